@@ -23,14 +23,21 @@ models:
     betas: [0.0, 0.1, 0.5, 1.0]
     train_encoder: false
     tune_embeddings: false
-    style_prefix: 2
+    style_prefix: 1
     whiten: true
+    whitening_ridge: 0.3
     latent_scale: 0.05
+    int8: true
+    injected_layers: 6
+    residual_scale: 0.3
+    adapter_size: 128
+    sampled_vocabulary: 2048
+    word_code: {share: 0.5}  # half of z codes the tokens themselves; see docs/recipe.md
     initial_log_variance: -3
-    posterior_learning_rate: 3.0e-4
+    posterior_learning_rate: 3.0e-5
     validation_sentences: 48
-    training: {sentences: 5400, batch_size: 24, learning_rate: 0.01, warmup: 0.05}
-    continuation: {sentences: 288, rate_scale: 0.2, noise_learning_rate: 0.3}
+    training: {sentences: 9600, batch_size: 32, learning_rate: 0.01, warmup: 0.05}
+    continuation: {sentences: 480, rate_scale: 0.1, noise_learning_rate: 0.2}
     beta_cycles: 1
     beta_hold: 0.0
     beta_ramp: 0.1

@@ -3,7 +3,6 @@
 python -m benchmarks.alignment FAST_ALIGN CORPUS [--gold LINKS]
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,24 +11,12 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.processes import measure
 from latentext.data.link_files import read_links
-from latentext.errors import LatentextError, plain_errors
+from latentext.errors import plain_errors
 from latentext.metrics.aer import alignment_scores, link_counts
 
 OURS = [sys.executable, "-m", "latentext.cli", "align", "--model", "diagonal", "--threads", "1"]
-
-
-def measure(command: list[str], output: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
-    with output.open("wb") as links:
-        process = subprocess.Popen(
-            command, stdout=links, stderr=subprocess.DEVNULL, env=os.environ | {"OMP_NUM_THREADS": "1"}
-        )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise LatentextError(f"{' '.join(command)} failed; run it by itself to see why")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(

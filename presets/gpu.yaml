@@ -16,6 +16,8 @@ models:
     encoder: sentence-transformers/sentence-t5-base
     decoder: TinyLlama/TinyLlama-1.1B-intermediate-step-1431k-3T
     train_encoder: true
+    injected_layers: null
+    word_code: null
     encoder_learning_rate: 2.0e-5
     validation_sentences: 1000
     training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003}

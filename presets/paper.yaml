@@ -19,6 +19,12 @@ models:
     decoder: huggyllama/llama-7b
     train_encoder: true
     style_prefix: 0
+    int8: false
+    injected_layers: null
+    residual_scale: 0.0
+    adapter_size: 0
+    sampled_vocabulary: null
+    word_code: null
     <<: &pretrained
       tune_embeddings: true
       whiten: false

@@ -15,6 +15,9 @@ models:
     latent_size: 16
     latent_scale: 0.5
     style_prefix: 1
+    injected_layers: 1
+    adapter_size: 8
+    sampled_vocabulary: 32
     training: {sentences: 480}
     continuation: {sentences: 96}
   optimus:

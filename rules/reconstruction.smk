@@ -11,7 +11,7 @@ def reconstruction_file(corpus, run, suffix="json"):
 rule reconstruct:
     input:
         model=model_file("{corpus}", "{run}"),
-        test=corpus_file("{corpus}", "test.txt"),
+        test=corpus_file("{corpus}", f"{CONFIG.reconstruction.split}.txt"),
     output:
         record=reconstruction_file("{corpus}", "{run}"),
         readable=reconstruction_file("{corpus}", "{run}", "csv"),
@@ -19,13 +19,15 @@ rule reconstruct:
         f"{RESULTS}/logs/reconstruct/{{corpus}}/{{run}}.log",
     params:
         sentences=CONFIG.reconstruction.sentences or 0,
+        sampling=f"--sample-seed {CONFIG.seed}" if CONFIG.reconstruction.sampled else "",
         code=code("reconstruct"),
     threads: CONFIG.threads
     resources:
         models=1,
     shell:
         "python -m workflow_scripts.reconstruct --model {input.model:q} --test {input.test:q}"
-        " --sentences {params.sentences} --record {output.record:q} --device {DEVICE:q} 2>&1 | tee {log:q}"
+        " --sentences {params.sentences} {params.sampling} --record {output.record:q} --device {DEVICE:q}"
+        " 2>&1 | tee {log:q}"
 
 
 # One job for all models of a corpus, because loading the scorers takes longer than using them.
@@ -34,12 +36,14 @@ rule score_reconstructions:
         records=[reconstruction_file("{corpus}", run) for run in sorted(TABLE2_RUNS)],
         cosine=backbone_file(CONFIG.reconstruction.cosine_model),
         bleurt=backbone_file(BLEURT.checkpoint, optional=not BLEURT.required),
+        train=corpus_file("{corpus}", "train.txt"),
     output:
         f"{RESULTS}/scores/{{corpus}}/reconstruction.json",
     log:
         f"{RESULTS}/logs/score_reconstructions/{{corpus}}.log",
     params:
         bleurt=BLEURT.model_dump_json(),
+        retrieval="--retrieval" if CONFIG.reconstruction.retrieval else "",
         code=code("score_reconstructions"),
     threads: CONFIG.threads
     resources:
@@ -47,7 +51,7 @@ rule score_reconstructions:
     shell:
         "python -m workflow_scripts.score_reconstructions --cosine {input.cosine:q} --bleurt {input.bleurt:q}"
         " --settings {params.bleurt:q} --scores {output:q} --device {DEVICE:q} {input.records:q}"
-        " 2>&1 | tee {log:q}"
+        " --train {input.train:q} {params.retrieval} 2>&1 | tee {log:q}"
 
 
 rule curves:
@@ -76,8 +80,29 @@ rule table2:
     params:
         scale=CONFIG.scale,
         seed=CONFIG.seed,
+        split=CONFIG.reconstruction.split,
         code=code("table2"),
     localrule: True
     shell:
         "python -m workflow_scripts.table2 --table {output[0]:q} --results {RESULTS:q} --scale={params.scale:q}"
-        " --seed {params.seed} {input.scores:q} 2>&1 | tee {log:q}"
+        " --seed {params.seed} --split {params.split} {input.scores:q} 2>&1 | tee {log:q}"
+
+
+rule kl_figure:
+    input:
+        f"{RESULTS}/table2.csv",
+    output:
+        f"{RESULTS}/bleu-by-kl.png",
+    log:
+        f"{RESULTS}/logs/kl_figure.log",
+    params:
+        code=code("kl_figure"),
+    localrule: True
+    shell:
+        "python -m workflow_scripts.kl_figure --figure {output:q} {input:q} 2>&1 | tee {log:q}"
+
+
+rule reconstruction:
+    input:
+        rules.table2.output,
+        rules.kl_figure.output,

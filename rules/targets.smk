@@ -15,7 +15,6 @@ if RESULTS != "results":
 rule everything:
     input:
         rules.table1.output,
-        rules.table2.output,
         rules.disentanglement.output,
         [getattr(rules, group).input for group in GROUPS if group != "everything"],
 

@@ -18,10 +18,12 @@ def main(
     test: Annotated[Path, Option()],
     record: Annotated[Path, Option()],
     sentences: int = 0,
+    sample_seed: int | None = None,
     device: str = "auto",
 ) -> None:
     reuse_freed_memory()
-    found = reconstruct(TrainedAutoencoder(model.parent, device), read_split(test)[: sentences or None])
+    autoencoder, texts = TrainedAutoencoder(model.parent, device), read_split(test)[: sentences or None]
+    found = reconstruct(autoencoder, texts, sample_seed, autoencoder.network.settings.meaning_size)
     pairs = zip(found.references, found.outputs, strict=True)
     write_csv(
         record.with_suffix(".csv"), [{"sentence": before, "reconstruction": after} for before, after in pairs]

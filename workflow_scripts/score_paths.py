@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.evaluation.path_scores import open_distance, score_paths, shuffled_paths
+from latentext.evaluation.path_scores import matched_paths, open_distance, score_paths, shuffled_paths
 from latentext.files import read_record, write_record
 from workflow_scripts.entry import run
 
@@ -24,6 +24,7 @@ def main(
         runs[file.stem] = {
             "paths": score_paths(found["paths"], mover),
             "control": score_paths(shuffled_paths(found["paths"]), mover),
+            "matched": score_paths(matched_paths(found["paths"]), mover),
             **{key: found[key] for key in ("spherical", "cut_off")},
         }
     write_record(scores, {"distance": name, "runs": runs})

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from latentext.data.corpus import read_split
 from latentext.evaluation.reconstruction import Reconstructions
 from latentext.evaluation.reconstruction_scores import score_reconstructions
 from latentext.evaluation.reconstruction_settings import BleurtSettings
@@ -19,11 +20,16 @@ def main(
     bleurt: Annotated[Path, Option()],
     settings: Annotated[str, Option()],
     scores: Annotated[Path, Option()],
+    train: Annotated[Path, Option()],
+    retrieval: bool = False,
     device: str = "auto",
 ) -> None:
     runs = {record.stem: Reconstructions.read(record) for record in records}
     options = BleurtSettings.model_validate_json(settings)
-    write_record(scores, score_reconstructions(runs, cosine, bleurt, options, choose_device(device)))
+    training = read_split(train) if retrieval else None
+    write_record(
+        scores, score_reconstructions(runs, cosine, bleurt, options, choose_device(device), training)
+    )
 
 
 if __name__ == "__main__":

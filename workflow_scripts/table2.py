@@ -15,8 +15,9 @@ def main(
     results: Annotated[Path, Option()],
     scale: str = "",
     seed: int = 0,
+    split: str = "test",
 ) -> None:
-    write_table2(table, results, scores, scale, seed)
+    write_table2(table, results, scores, scale, seed, split)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,15 @@ from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
 
 TABLES = [*(f"table{number}" for number in range(1, 13)), "transfer", "disentanglement"]
 TABLES += [f"embedalign/{name}" for name in ("aer", "lexsub", "senteval", "ablation", "sts", "probing")]
-GROUPS = ["geometry", "sentence_spaces", "definitions", "embedalign", "representations", "everything"]
+GROUPS = [
+    "reconstruction",
+    "geometry",
+    "sentence_spaces",
+    "definitions",
+    "embedalign",
+    "representations",
+    "everything",
+]
 
 
 class ModelRun(NamedTuple):
@@ -109,8 +117,14 @@ class Config(Settings):
             if not isinstance(settings, PretrainedVaeSettings):
                 runs[key] = ModelRun(settings)
                 continue
-            for beta in sorted({*settings.betas, *([0.0] if settings.continuation else [])}):
-                parent = run_name(key, 0.0) if beta and settings.continuation else None
+            first, start = run_name(key, 0.0), ModelRun(settings.at_beta(0.0))
+            if 0 in settings.betas:
+                runs[first] = start
+            elif settings.continuation:  # models that differ in their KL term alone share their start
+                first = next((name for name, run in runs.items() if run == start), first)
+                runs[first] = start
+            for beta in sorted(filter(None, settings.betas)):
+                parent = first if settings.continuation else None
                 runs[run_name(key, beta)] = ModelRun(settings.at_beta(beta), parent)
         for name, encoder in self.sentence_spaces.encoders.items():
             if encoder.lstm:

@@ -94,8 +94,9 @@ def test_the_paper_presets_model_has_the_papers_shapes(tiny, monkeypatch):
     settings = config("paper").models["llamavae"]
     with torch.device("meta"):
         decoder = InjectedDecoder(tiny("llama"), settings, [], torch.bfloat16, torch.device("meta"))
-        memory, _ = decoder._inject(torch.empty(5, settings.latent_size))
-    assert memory.shape == (5, 32, 32, 128) and decoder.memory.weight.shape == (128 * 32 * 32, 768)
+        slots = decoder._inject(torch.empty(5, settings.latent_size))[0].slots
+    assert [slot.shape for slot in slots.values()] == [(5, 32, 128)] * 32
+    assert decoder.memory.weight.shape == (128 * 32 * 32, 768)
     frozen = [weight for weight in decoder.parameters() if not weight.requires_grad]
     assert sum(weight.numel() for weight in frozen) == pytest.approx(6.476e9, rel=1e-3)
     assert [weight.shape for weight in decoder.embedding_weights() if weight.requires_grad] == [

@@ -6,24 +6,33 @@ from latentext.config import Config
 from latentext.errors import LatentextError
 from workflow_support import ROOT, config, run_workflow
 
-PRESETS = ["smoke", "cpu-long", "gpu", "paper"]
+PRESETS = ["smoke", "cpu-long", "gpu", "paper", "worldtree", "ablation"]
 
 
 @pytest.mark.parametrize("preset", [None, *PRESETS])
 def test_each_config_dry_runs(tmp_path, preset):
-    status, output = run_workflow(tmp_path, "everything", "--dry-run", preset=preset)
+    status, output = run_workflow(
+        tmp_path, *["everything"] * (preset not in ("worldtree", "ablation")), "--dry-run", preset=preset
+    )
     assert status == 0, output
     assert f"{config(preset).results_dir}/table2.csv" in output
 
 
 def test_presets_keep_their_results_apart():
-    assert len({config(preset).results_dir for preset in [None, *PRESETS]}) == 5
+    assert len({config(preset).results_dir for preset in [None, *PRESETS]}) == 1 + len(PRESETS)
 
 
 @pytest.mark.parametrize("preset", [None, "cpu-long", "gpu", "paper"])
 def test_table_2_has_the_papers_twelve_models(preset):
     pretrained = [f"{kind}-beta{beta}" for kind in ("llamavae", "optimus") for beta in (0.0, 0.1, 0.5, 1.0)]
     assert sorted(config(preset).run_names()) == sorted([*pretrained, "aae", "laae", "daae", "betavae"])
+
+
+def test_models_that_differ_in_their_kl_term_alone_share_their_start():
+    runs = config("ablation").runs
+    assert {run.parent for name, run in runs.items() if name.startswith("kl-")} == {"llamavae-beta0.0"}
+    other = config("ablation", models={"kl-0": {"adapter_size": 8}}).runs
+    assert other["kl-0-beta1.0"].parent == "kl-0-beta0.0" and other["kl-0-beta0.0"].settings.adapter_size == 8
 
 
 def test_the_paper_preset_inherits_no_shortcut():

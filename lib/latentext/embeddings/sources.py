@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,6 @@ from latentext.training.devices import training_dtype
 from latentext.vae.description import read_description
 from latentext.vae.encoders import SentenceTransformerEncoder
 from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.latent import GaussianLayer
 from latentext.vae.network import Network
 
 _CODE = ("embeddings/pretrained.py", "embeddings/word_vectors.py", "vae/encoders.py", "vae/lstm.py")
@@ -48,14 +47,13 @@ class RowEncoder:
         vectors, cut = self.cache(texts)
         if self.row.pooling:
             vectors = pooled(vectors, self.row.pooling)
-        if self._latent is not None:
+        if self.row.autoencoder:
+            network = _network(self.row.autoencoder, self.device)
             with torch.no_grad():
-                vectors = self._latent(torch.tensor(vectors, device=self.device)).mean.cpu().numpy()
+                vectors = (
+                    network.posterior(texts, torch.tensor(vectors, device=self.device)).mean.cpu().numpy()
+                )
         return Encoded(vectors, cut)
-
-    @cached_property
-    def _latent(self) -> GaussianLayer | None:
-        return _network(self.row.autoencoder, self.device).latent if self.row.autoencoder else None
 
 
 def _is_pretrained(source: Source) -> bool:

@@ -41,3 +41,15 @@ def shuffled_paths(paths: Sequence[Sequence[str]]) -> list[list[str]]:
         ]
         for row, path in enumerate(paths)
     ]
+
+
+def matched_paths(paths: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A stricter control, with as many sentences as each path and changing where it does.
+
+    Each sentence that is not one of the path's ends gives way to one from another path.
+    """
+    matched = []
+    for path, unrelated in zip(paths, shuffled_paths(paths), strict=False):
+        stand_ins = {path[0]: path[0], path[-1]: path[-1]}
+        matched.append([stand_ins.setdefault(*pair) for pair in zip(path, unrelated, strict=True)])
+    return matched

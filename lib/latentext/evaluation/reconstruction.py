@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,6 +28,11 @@ class Reconstructions:
     too_long: int
     """Test sentences left out because the model cannot take them."""
     cut_off: int
+    outputs_sampled: list[str] | None = None
+    """From a draw from the posterior."""
+    outputs_meaning: list[str] | None = None
+    """With the word code set to zero."""
+    loss_meaning: list[float] | None = None
 
     @property
     def outputs_shuffled(self) -> list[str]:
@@ -64,12 +69,28 @@ def decode_counting_cuts(model: Autoencoder, latents: np.ndarray) -> tuple[list[
     return outputs, sum(each.message.count for each in caught if isinstance(each.message, CutOffWarning))
 
 
-def reconstruct(model: Autoencoder, sentences: Sequence[str]) -> Reconstructions:
-    """From the posterior's mean, greedily."""
+def reconstruct(
+    model: Autoencoder,
+    sentences: Sequence[str],
+    sample_seed: int | None = None,
+    meaning_size: int | None = None,
+) -> Reconstructions:
+    """Greedily, from the posterior's mean.
+
+    With `sample_seed`, also from a draw; with `meaning_size`, also from so many of the mean's dimensions.
+    """
     references = fitting(model, sentences)
     mean, log_variance = (part.astype(float) for part in model.posterior(references))
     own, wrong = model.score(references, mean), model.score(references, shuffled(mean))
     outputs, cut_off = decode_counting_cuts(model, mean)
+    more: dict[str, Any] = {}
+    if sample_seed is not None:
+        noise = np.random.default_rng(sample_seed).normal(size=mean.shape)
+        more["outputs_sampled"] = decode_counting_cuts(model, mean + noise * np.exp(log_variance / 2))[0]
+    if meaning_size is not None and meaning_size < mean.shape[1]:
+        meaning = mean * (np.arange(mean.shape[1]) < meaning_size)
+        more["outputs_meaning"] = decode_counting_cuts(model, meaning)[0]
+        more["loss_meaning"] = model.score(references, meaning).loss.tolist()
     return Reconstructions(
         references=references,
         outputs=outputs,
@@ -80,4 +101,5 @@ def reconstruct(model: Autoencoder, sentences: Sequence[str]) -> Reconstructions
         active_units=int((mean.var(axis=0) > ACTIVE_VARIANCE).sum()),
         too_long=len(sentences) - len(references),
         cut_off=cut_off,
+        **more,
     )

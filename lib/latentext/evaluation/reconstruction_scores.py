@@ -1,6 +1,7 @@
 """Scores of each reconstructed sentence, and of its control."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from latentext.evaluation.reconstruction_settings import BleurtSettings
 from latentext.files import read_record
 from latentext.metrics.bleu import bleu4_statistics, exact_match, sentence_bleu1
 from latentext.metrics.bleurt import bleurt_scores
+from latentext.metrics.neighbours import NEAR_DUPLICATE, largest_overlap, retrieve
 from latentext.vae.encoders import SentenceTransformerEncoder
 
 Metric = Callable[[Sequence[str], Sequence[str]], np.ndarray]
@@ -25,14 +27,16 @@ def score_reconstructions(
     bleurt: Path,
     settings: BleurtSettings,
     device: torch.device,
+    training: Sequence[str] | None = None,
 ) -> dict[str, Any]:
-    """`cosine` and `bleurt` are backbone records."""
+    """`cosine` and `bleurt` are backbone records. With `training`, retrieval from it is scored too."""
     cosine_model, missing = Backbone.read(cosine), why_missing(bleurt)
+    embed = partial(_unit_vectors, SentenceTransformerEncoder(cosine_model).to(device).eval())
     metrics: dict[str, Metric] = {
         "bleu1": sentence_bleu1,
         "bleu4": bleu4_statistics,
         "exact_match": exact_match,
-        "cosine": lambda first, second: sentence_cosines(cosine_model, first, second, device),
+        "cosine": lambda first, second: (embed(first) * embed(second)).sum(axis=1),
     }
     if not missing:
         folder = Backbone.read(bleurt).folder()
@@ -51,6 +55,18 @@ def score_reconstructions(
         values = dict(zip(pairs, function(references, candidates).tolist(), strict=True))
         for (name, suffix), group in groups.items():
             scores[name][metric + suffix] = [values[pair] for pair in group]
+    tested = list(dict.fromkeys(references))
+    if training:
+        nearest = dict(zip(tested, retrieve(embed(tested), embed(training)), strict=True))
+        is_novel = dict(zip(tested, largest_overlap(tested, training) < NEAR_DUPLICATE, strict=True))
+    for name, run in runs.items():
+        others = {"sampled": run.outputs_sampled, "meaning": run.outputs_meaning}
+        if training:
+            others["retrieval"] = [training[nearest[text]] for text in run.references]
+            scores[name]["novel"] = [bool(is_novel[text]) for text in run.references]
+        for kind, outputs in others.items():
+            for metric in ("bleu1", "bleu4") if outputs else ():
+                scores[name][f"{metric}_{kind}"] = metrics[metric](run.references, outputs or []).tolist()
     return {
         "cosine_model": cosine_model.name,
         "bleurt_checkpoint": read_record(bleurt)["name"],
@@ -60,10 +76,7 @@ def score_reconstructions(
 
 
 @torch.no_grad()
-def sentence_cosines(
-    backbone: Backbone, first: Sequence[str], second: Sequence[str], device: torch.device
-) -> np.ndarray:
-    encoder = SentenceTransformerEncoder(backbone).to(device).eval()
-    rows = {text: row for row, text in enumerate(dict.fromkeys([*first, *second]))}
+def _unit_vectors(encoder: SentenceTransformerEncoder, texts: Sequence[str]) -> np.ndarray:
+    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
     vectors = torch.nn.functional.normalize(encoder(list(rows)), dim=1).cpu().numpy()
-    return (vectors[[rows[text] for text in first]] * vectors[[rows[text] for text in second]]).sum(axis=1)
+    return vectors[[rows[text] for text in texts]]

@@ -33,6 +33,12 @@ class BleurtSettings(Settings):
 class ReconstructionSettings(Settings):
     sentences: int | None = Field(None, ge=2)
     """How many test sentences to reconstruct; all if unset."""
+    split: Literal["test", "validation"] = "test"
+    """Choose among settings on `validation`."""
+    sampled: bool = False
+    """Also decode from a draw from each posterior."""
+    retrieval: bool = False
+    """Also answer with the nearest training sentence, and score apart the sentences that have no near one."""
     cosine_model: str = Field(min_length=1)
     """A sentence-transformers model, best one that no autoencoder uses as its encoder."""
     bleurt: BleurtSettings

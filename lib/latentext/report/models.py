@@ -93,4 +93,6 @@ def by_model_and_corpus(
         line = lines.setdefault(row["name"], start)
         line |= {(row["corpus"], title): cell for title, cell in cells(row).items()}
     shaped = pd.DataFrame(list(lines.values()))
+    corpora = list(dict.fromkeys(corpus for corpus, _ in shaped.columns))
+    shaped = shaped[sorted(shaped.columns, key=lambda column: corpora.index(column[0]))]
     return shaped.set_axis(pd.MultiIndex.from_tuples(shaped.columns), axis=1)

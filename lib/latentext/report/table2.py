@@ -10,6 +10,7 @@ from latentext.evaluation.reconstruction import Reconstructions
 from latentext.files import read_record
 from latentext.metrics.bleu import corpus_bleu4
 from latentext.metrics.bootstrap import interval, mean_interval, ratio_interval
+from latentext.metrics.neighbours import NEAR_DUPLICATE
 from latentext.report.models import (
     by_model_and_corpus,
     model_columns,
@@ -32,9 +33,24 @@ METHOD = (
     "In brackets: the control, with each sentence given another's latent vector. TFLOP is training compute. "
     "The CSV has 95% intervals and the published values."
 )
+FURTHER = {
+    "meaning": ("Meaning alone", "Meaning alone: BLEU-1 / BLEU-4 / loss with the word code set to zero."),
+    "sampled": ("Sampled z", "Sampled z: BLEU-1 / BLEU-4 from a draw from the posterior."),
+    "retrieval": (
+        "Retrieval",
+        "Retrieval: BLEU-1 / BLEU-4 of the training sentence that is nearest by cosine.",
+    ),
+    "novel": (
+        "Novel",
+        f"Novel: BLEU-1 / BLEU-4 / loss on sentences whose words have a Jaccard index below {NEAR_DUPLICATE} "
+        "with every training sentence's.",
+    ),
+}
 
 
-def write_table2(path: Path, results: Path, scores: Sequence[Path], scale: str, seed: int) -> None:
+def write_table2(
+    path: Path, results: Path, scores: Sequence[Path], scale: str, seed: int, split: str = "test"
+) -> None:
     """`scores` has one record for each corpus, in a folder of its name."""
     rows, notes = [], [METHOD]
     for score_file in scores:
@@ -44,6 +60,7 @@ def write_table2(path: Path, results: Path, scores: Sequence[Path], scale: str, 
         for name, values in record["runs"].items():
             run = Reconstructions.read(results / "reconstructions" / corpus / f"{name}.json")
             row = model_columns(results / "models" / corpus / name) | _measured(run, values, seed)
+            row |= _further(run, values) | {"split": split}
             row |= {key: record[key] for key in ("cosine_model", "bleurt_checkpoint")}
             paper = published_row("table2", row, data["dataset"])
             row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
@@ -52,10 +69,11 @@ def write_table2(path: Path, results: Path, scores: Sequence[Path], scale: str, 
         rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
         count = max(row["test_sentences"] for row, _ in found)
         notes.append(
-            f"{corpus}: {count:,} test sentences of {data['source']}. Cosine: {record['cosine_model']}."
+            f"{corpus}: {count:,} {split} sentences of {data['source']}. Cosine: {record['cosine_model']}."
         )
         notes += _grouped(corpus, found)
-    caption = with_scale("Table 2: reconstruction of test sentences.", scale)
+    notes += [text for kind, (_, text) in FURTHER.items() if any(f"bleu1_{kind}" in row for row in rows)]
+    caption = with_scale(f"Table 2: reconstruction of {split} sentences.", scale)
     write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes + recipe_notes(rows))
 
 
@@ -95,6 +113,29 @@ def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> 
     }
 
 
+def _further(run: Reconstructions, values: dict[str, list[Any]]) -> dict[str, Any]:
+    """The columns that only some models or settings have."""
+
+    def summary(source: str, rows: np.ndarray, name: str) -> dict[str, float]:
+        found = {
+            f"bleu1_{name}": np.array(values[f"bleu1{source}"])[rows].mean(),
+            f"bleu4_{name}": corpus_bleu4(np.array(values[f"bleu4{source}"])[rows]),
+        }
+        if losses := getattr(run, f"loss{source}", None):
+            found[f"loss_{name}"] = np.array(losses)[rows].sum() / np.array(run.tokens)[rows].sum()
+        return found
+
+    row: dict[str, Any] = {}
+    for kind in ("meaning", "sampled", "retrieval"):
+        if f"bleu1_{kind}" in values:
+            row |= summary(f"_{kind}", np.arange(len(run.tokens)), kind)
+    if "novel" in values:
+        row["novel_sentences"] = len(novel := np.flatnonzero(values["novel"]))
+        if len(novel):
+            row |= summary("", novel, "novel") | summary("_retrieval", novel, "novel_retrieval")
+    return row
+
+
 def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None) -> list[str]:
     notes = []
     if not row["beats_control"]:
@@ -103,6 +144,8 @@ def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None
         notes.append(f"loss is less than {CLEAR_LOSS_MARGIN} below its control")
     if row["encoder"] == row["cosine_model"]:
         notes.append("cosine is not independent: it comes from this model's own encoder")
+    if "bleu1_meaning" in row:
+        notes.append("its z also codes the tokens themselves, so compare other models with `meaning alone`")
     if row["decoder"].startswith("LSTM"):
         notes.append("loss is per word, with rare words as <unk>")
     if row["train_too_long"]:
@@ -136,7 +179,13 @@ def _grouped(corpus: str, found: list[tuple[dict[str, Any], list[str]]]) -> list
 
 def _cells(row: dict[str, Any]) -> dict[str, str]:
     shown = {"BLEU-1": "bleu1", "BLEU-4": "bleu4", "BLEURT": "bleurt", "Cosine": "cosine", "Loss": "loss"}
+    further = {
+        title: " / ".join(number(row[key]) for name in SCORES if (key := f"{name}_{kind}") in row)
+        for kind, (title, _) in FURTHER.items()
+        if f"bleu1_{kind}" in row
+    }
     return {title: with_control(row, name) for title, name in shown.items()} | {
+        **further,
         "KL": number(row["kl"], 1),
         "TFLOP": number(row["train_tflop"], 1),
         "Beats control": "yes" if row["beats_control"] else "NO",

@@ -15,7 +15,8 @@ METHOD = (
     "Smoothness is the Word Mover's Distance between a path's ends over the sum of its ten steps, with a 95% "
     "interval. A single jump scores a perfect 1, so read it with the distinct sentences among the eleven and "
     "the largest step's share. A path that never moves is undefined and left out of the means. The control "
-    "keeps each path's ends and takes its other sentences from other paths."
+    "keeps each path's ends and takes its other sentences from other paths. The matched control does so with "
+    "as many distinct sentences as the path itself has."
 )
 
 
@@ -50,7 +51,14 @@ def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:
     row: dict[str, Any] = {"interpolation": "spherical" if run["spherical"] else "linear"}
     row["paths"] = len(run["paths"])
     row["undefined_paths"] = len(run["paths"]) - len(values["smoothness"])
-    for name, each in (values | {"smoothness_shuffled": defined("smoothness", "control")}).items():
+    values["smoothness_shuffled"] = defined("smoothness", "control")
+    values["smoothness_matched"] = defined("smoothness", "matched")
+    pairs = (
+        (own["smoothness"], other["smoothness"])
+        for own, other in zip(run["paths"], run["matched"], strict=False)
+    )
+    values["matched_gain"] = [own - other for own, other in pairs if own is not None and other is not None]
+    for name, each in values.items():
         row[name] = np.mean(each) if each else None
         row[f"{name}_low"], row[f"{name}_high"] = mean_interval(each, seed)
     return row
@@ -74,6 +82,7 @@ def _cells(row: dict[str, Any]) -> dict[str, str]:
     return {
         "Smoothness": "" if row["smoothness"] is None else number(row["smoothness"]) + bounds,
         "Control": number(row["smoothness_shuffled"]),
+        "Matched control": number(row["smoothness_matched"]),
         "Distinct": number(row["distinct_sentences"], 1),
         "Largest step": number(row["largest_step_share"]),
         "Undefined": str(row["undefined_paths"]),

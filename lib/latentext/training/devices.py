@@ -41,6 +41,12 @@ def inference_dtype(device: torch.device) -> torch.dtype:
     return training_dtype(device) if device.type == "cuda" else torch.float32
 
 
+def multiplies_int8(device: torch.device) -> bool:
+    """Without these instructions, torch's 8-bit product falls back to a plain loop."""
+    allowed = "AVX2" not in os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
+    return device.type == "cpu" and allowed and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+
+
 def flush_denormals() -> None:
     """A peaked softmax gives numbers so small that a CPU takes a hundred times longer over them."""
     torch.set_flush_denormal(True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
@@ -18,11 +19,16 @@ class ComputeMeter:
         self.tokens = 0
         self.flops = 0
         self.encoder = _matrices(network.encoder)
-        self.injection = _matrices(network.latent)
-        for name in ("memory", "embedding_offset"):
-            self.injection += _matrices(getattr(network.decoder, name, None) or nn.Identity())
-        per_sentence = set(self.injection)
-        self.decoder = [matrix for matrix in _matrices(network.decoder) if matrix not in per_sentence]
+        decoder: Any = network.decoder
+        steering = getattr(decoder, "steering", None)
+        maps = [getattr(decoder, name, None) for name in ("memory", "embedding_offset")]
+        self.injection = _matrices(network.latent, *maps, steering and steering.shift)
+        self.lower = _matrices(*getattr(decoder, "fixed_layers", ()))
+        head = decoder.head()[0]
+        elsewhere = {*self.injection, *self.lower, head}
+        self.decoder = [matrix for matrix in _matrices(decoder) if matrix not in elsewhere]
+        common = getattr(network.settings, "sampled_vocabulary", None)
+        self.scored_tokens = min(len(head), 3 * common // 2) if common else len(head)
 
     def add_encoding(self, texts: Sequence[str]) -> None:
         """A forward pass through the encoder alone."""
@@ -30,8 +36,11 @@ class ComputeMeter:
             2 * sum(self.network.encoder.lengths(texts)) * sum(_size(matrix) for matrix in self.encoder)
         )
 
-    def add_training(self, sentences: Sequence[str], batches: Sequence[Batch]) -> None:
-        """Counted from the plan, so that resuming or sharing a training does not change it."""
+    def add_training(self, sentences: Sequence[str], batches: Sequence[Batch], remembered: bool) -> None:
+        """Counted from the plan, so that resuming or sharing a training does not change it.
+
+        With `remembered`, each sentence went through the lower layers only once.
+        """
         network, used = self.network, np.unique(np.concatenate([batch.rows for batch in batches]))
         decoded, encoded = np.zeros((2, len(sentences)), np.int64)
         for rows in np.array_split(used, 1 + len(used) // 10_000):
@@ -42,12 +51,21 @@ class ComputeMeter:
             network.enter_epoch(epoch)
             rows = np.concatenate([batch.rows for batch in steps])
             self.tokens += (tokens := int(decoded[rows].sum()))
-            self.flops += tokens * _step_cost(self.decoder) + len(rows) * _step_cost(self.injection)
+            self.flops += tokens * (_step_cost(self.decoder) + self._head_cost())
+            self.flops += len(rows) * _step_cost(self.injection)
             self.flops += int(encoded[rows].sum()) * _step_cost(self.encoder)
+        passes = int(decoded.sum()) if remembered else self.tokens
+        self.flops += 2 * passes * sum(map(_size, self.lower))
+
+    def _head_cost(self) -> int:
+        head, code = self.network.decoder.head()[0], self.network.decoder.word_code
+        per_row = (6 if head.requires_grad else 4) * head.shape[1] + (4 * code.size if code else 0)
+        return self.scored_tokens * per_row
 
 
-def _matrices(module: nn.Module) -> list[Tensor]:
-    layers = (layer for layer in module.modules() if not isinstance(layer, nn.Embedding))
+def _matrices(*modules: nn.Module | None) -> list[Tensor]:
+    every = (layer for module in modules if module is not None for layer in module.modules())
+    layers = (layer for layer in every if not isinstance(layer, nn.Embedding))
     return [weight for layer in layers for weight in layer.parameters(recurse=False) if weight.ndim == 2]
 
 

@@ -1,5 +1,7 @@
 """Cross-entropy from hidden states, a few rows of logits at a time."""
 
+import math
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -9,17 +11,28 @@ from torch.nn import functional
 LOGITS_AT_ONCE = 2**23
 
 
-def token_losses(hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> Tensor:
-    """Each token's loss, for scoring. [tokens, hidden] and [vocabulary, hidden] in; [tokens] out."""
-    losses = [
-        functional.cross_entropy(logits(hidden[rows], weight, bias), targets[rows], reduction="none")
-        for rows in _chunks(hidden, weight)
-    ]
-    return torch.cat(losses)
+class Sampler:
+    """One step's vocabulary: its targets, the commonest tokens, and a draw that stands for the rest."""
+
+    def __init__(self, sentences: Iterable[list[int]], vocabulary_size: int, common: int) -> None:
+        seen = torch.tensor([token for tokens in sentences for token in tokens], dtype=torch.long)
+        order = seen.bincount(minlength=vocabulary_size).argsort(descending=True, stable=True)
+        self.common = torch.zeros(vocabulary_size, dtype=torch.bool).index_fill_(0, order[:common], True)
+        self.draws = max(common // 2, 1)
+
+    def draw(self, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The tokens, what their logits need for an unbiased softmax sum, and the targets' columns."""
+        certain = self.common.index_fill(0, targets.cpu(), True)
+        kept, rest = certain.nonzero()[:, 0], (~certain).nonzero()[:, 0]
+        drawn = rest[torch.randperm(len(rest))[: self.draws]]
+        correction = torch.zeros(len(kept) + len(drawn), device=targets.device)
+        correction[len(kept) :] = math.log(max(len(rest) / self.draws, 1))
+        tokens = torch.cat([kept, drawn]).to(targets.device)
+        return tokens, correction, torch.searchsorted(tokens[: len(kept)], targets)
 
 
 def total_loss(hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> Tensor:
-    """The sum of `token_losses`, for training. Gradients are taken at once, so no logits are kept."""
+    """[tokens, hidden] and [vocabulary, hidden] in. Gradients are taken at once, so no logits are kept."""
     return _TotalLoss.apply(hidden, weight, bias, targets)
 
 
@@ -28,7 +41,7 @@ def logits(hidden: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return scores if bias is None else scores.add_(bias)
 
 
-def _chunks(hidden: Tensor, weight: Tensor) -> list[slice]:
+def chunks(hidden: Tensor, weight: Tensor) -> list[slice]:
     return _even_slices(len(hidden), -(-len(hidden) * len(weight) // LOGITS_AT_ONCE))
 
 
@@ -47,7 +60,7 @@ class _TotalLoss(torch.autograd.Function):
         bias_gradient = torch.zeros_like(bias) if bias is not None and ctx.needs_input_grad[2] else None
         hidden, weight = hidden.to(dtype), weight.to(dtype)
         total = hidden.new_zeros((), dtype=torch.float32)
-        for rows in _chunks(hidden, weight):
+        for rows in chunks(hidden, weight):
             right = (torch.arange(len(targets[rows]), device=targets.device), targets[rows])
             log_probabilities = logits(hidden[rows], weight, bias).log_softmax(dim=1)
             total -= log_probabilities[right].sum()

@@ -15,7 +15,7 @@ from latentext.training.loop import train
 from latentext.training.settings import TrainingSettings
 from latentext.vae.compute import ComputeMeter
 from latentext.vae.description import Blueprint, TrainingRecord, read_description
-from latentext.vae.features import FeatureCache
+from latentext.vae.features import FeatureCache, forget_lower_states, remember_lower_states
 from latentext.vae.folder import read_network
 from latentext.vae.lstm import commonest_words
 from latentext.vae.network import Network
@@ -45,14 +45,17 @@ class Run:
 
 
 def fit_new(settings: ModelSettings, backbones: dict[str, Backbone], run: Run) -> Trained:
+    return fit_network(new_network(settings, backbones, run), settings.training, run)
+
+
+def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Run) -> Network:
     torch.manual_seed(run.seed)
     blueprint = Blueprint(settings, backbones)
     if isinstance(settings, LstmSettings):
         blueprint = replace(blueprint, vocabulary=commonest_words(run.sentences, settings.vocabulary_size))
     elif isinstance(settings, LlamaVaeSettings):
         blueprint = replace(blueprint, style_prefix=_typical_sentences(run.sentences, settings.style_prefix))
-    network = Network(blueprint, run.device, training_dtype(run.device))
-    return _fit(network, settings.training, run, earlier=None, skip=0)
+    return Network(blueprint, run.device, training_dtype(run.device))
 
 
 def fit_further(folder: Path, settings: ModelSettings, run: Run) -> Trained:
@@ -69,11 +72,15 @@ def fit_further(folder: Path, settings: ModelSettings, run: Run) -> Trained:
     if isinstance(settings, PretrainedVaeSettings) and settings.continuation:
         training = training.model_copy(update={"sentences": settings.continuation.sentences})
         skip = description.training.sentences_seen
-    return _fit(network, training, run, description.training, skip)
+    return fit_network(network, training, run, description.training, skip)
 
 
-def _fit(
-    network: Network, training: TrainingSettings, run: Run, earlier: TrainingRecord | None, skip: int
+def fit_network(
+    network: Network,
+    training: TrainingSettings,
+    run: Run,
+    earlier: TrainingRecord | None = None,
+    skip: int = 0,
 ) -> Trained:
     sentences = list(itertools.compress(run.sentences, network.fits(run.sentences)))
     validation = run.validation[: network.settings.validation_sentences]
@@ -93,22 +100,26 @@ def _fit(
     objective, meter = objective_class(network)(network, sentences, validation, cache), ComputeMeter(network)
     if cache is not None:
         meter.add_encoding(list(cache.rows))
-    if network.latent.whiten and earlier is None:
+    if isinstance(network.settings, PretrainedVaeSettings) and network.settings.whiten and earlier is None:
         if cache is None:
             sample = np.random.default_rng(run.seed).permutation(rows)[:WHITENING_SENTENCES]
             cache = FeatureCache(network, (sentences[row] for row in sample))
             meter.add_encoding(list(cache.rows))
-        network.latent.fit_whitening(cache.features[: 8 * WHITENING_SENTENCES].to(run.device))
+        features = cache.features[: 8 * WHITENING_SENTENCES].to(run.device)
+        network.latent.fit_whitening(features, network.settings.whitening_ridge)
 
+    int8 = network.use_int8(for_training=True)
+    remembered = remember_lower_states(network, sentences, rows)
     history = train(objective, batches, training, run.name)
-    meter.add_training(sentences, batches)
+    forget_lower_states(network)
+    meter.add_training(sentences, batches, remembered)
     encoder, decoder = network.backbone_names()
     record = TrainingRecord(
         corpus=run.corpus,
         encoder=encoder,
         decoder=decoder,
         seed=run.seed,
-        precision=str(network.dtype).removeprefix("torch."),
+        precision=str(network.dtype).removeprefix("torch.") + ("+int8" if int8 else ""),
         sentences_seen=len(rows) + (earlier.sentences_seen if earlier else 0),
         tokens_seen=meter.tokens + (earlier.tokens_seen if earlier else 0),
         flops=meter.flops + (earlier.flops if earlier else 0),

@@ -21,10 +21,12 @@ DECODE_BATCH = 100
 
 
 class TrainedAutoencoder:
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH) -> None:
+        self.batch_size = batch_size
         self.description = read_description(folder)
         place = choose_device(device)
         self.network = read_network(folder, self.description.blueprint, place, inference_dtype(place))
+        self.network.use_int8(for_training=False)
         self.latent_size = self.network.settings.latent_size
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
@@ -40,7 +42,7 @@ class TrainedAutoencoder:
         mean, log_variance = np.empty((2, len(texts), self.latent_size), dtype=np.float32)
         for rows in _batches(len(texts), ENCODE_BATCH, "encoding"):
             with network.precision():
-                gaussian = network.latent(network.encoder(texts[rows]))
+                gaussian = network.posterior(texts[rows], network.encoder(texts[rows]))
             mean[rows], log_variance[rows] = gaussian.mean.cpu().numpy(), gaussian.log_variance.cpu().numpy()
         return Posterior(mean, log_variance)
 
@@ -53,12 +55,12 @@ class TrainedAutoencoder:
         targets = network.decoder.tokenize(texts)
         _refuse_long(texts, [len(tokens) for tokens in targets], network.decoder.max_tokens, "decoder")
         loss = np.empty(len(texts))
-        for rows in _batches(len(texts), DECODE_BATCH, "scoring"):
+        for rows in _batches(len(texts), self.batch_size, "scoring"):
             with network.precision():
                 loss[rows] = network.decoder.sentence_losses(codes[rows], targets[rows]).cpu().numpy()
         return Likelihood(loss, np.array([len(tokens) + 1 for tokens in targets], dtype=int))
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def decode(
         self, latents: np.ndarray, options: DecodingOptions | None = None, first_row: int = 0
     ) -> list[str]:
@@ -68,26 +70,28 @@ class TrainedAutoencoder:
         limit = options.max_tokens or self.network.settings.max_tokens
         if limit > decoder.max_tokens:
             raise LatentextError(f"the decoder has room for {decoder.max_tokens} tokens; lower max_tokens")
-        generated: list[generation.Generated] = []
-        for rows in _batches(len(codes), max(DECODE_BATCH // options.beams, 1), "decoding"):
+        order = list(range(len(codes)))
+        if decoder.word_code is not None:  # its size tells the length, and equal lengths keep a batch full
+            order = decoder.codes(codes).norm(dim=1).argsort(stable=True).tolist()
+        generated: dict[int, generation.Generated] = {}
+        for part in _batches(len(codes), max(self.batch_size // options.beams, 1), "decoding"):
+            rows = order[part]
             with self.network.precision():
-                generated += self._generate(codes[rows], limit, options, first_row + rows.start)
-        if cut := sum(not sentence.ended for sentence in generated):
+                found = self._generate(codes[rows], limit, options, [first_row + row for row in rows])
+            generated |= zip(rows, found, strict=True)
+        if cut := sum(not sentence.ended for sentence in generated.values()):
             warnings.warn(CutOffWarning(cut, len(codes), limit), stacklevel=2)
-        return [decoder.detokenize(sentence.tokens) for sentence in generated]
+        return [decoder.detokenize(generated[row].tokens) for row in range(len(codes))]
 
     def _generate(
-        self, codes: torch.Tensor, limit: int, options: DecodingOptions, first_row: int
+        self, codes: torch.Tensor, limit: int, options: DecodingOptions, rows: Sequence[int]
     ) -> list[generation.Generated]:
         decoder = self.network.decoder
         if options.beams > 1:
             return generation.beam_search(decoder, codes, limit, options.beams)
         if not options.samples:
             return generation.greedy(decoder, codes, limit)
-        draws = [
-            np.random.default_rng([options.seed, first_row + row]).random(limit + 1)
-            for row in range(len(codes))
-        ]
+        draws = [np.random.default_rng([options.seed, row]).random(limit + 1) for row in rows]
         uniforms = torch.tensor(np.stack(draws), dtype=torch.float32, device=codes.device)
         temperature = options.temperature or 1.0
         return generation.sample(decoder, codes, limit, uniforms, temperature, options.top_k, options.top_p)

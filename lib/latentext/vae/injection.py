@@ -4,7 +4,7 @@ A model loaded with `attn_implementation=ATTENTION` hands each layer's queries, 
 `context` given to its forward call. The contexts here hold the memory slots and the key/value cache.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import torch
@@ -58,40 +58,50 @@ class Projection(nn.Linear):
         return super().forward(input * self.scale)
 
 
-def _grouped_attention(
-    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float, dropout: float
-) -> Tensor:
-    """Query heads that share a key head are stacked as extra rows, so keys are never repeated.
+def _grouped_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float) -> Tensor:
+    """Causal, with the queries at the last positions.
 
+    Query heads that share a key head are stacked as extra rows, so keys are never repeated.
     Written out, because the fused kernels are built for long sequences and are slower on sentences.
     """
     sentences, heads, length, size = query.shape
     with torch.autocast(query.device.type, enabled=False):
         scores = (query.reshape(sentences, key.shape[1], -1, size) @ key.mT).mul_(scale)
-        if mask is not None:
-            scores = scores.masked_fill_(~mask.repeat(heads // key.shape[1], 1), -torch.inf)
+        if length > 1:
+            future = scores.new_full((length, key.shape[2]), -torch.inf).triu(key.shape[2] - length + 1)
+            scores += future.repeat(heads // key.shape[1], 1)
         output = functional.dropout(scores.softmax(dim=-1), dropout) @ value
     return output.reshape(sentences, heads, length, size).transpose(1, 2)
 
 
-def _opening(memory: Tensor, prefix: KeysAndValues | None, dtype: torch.dtype) -> list[list[Tensor]]:
-    """The keys and the values that precede a sentence: its memory slot, then the shared prefix."""
-    slot = memory.to(dtype).unsqueeze(2)  # [sentences, key heads, 1, head size]
-    if prefix is None:
-        return [[slot], [slot]]
-    return [[slot, shared.to(dtype).expand(len(slot), -1, -1, -1)] for shared in prefix]
+class Opening:
+    """What precedes each sentence: its memory slot, in the layers that have one, then the shared prefix."""
+
+    def __init__(
+        self, sentences: int, slots: Mapping[int, Tensor], prefix: Mapping[int, KeysAndValues]
+    ) -> None:
+        """A slot is [sentences, key heads, head size]."""
+        self.sentences, self.slots, self.prefix = sentences, slots, prefix
+
+    def before(self, layer: int, own: KeysAndValues) -> list[Tensor]:
+        """The sentences' own keys and values, each with the opening's in front."""
+        slot = [self.slots[layer].unsqueeze(2)] if layer in self.slots else []
+        joined = []
+        for part, states in enumerate(own):
+            shared = [self.prefix[layer][part].expand(self.sentences, -1, -1, -1)] if self.prefix else []
+            joined.append(torch.cat([*(each.to(states.dtype) for each in (*slot, *shared)), states], dim=2))
+        return joined
 
 
 class PrefixRecorder:
     """Plain causal attention that keeps each layer's keys and values."""
 
     def __init__(self) -> None:
-        self.layers: list[KeysAndValues] = []
+        self.layers: dict[int, KeysAndValues] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
-        self.layers.append((key, value))
-        causal = torch.ones(key.shape[2], key.shape[2], dtype=torch.bool, device=key.device).tril()
-        return _grouped_attention(query, key, value, causal, **options)
+        self.layers[layer] = key, value
+        return _grouped_attention(query, key, value, **options)
 
 
 class PackedSentences:
@@ -101,25 +111,17 @@ class PackedSentences:
     spare cells, which all lie after the last real token.
     """
 
-    def __init__(self, memory: Tensor, prefix: Sequence[KeysAndValues], lengths: Sequence[int]) -> None:
-        self.memory = memory.unbind(1)  # per layer: [sentences, key heads, head size]
-        self.prefix = prefix
-        device = memory.device
+    def __init__(self, opening: Opening, lengths: Sequence[int], device: torch.device) -> None:
+        self.opening = opening
         self.grid_shape = (len(lengths), max(lengths))
         real = torch.arange(max(lengths), device=device) < torch.tensor(lengths, device=device)[:, None]
         self.sentence_of_token, self.offset_of_token = real.nonzero(as_tuple=True)
         self.cell_of_token = self.sentence_of_token * max(lengths) + self.offset_of_token
         self.token_of_cell = real.flatten().cumsum(0) - 1
-        opening = 1 + (prefix[0][0].shape[2] if prefix else 0)
-        self.mask = torch.ones(max(lengths), opening + max(lengths), dtype=torch.bool, device=device).tril(
-            opening
-        )
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
-        keys, values = _opening(self.memory[layer], self.prefix[layer] if self.prefix else None, value.dtype)
-        key = torch.cat([*keys, self._to_grid(key)], dim=2)
-        value = torch.cat([*values, self._to_grid(value)], dim=2)
-        output = _grouped_attention(self._to_grid(query), key, value, self.mask, **options)
+        key, value = self.opening.before(layer, (self._to_grid(key), self._to_grid(value)))
+        output = _grouped_attention(self._to_grid(query), key, value, **options)
         return output.flatten(0, 1).index_select(0, self.cell_of_token)[None]
 
     def _to_grid(self, states: Tensor) -> Tensor:
@@ -131,17 +133,19 @@ class PackedSentences:
 class GrowingCache:
     """One new token per sentence at a time."""
 
-    def __init__(self, memory: Tensor, prefix: Sequence[KeysAndValues]) -> None:
-        self.layers: list[list[Tensor]] = []
-        for layer, slots in enumerate(memory.unbind(1)):
-            opening = _opening(slots, prefix[layer] if prefix else None, memory.dtype)
-            self.layers.append([torch.cat(parts, dim=2) for parts in opening])
+    def __init__(self, opening: Opening) -> None:
+        self.opening = opening
+        self.layers: dict[int, list[Tensor]] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
+        if layer in self.layers:
+            pairs = zip(self.layers[layer], (key, value), strict=True)
+            self.layers[layer] = [torch.cat(pair, dim=2) for pair in pairs]
+        else:
+            self.layers[layer] = self.opening.before(layer, (key, value))
         keys, values = self.layers[layer]
-        keys, values = self.layers[layer] = [torch.cat([keys, key], dim=2), torch.cat([values, value], dim=2)]
-        return _grouped_attention(query, keys, values, None, **options)
+        return _grouped_attention(query, keys, values, **options)
 
     def select(self, rows: Tensor) -> None:
-        for cached in self.layers:
+        for cached in self.layers.values():
             cached[:] = [states.index_select(0, rows) for states in cached]

@@ -5,9 +5,6 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor, nn
 
-# Keeps whitening from blowing up directions with no variance, such as the one that LayerNorm removes.
-WHITENING_RIDGE = 0.01
-
 
 class Gaussian(NamedTuple):
     mean: Tensor  # [sentences, latent]
@@ -50,13 +47,13 @@ class GaussianLayer(nn.Module):
         nn.init.constant_(self.log_variance.bias, initial_log_variance)
 
     @torch.no_grad()
-    def fit_whitening(self, features: Tensor) -> None:
+    def fit_whitening(self, features: Tensor, least_ridge: float) -> None:
         """Make the posterior's means over `features` uncorrelated, with a variance of 1 on average."""
         center = features.mean(dim=0)
         centered = (features - center).cpu().double()
         variances, directions = torch.linalg.eigh(centered.T @ centered / len(centered))
         # Few sentences leave most directions unseen, and those need a larger ridge.
-        ridge = max(WHITENING_RIDGE, features.shape[1] / len(features)) * variances.mean() + 1e-12
+        ridge = max(least_ridge, features.shape[1] / len(features)) * variances.mean() + 1e-12
         self.center.copy_(center)
         self.whitening.copy_(directions * (variances + ridge).rsqrt() @ directions.T)
         self.mean.weight.copy_(nn.init.orthogonal_(torch.empty(self.mean.weight.shape)))

@@ -1,10 +1,13 @@
 """Puts the parts together for each kind of model."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
+from latentext.training.devices import multiplies_int8
 from latentext.vae.description import Blueprint
-from latentext.vae.latent import GaussianLayer
+from latentext.vae.latent import Gaussian, GaussianLayer
 from latentext.vae.lstm import LstmDecoder, LstmEncoder, WordEmbedding
 from latentext.vae.parts import Decoder, Encoder
 from latentext.vae.settings import LlamaVaeSettings, LstmSettings
@@ -38,7 +41,7 @@ class Network(nn.Module):
             )
         whiten = not isinstance(settings, LstmSettings) and settings.whiten
         self.latent = GaussianLayer(
-            self.encoder.size, settings.latent_size, settings.initial_log_variance, whiten
+            self.encoder.size, settings.meaning_size, settings.initial_log_variance, whiten
         )
         self.frozen_encoder = not any(parameter.requires_grad for parameter in self.encoder.parameters())
         # Noted now, because embeddings that train in the first epoch only are frozen again later.
@@ -50,6 +53,25 @@ class Network(nn.Module):
     def precision(self) -> torch.autocast:
         """Every forward pass runs inside this."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    def use_int8(self, for_training: bool) -> bool:
+        """If the settings ask for it and the device gains by it. Returns whether they do."""
+        wanted = (
+            isinstance(self.settings, LlamaVaeSettings) and self.settings.int8 and not self.settings.four_bit
+        )
+        if not (wanted and multiplies_int8(self.device)):
+            return False
+        with self.precision():
+            self.decoder.use_int8(for_training)  # type: ignore[operator]
+        return True
+
+    def posterior(self, texts: Sequence[str], features: Tensor) -> Gaussian:
+        """From the encoder's features of the texts. The word code, if there is one, follows the meaning."""
+        meaning, code = self.latent(features), self.decoder.word_code
+        if code is None:
+            return meaning
+        words = code.posterior(self.decoder.tokenize(texts))
+        return Gaussian(*(torch.cat(parts, dim=1) for parts in zip(meaning, words, strict=True)))
 
     def enter_epoch(self, epoch: int) -> None:
         """LlaMaVAE's word embeddings and head train in the first only."""

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from latentext.training.batches import Batch
 from latentext.training.objective import Objective
+from latentext.vae.cross_entropy import Sampler
 from latentext.vae.features import FeatureCache
 from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
 from latentext.vae.network import Network
@@ -22,6 +23,8 @@ from latentext.vae.settings import (
 )
 
 VALIDATION_BATCH = 64
+COUNTED_SENTENCES = 20_000
+ADAPTER_RATE_SHARE = 0.4
 
 
 class Reconstruction(Objective):
@@ -36,6 +39,10 @@ class Reconstruction(Objective):
     ) -> None:
         super().__init__()
         self.network, self.sentences, self.validation, self.cache = network, sentences, validation, cache
+        self.sampler = None
+        if common := getattr(network.settings, "sampled_vocabulary", None):
+            tokens = network.decoder.tokenize(sentences[:COUNTED_SENTENCES])
+            self.sampler = Sampler(tokens, len(network.decoder.head()[0]), common)
 
     @abstractmethod
     def penalty(self, posterior: Gaussian, latents: Tensor, done: float) -> tuple[Tensor, dict[str, float]]:
@@ -52,9 +59,9 @@ class Reconstruction(Objective):
         tokens = sum(len(sentence) + 1 for sentence in targets)
         with network.precision():
             features = network.encoder(self.corrupt(texts)) if self.cache is None else self.cache[texts]
-            posterior = network.latent(features)
+            posterior = network.posterior(texts, features)
             latents = posterior.sample()
-            reconstruction = network.decoder.total_loss(latents, targets)
+            reconstruction, from_meaning = network.decoder.training_losses(latents, targets, self.sampler)
         penalty, figures = self.penalty(posterior, latents, done)
         figures = {
             "loss": reconstruction.item() / tokens,
@@ -62,14 +69,14 @@ class Reconstruction(Objective):
             **figures,
         }
         # Over the nominal batch size, so that the few sentences of a rare length weigh no more than others.
-        return (reconstruction + penalty.sum()) / network.settings.training.batch_size, figures
+        return (reconstruction + from_meaning + penalty.sum()) / network.settings.training.batch_size, figures
 
     def validation_loss(self) -> float:
         """Per token, from the posterior's mean, as in Table 2."""
         network = self.network
         total, tokens = 0.0, 0
         with network.precision():
-            means = network.latent(network.encoder(self.validation)).mean
+            means = network.posterior(self.validation, network.encoder(self.validation)).mean
             for start in range(0, len(means), VALIDATION_BATCH):
                 targets = network.decoder.tokenize(self.validation[start : start + VALIDATION_BATCH])
                 total += (
@@ -91,15 +98,22 @@ class Reconstruction(Objective):
 def _learning_rates(settings: ModelSettings) -> dict[str, float]:
     """By how a parameter's name starts; the longest match counts. Each part is also clipped on its own."""
     usual = settings.training.learning_rate
+    posterior = settings.posterior_learning_rate or usual
     rates = {"": usual, "discriminator.": usual}
     if isinstance(settings, PretrainedVaeSettings):
         rates["network.encoder."] = settings.encoder_learning_rate or usual
         rates["network.decoder.model."] = settings.decoder_learning_rate or usual
+        rates["network.decoder.steering.shift."] = usual
+        rates["network.decoder.steering.adapters."] = usual * ADAPTER_RATE_SHARE
+        if code := getattr(settings, "word_code", None):
+            rates["network.decoder.word_code.gate."] = code.learning_rate
         if further := settings.continuation:
             rates = {part: rate * further.rate_scale for part, rate in rates.items()}
+            posterior = further.posterior_learning_rate or posterior
             if further.noise_learning_rate:
                 rates["network.latent.log_variance.bias"] = further.noise_learning_rate
-    return rates | {"network.latent.": settings.posterior_learning_rate or usual}
+    noise = rates.get("network.latent.log_variance.bias", posterior)
+    return rates | {"network.latent.": posterior, "network.decoder.word_code.log_variance": noise}
 
 
 class CyclicalElbo(Reconstruction):

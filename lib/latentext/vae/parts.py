@@ -6,9 +6,11 @@ from typing import Protocol
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from latentext.training.batches import equal_length_batches
 from latentext.vae import cross_entropy
+from latentext.vae.word_code import WordCode
 
 ENCODER_BATCH = 128
 
@@ -54,6 +56,11 @@ class Decoder(nn.Module, ABC):
     """Generation ends at any of these, the end token among them."""
     banned_tokens: list[int]
     """Never generated."""
+    word_code: WordCode | None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.word_code = None
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]: ...
@@ -72,16 +79,47 @@ class Decoder(nn.Module, ABC):
     def head(self) -> tuple[Tensor, Tensor | None]:
         """The output layer's weight and bias."""
 
-    def logits(self, hidden: Tensor) -> Tensor:
+    def head_logits(self, hidden: Tensor) -> Tensor:
         return cross_entropy.logits(hidden, *self.head())
 
-    def total_loss(self, latents: Tensor, sentences: Sequence[list[int]]) -> Tensor:
+    def logits(self, hidden: Tensor, readings: Tensor | None = None) -> Tensor:
+        """`readings` are the word code's, for a decoder that has one."""
+        logits = self.head_logits(hidden)
+        if self.word_code is not None and readings is not None:
+            logits += self.word_code.evidence(readings, self.end_token)
+        return logits
+
+    def codes(self, latents: Tensor) -> Tensor:
+        """The word code's part of z."""
+        assert self.word_code is not None
+        return latents[:, -self.word_code.size :]
+
+    def training_losses(
+        self, latents: Tensor, sentences: Sequence[list[int]], sampler: cross_entropy.Sampler | None = None
+    ) -> tuple[Tensor, Tensor | float]:
+        """The summed cross-entropy, and the weighted one from meaning alone."""
         hidden, targets = self._teacher_force(latents, sentences)
-        return cross_entropy.total_loss(hidden, *self.head(), targets)
+        code, (weight, bias) = self.word_code, self.head()
+        tokens, end = None, self.end_token
+        if sampler is not None:
+            tokens, correction, targets = sampler.draw(targets)
+            weight, bias = weight[tokens], correction if bias is None else bias[tokens] + correction
+            end = int(targets[-1])
+        if code is None:
+            return cross_entropy.total_loss(hidden, weight, bias, targets), 0.0
+        plain = cross_entropy.logits(hidden, weight, bias)
+        readings = code.readings(code.damaged(self.codes(latents)), sentences)
+        both = plain + code.evidence(readings, end, tokens), plain
+        whole, meaning = (functional.cross_entropy(logits, targets, reduction="sum") for logits in both)
+        return whole, code.settings.meaning_weight * meaning
 
     def sentence_losses(self, latents: Tensor, sentences: Sequence[list[int]]) -> Tensor:
         hidden, targets = self._teacher_force(latents, sentences)
-        losses = cross_entropy.token_losses(hidden, *self.head(), targets)
+        readings = self.word_code.readings(self.codes(latents), sentences) if self.word_code else None
+        losses = torch.empty(len(targets), device=targets.device)
+        for rows in cross_entropy.chunks(hidden, self.head()[0]):
+            logits = self.logits(hidden[rows], None if readings is None else readings[rows])
+            losses[rows] = functional.cross_entropy(logits, targets[rows], reduction="none")
         return torch.stack([part.sum() for part in losses.split([len(tokens) + 1 for tokens in sentences])])
 
     def _teacher_force(self, latents: Tensor, sentences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:

@@ -18,6 +18,12 @@ class AutoencoderSettings(Settings):
     validation_sentences: PositiveInt = 1000
     training: TrainingSettings
 
+    @property
+    def meaning_size(self) -> int:
+        """The dimensions of z that come from the encoder."""
+        code = getattr(self, "word_code", None)
+        return self.latent_size - (2 * int(code.share * self.latent_size / 2) if code else 0)
+
     def _changed(self, **descriptions: str) -> list[str]:
         fields = type(self).model_fields
         values = {name: getattr(self, name) for name in descriptions}
@@ -33,6 +39,8 @@ class Continuation(Settings):
     """Further sentences that each model with beta > 0 trains on."""
     rate_scale: PositiveFloat = 1.0
     """Multiplies every learning rate but the posterior's, which has to follow the new KL term."""
+    posterior_learning_rate: PositiveFloat | None = None
+    """In place of the model's own. A low threshold on the total KL needs the means to move."""
     noise_learning_rate: PositiveFloat | None = None
     """For the bias of the posterior's log-variance, which has far to go in few steps."""
 
@@ -58,6 +66,8 @@ class PretrainedVaeSettings(AutoencoderSettings):
     they are frozen, a newline starts and ends each sentence, and a bias on the output is trained."""
     whiten: bool = False
     """Whiten the encoder's features, and start the posterior's mean as a rotation of them."""
+    whitening_ridge: PositiveFloat = 0.01
+    """Added to each direction's variance, in units of the mean. More keeps the encoder's geometry."""
     latent_scale: PositiveFloat = 1.0
     """Multiplies z on its way into the decoder."""
     encoder_learning_rate: PositiveFloat | None = None
@@ -111,6 +121,21 @@ class PretrainedVaeSettings(AutoencoderSettings):
         )
 
 
+class WordCodeSettings(Settings):
+    share: float = Field(0.5, gt=0, lt=1)
+    """Of z's dimensions. The encoder's meaning has the others."""
+    scale: PositiveFloat = 0.16
+    """Each token's size in z. A larger one is read more surely, and counts for more in a cosine."""
+    turn: NonNegativeFloat = 0.8
+    """The fastest turn, in radians a token. More marks positions more sharply; 0 leaves a bag of words."""
+    damage: float = Field(0.2, ge=0, lt=1)
+    """Share of training sentences whose code is spoilt, so that the decoder learns when to distrust it."""
+    meaning_weight: NonNegativeFloat = 1.0
+    """On a second loss without the code, which keeps the decoder able to write from meaning alone."""
+    learning_rate: PositiveFloat = 0.03
+    """For the gate that weighs the code."""
+
+
 class LlamaVaeSettings(PretrainedVaeSettings):
     kind: Literal["llamavae"]
     train_encoder: bool = True
@@ -119,12 +144,28 @@ class LlamaVaeSettings(PretrainedVaeSettings):
     """Training sentences that precede every sentence, to start the frozen model in the corpus's style."""
     four_bit: bool = False
     """Load the frozen decoder's layers in 4 bits, through bitsandbytes."""
+    int8: bool = False
+    """Frozen weights in 8 bits where no gradient passes, on a CPU with AVX-512 VNNI. `four_bit` wins."""
+    injected_layers: PositiveInt | None = None
+    """Only this many layers at the top see z, so training never goes back through the others."""
+    residual_scale: NonNegativeFloat = 0.0
+    """If above 0, maps of z also shift the injected layers' inputs. They share this factor between them."""
+    adapter_size: int = Field(0, ge=0)
+    """If above 0, a trained bottleneck of this width runs beside each injected layer."""
+    sampled_vocabulary: PositiveInt | None = None
+    """Training scores a batch's own tokens, this many common ones, and half as many drawn from the rest."""
+    word_code: WordCodeSettings | None = None
+    """A part of z that holds the sentence's tokens and their rough places."""
 
     @model_validator(mode="after")
-    def _check_prefix(self) -> Self:
+    def _check_shortcuts(self) -> Self:
         if self.style_prefix and self.tune_embeddings:
             raise ValueError(
                 "style_prefix needs fixed embeddings; set style_prefix: 0 or tune_embeddings: false"
+            )
+        if self.word_code and self.meaning_size == self.latent_size:
+            raise ValueError(
+                "word_code needs two dimensions or more; raise latent_size or set word_code: null"
             )
         return self
 
@@ -133,6 +174,12 @@ class LlamaVaeSettings(PretrainedVaeSettings):
             train_encoder="frozen encoder",
             style_prefix="style prefix of {} sentences",
             four_bit="decoder in 4 bits",
+            int8="frozen weights in 8 bits where the CPU is fast at it",
+            injected_layers="z in the top {} layers only",
+            residual_scale="z also added to the residual stream",
+            adapter_size="adapters of width {}",
+            sampled_vocabulary="sampled softmax in training",
+            word_code="{0.share:.0%} of z codes the tokens themselves, turned by up to {0.turn}",
         )
 
 

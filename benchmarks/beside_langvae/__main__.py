@@ -1,0 +1,108 @@
+"""The default LlaMaVAE beside LangVAE: the same backbones, sentences and batches, on one thread, in turns.
+
+python -m benchmarks.beside_langvae speed|quality LANGVAE_PYTHON CORPUS_FOLDER OUTPUT.csv
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import typer
+from matplotlib.figure import Figure
+
+from benchmarks.processes import measure
+from latentext.backbones import fetch
+from latentext.data.corpus import read_split
+from latentext.errors import plain_errors
+from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, sentence_bleu1
+from latentext.planning import read_config
+from latentext.report.figures import write_figure
+from latentext.report.tables import write_csv
+
+BATCH_SIZE = 32
+CHANGES = {"latentext": {}, "latentext without int8": {"int8": False}}
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def run_side(
+    side: str, python: Path, corpus: Path, sentences: int, decoded: int, decoding_batches: list[int]
+) -> dict[str, Any]:
+    """More `sentences` than the corpus has make whole epochs."""
+    settings = read_config([]).runs["llamavae-beta0.0"].settings.model_dump(mode="json")
+    train, validation = read_split(corpus / "train.txt")[:sentences], read_split(corpus / "validation.txt")
+    job = {role: str(fetch(settings[role]).folder()) for role in ("encoder", "decoder")} | {
+        "settings": settings | CHANGES.get(side, {}),
+        "train": train,
+        "validation": (references := validation[:decoded]),
+        "epochs": (epochs := sentences // len(train)),
+        "batch_size": BATCH_SIZE,
+        "decoding_batches": decoding_batches,
+    }
+    here = Path(__file__).parent
+    program = [sys.executable, here / "ours.py"] if side in CHANGES else [python, here / "theirs.py"]
+    with tempfile.TemporaryDirectory() as folder:
+        (task := Path(folder, "job.json")).write_text(json.dumps(job), encoding="utf-8")
+        _, megabytes = measure([*map(str, program), str(task)], output := Path(folder, "output"))
+        found = json.loads(output.read_text(encoding="utf-8").splitlines()[-1])
+    row = {
+        "side": side,
+        "sentences_seen": epochs * len(train),
+        "training_seconds": found["training_seconds"],
+        "trained_per_second": epochs * len(train) / found["training_seconds"],
+        **{
+            f"decoded_per_second_{size}": len(references) / seconds
+            for size, seconds in found["decoding_seconds"].items()
+        },
+        "peak_mb": megabytes,
+        "checkpoint_mb": found["checkpoint_bytes"] / 2**20,
+        "share_of_peak": found.get("share_of_peak"),
+        "bleu1": sentence_bleu1(references, found["outputs"]).mean(),
+        "bleu4": corpus_bleu4(bleu4_statistics(references, found["outputs"])),
+    }
+    print(
+        ", ".join(
+            f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
+            for key, value in row.items()
+        ),
+        flush=True,
+    )
+    return row
+
+
+@app.command()
+def speed(
+    python: Path, corpus: Path, table: Path, sentences: int = 640, decoded: int = 400, rounds: int = 2
+) -> None:
+    """Rates, memory and sizes. Each sentence is seen once, so that no cache helps."""
+    sides = ["LangVAE", *CHANGES] * rounds
+    write_csv(table, [run_side(side, python, corpus, sentences, decoded, [32, 100]) for side in sides])
+
+
+@app.command()
+def quality(
+    python: Path, corpus: Path, table: Path, ours: str = "320,960,3200,11000", theirs: str = "320,960,3200"
+) -> None:
+    """BLEU against CPU time, with a figure beside the table. Each budget of sentences is a run of its own."""
+    budgets = {"latentext": ours, "LangVAE": theirs}
+    runs = sorted((int(count), side) for side, counts in budgets.items() for count in counts.split(","))
+    rows = pd.DataFrame([run_side(side, python, corpus, count, 200, [100]) for count, side in runs])
+    write_csv(table, rows)
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axis = figure.subplots()
+    for index, (side, own) in enumerate(rows.groupby("side")):
+        for score, style in (("bleu1", "o-"), ("bleu4", "s--")):
+            label = f"{side}, BLEU-{score[-1]}"
+            axis.plot(own["training_seconds"] / 60, own[score], style, color=f"C{index}", label=label)
+    axis.set(
+        xscale="log", xlabel="CPU minutes of training", ylabel="on validation sentences", ylim=(-0.02, 1)
+    )
+    axis.legend(fontsize="small")
+    write_figure(table.with_suffix(".png"), figure)
+
+
+if __name__ == "__main__":
+    with plain_errors():
+        app()

@@ -1,0 +1,113 @@
+"""A part of z that says which tokens a sentence has and roughly where, and how the decoder reads it.
+
+Each token has a fixed random vector of signs. The code is the sum of a sentence's vectors, each turned by
+an angle that grows with its position. The decoder subtracts what it has written and turns the rest back, so
+the product with a token's vector is near 1 if that token is still to come about here, and near 0 if not.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from latentext.vae.latent import Gaussian
+from latentext.vae.settings import WordCodeSettings
+
+GATE_WIDTH = 32
+AT_ONCE = 128
+
+
+class WordCode(nn.Module):
+    """A *reading* is [rows, size + 1]: the part of a code not yet written, then the whole code's power."""
+
+    signs: Tensor
+    speeds: Tensor
+
+    def __init__(
+        self, settings: WordCodeSettings, size: int, vocabulary_size: int, initial_log_variance: float
+    ) -> None:
+        super().__init__()
+        self.settings, self.size = settings, size
+        self.register_buffer("signs", _signs(vocabulary_size, size), persistent=False)
+        self.register_buffer("speeds", torch.linspace(0, settings.turn, size // 2), persistent=False)
+        self.log_variance = nn.Parameter(torch.tensor([initial_log_variance], dtype=torch.float32))
+        self.match_all: Callable[[Tensor], Tensor] = lambda rows: rows @ self.signs.T
+        last = nn.Linear(GATE_WIDTH, 5)
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+        self.gate = nn.Sequential(nn.Linear(4, GATE_WIDTH), nn.GELU(), last)
+
+    def posterior(self, sentences: Sequence[list[int]]) -> Gaussian:
+        parts = (sentences[start : start + AT_ONCE] for start in range(0, len(sentences), AT_ONCE))
+        mean = self.settings.scale * torch.cat([self._terms(part)[0].sum(dim=1) for part in parts])
+        return Gaussian(mean, self.log_variance.expand_as(mean))
+
+    def damaged(self, codes: Tensor) -> Tensor:
+        """Some codes weakened and drowned in noise, as they are between sentences and in the prior."""
+        chosen, kept, noise = torch.rand(3, len(codes), 1, device=codes.device)
+        spoilt = codes * (1.5 * kept - 0.5).clamp(min=0) + noise.square() * torch.randn_like(codes)
+        return torch.where(chosen < self.settings.damage, spoilt, codes)
+
+    def start(self, codes: Tensor) -> Tensor:
+        """The reading before the first token."""
+        whole = codes / self.settings.scale
+        return torch.cat([whole, whole.square().mean(dim=1, keepdim=True)], dim=1)
+
+    def advance(self, readings: Tensor, written: Tensor) -> Tensor:
+        rest = self._turned(readings[:, :-1] - self.signs[written], -self.speeds)
+        return torch.cat([rest, readings[:, -1:]], dim=1)
+
+    def readings(self, codes: Tensor, sentences: Sequence[list[int]]) -> Tensor:
+        """Before each token of each sentence and after its last, end to end."""
+        terms, lengths = self._terms(sentences)
+        written = functional.pad(terms.cumsum(dim=1), (0, 0, 1, 0))  # [sentences, longest + 1, size]
+        positions = torch.arange(written.shape[1], device=codes.device)
+        first = self.start(codes)[:, None].expand(-1, len(positions), -1)
+        rest = self._turned(first[..., :-1] - written, -positions[:, None] * self.speeds)
+        return torch.cat([rest, first[..., -1:]], dim=2)[positions <= lengths[:, None]]
+
+    def evidence(self, readings: Tensor, end: int, tokens: Tensor | None = None) -> Tensor:
+        """What to add to the logits of `tokens`, or of all. `end` is the end token's column among them."""
+        rest, whole = readings[:, :-1], readings[:, -1:]
+        match = (
+            self.match_all(rest / self.size) if tokens is None else rest / self.size @ self.signs[tokens].T
+        )
+        with torch.autocast(match.device.type, enabled=False):
+            match = match.float()
+            power, best = rest.square().mean(dim=1, keepdim=True), match.amax(dim=1, keepdim=True)
+            # The offsets centre the gate's inputs, and make an untrained gate a fair detector.
+            state = [(power + 0.5).log() - 1.5, 3 * best.clamp(max=1.2) - 1.8, (whole + 0.5).log() - 2.5]
+            state.append(power / (whole + 0.5))
+            steepness, threshold, slope, ending, trust = self.gate(torch.cat(state, dim=1)).split(1, dim=1)
+            trust = (3 + 3 * trust).sigmoid()
+            # It levels off, so that the language model chooses among the tokens that are surely there.
+            steepness = 16 * (steepness / 2).exp()
+            present = functional.logsigmoid((match - (0.6 + 0.2 * threshold)).mul_(steepness))
+            evidence = present.mul_(trust).addcmul_(match, 3 * trust * slope)
+            evidence[:, end, None] = trust * (3 * ending - 4 * best.clamp(max=1))
+        return evidence
+
+    def _terms(self, sentences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+        """[sentences, longest, size], zero after a sentence's end; and the lengths."""
+        device, longest = self.signs.device, max(map(len, sentences))
+        lengths = torch.tensor([len(tokens) for tokens in sentences], device=device)
+        padded = [tokens + [0] * (longest - len(tokens)) for tokens in sentences]
+        positions = torch.arange(longest, device=device)
+        signs = self.signs[torch.tensor(padded, dtype=torch.long, device=device)]
+        terms = self._turned(signs, positions[:, None] * self.speeds)
+        return terms * (positions < lengths[:, None])[..., None], lengths
+
+    @staticmethod
+    def _turned(vectors: Tensor, angles: Tensor) -> Tensor:
+        (first, second), cosine, sine = vectors.chunk(2, dim=-1), angles.cos(), angles.sin()
+        return torch.cat([first * cosine - second * sine, first * sine + second * cosine], dim=-1)
+
+
+def _signs(rows: int, size: int) -> Tensor:
+    """From a hash, which no library's upgrade can change. Stored models depend on these very bits."""
+    stream = hashlib.shake_128(b"latentext word code").digest(-(-rows * size // 8))
+    bits = np.unpackbits(np.frombuffer(stream, np.uint8), count=rows * size)
+    return torch.from_numpy(bits).reshape(rows, size).float().mul_(2).sub_(1)

@@ -1,0 +1,131 @@
+"""The word code, and each way of doing less arithmetic against the plain computation."""
+
+import warnings
+
+import numpy as np
+import pytest
+import torch
+
+import latentext
+from latentext.tiny import DECODERS
+from latentext.vae import features, network
+from latentext.vae.cross_entropy import Sampler
+from latentext.vae.fit import Run, fit_new
+from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.int8 import Int8Matrix
+from latentext.vae.settings import WordCodeSettings
+from latentext.vae.word_code import WordCode
+from training_support import CPU, SENTENCES, fit, save, settings_of
+
+UPPER = {"train_encoder": False, "tune_embeddings": False, "whiten": True, "injected_layers": 1}
+UPPER |= {"style_prefix": 1, "residual_scale": 0.1, "adapter_size": 8}
+
+
+def backbones(tiny, family="llama-gqa"):
+    return {"encoder": tiny("sentence-t5"), "decoder": tiny(family)}
+
+
+def random_sentences(seed, count=6):
+    random = np.random.default_rng(seed)
+    return [random.integers(1, 300, length).tolist() for length in random.integers(0, 12, count)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_reading_is_the_code_of_the_rest_of_the_sentence(seed):
+    code, sentences = WordCode(WordCodeSettings(), 64, 300, -3), random_sentences(seed)
+    codes = code.posterior(sentences).mean
+    rests = [tokens[start:] for tokens in sentences for start in range(len(tokens) + 1)]
+    found = code.readings(codes, sentences)
+    torch.testing.assert_close(
+        found[:, :-1], code.start(code.posterior(rests).mean)[:, :-1], atol=1e-4, rtol=0
+    )
+    stepwise = []
+    for row, tokens in enumerate(sentences):
+        stepwise.append(code.start(codes[[row]]))
+        for token in tokens:
+            stepwise.append(code.advance(stepwise[-1], torch.tensor([token])))
+    torch.testing.assert_close(torch.cat(stepwise), found, atol=1e-4, rtol=0)
+
+
+def test_without_a_turn_the_code_is_a_bag_of_words():
+    for turn in (0.0, 0.6):
+        first, second = (
+            WordCode(WordCodeSettings(turn=turn), 64, 9, -3).posterior([[1, 2, 3], [3, 1, 2]]).mean
+        )
+        assert torch.allclose(first, second) == (turn == 0)
+
+
+def test_the_signs_that_stored_models_need_never_change():
+    signs = WordCode(WordCodeSettings(), 8, 3, -3).signs
+    assert np.packbits(signs.numpy() > 0).tobytes().hex() == "6b1e78"
+
+
+def test_unseen_sentences_come_back_from_z_alone_and_only_through_the_code(tiny, tmp_path):
+    random = np.random.default_rng(0)
+    texts = ["".join(random.permutation(list("abcdefghijklmnop"))[:4]) for _ in range(620)]
+    changes = UPPER | {"latent_size": 256, "word_code": {"turn": 3}, "sampled_vocabulary": 32}
+    trained = fit_new(
+        settings_of("llamavae", 150, **changes), backbones(tiny), Run("", "", texts[20:], texts[:4], 0, CPU)
+    )
+    vectors = latentext.load(save(trained, tmp_path)).encode(texts[:20])
+    model = latentext.load(tmp_path)  # which has never seen them
+    with warnings.catch_warnings(action="ignore"):
+        whole, meaning = model.decode(vectors), model.decode(vectors * (np.arange(256) < 128))
+        assert whole == [model.decode(vector) for vector in vectors]  # although batches are sorted
+    assert np.mean(np.equal(whole, texts[:20])) >= 0.9 and np.mean(np.equal(meaning, texts[:20])) <= 0.2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"scale": 0.5}, {"turn": 0}, {"damage": 0.9}, {"meaning_weight": 0}, {"learning_rate": 1}],
+    ids=str,
+)
+def test_no_option_of_the_code_is_ignored(tiny, change):
+    usual, changed = (
+        fit("llamavae", backbones(tiny), 3, word_code=each, **UPPER).history[-1] for each in ({}, change)
+    )
+    assert usual != changed
+
+
+def test_remembered_lower_layers_change_nothing_but_the_compute(tiny, monkeypatch):
+    remembered = fit("llamavae", backbones(tiny), 5, **UPPER)
+    monkeypatch.setattr(features, "STATE_BYTES", 1000)
+    plain = fit("llamavae", backbones(tiny), 5, **UPPER)
+    torch.testing.assert_close(
+        remembered.network.trained_tensors(), plain.network.trained_tensors(), atol=1e-3, rtol=0
+    )
+    assert remembered.record.flops < plain.record.flops and not remembered.network.decoder.known_states
+
+
+def test_the_sampled_softmax_has_the_whole_ones_sum_on_average():
+    torch.manual_seed(0)
+    logits, targets, sums = torch.randn(200), torch.tensor([150, 3, 150, 77]), []
+    sampler = Sampler([[5, 5, 6], [7]], 200, common=20)
+    for _ in range(400):
+        tokens, correction, columns = sampler.draw(targets)
+        assert torch.equal(tokens[columns], targets) and len(set(tokens.tolist())) == len(tokens) < 40
+        sums.append((logits[tokens] + correction).exp().sum())
+    assert np.mean(sums) == pytest.approx(logits.exp().sum().item(), rel=0.05)
+
+
+def test_an_int8_product_is_close_and_ignores_the_other_rows():
+    torch.manual_seed(0)
+    weight, rows = torch.randn(40, 64), torch.randn(5, 64) * torch.tensor([[0], [1e-3], [1], [10], [1e4]])
+    found, exact = Int8Matrix(weight)(rows), rows @ weight.T
+    assert ((found - exact).norm(dim=1) <= 0.02 * exact.norm(dim=1)).all()
+    assert torch.equal(found[2:3], Int8Matrix(weight)(rows[2:3]))
+
+
+@pytest.mark.parametrize("family", DECODERS)
+def test_an_int8_model_trains_and_scores_as_in_float32(tiny, tmp_path, monkeypatch, family):
+    monkeypatch.setattr(network, "multiplies_int8", lambda device: True)
+    trained = fit("llamavae", backbones(tiny, family), 10, int8=True, word_code={}, **UPPER)
+    assert (
+        trained.record.precision.endswith("+int8")
+        and trained.history[-1]["loss"] < trained.history[0]["loss"]
+    )
+    rounded = TrainedAutoencoder(save(trained, tmp_path))
+    monkeypatch.setattr(network, "multiplies_int8", lambda device: False)
+    vectors = rounded.encode(SENTENCES)
+    found, exact = (model.score(SENTENCES, vectors).loss for model in (rounded, TrainedAutoencoder(tmp_path)))
+    assert found == pytest.approx(exact, rel=0.03) and not np.array_equal(found, exact)
