@@ -20,11 +20,13 @@ include: "rules/definitions.smk"
 include: "rules/alignment.smk"
 include: "rules/embedalign.smk"
 include: "rules/targets.smk"
+include: "rules/report.smk"
 include: "rules/freshness.smk"
 
 
 rule default:
     default_target: True
     input:
+        rules.report_page.output,
         rules.metrics.output,
         TARGET_FILES,

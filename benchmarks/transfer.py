@@ -21,8 +21,9 @@ from latentext.data.builtin_tasks import TRANSFER_TASKS, transfer_task
 from latentext.data.registry import dataset
 from latentext.data.store import DatasetFiles
 from latentext.data.tasks import Task
+from latentext.data.vector_files import load_word_vectors
 from latentext.embeddings.pretrained import features
-from latentext.embeddings.word_vectors import MeanOfWords, load_word_vectors
+from latentext.embeddings.word_vectors import MeanOfWords
 from latentext.errors import LatentextError
 from latentext.evaluation.sentence_spaces import score_task
 from latentext.evaluation.senteval import TOOLKIT_NAMES, load_toolkit, run_toolkit

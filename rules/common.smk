@@ -93,7 +93,7 @@ def own_file(key, path):
 
 
 def table_files(name):
-    return [f"{RESULTS}/{name}.{suffix}" for suffix in ("csv", "md", "tex")]
+    return [f"{RESULTS}/{name}.{suffix}" for suffix in ("csv", "md", "tex", "json")]
 
 
 def backbone_file(name, optional=False):

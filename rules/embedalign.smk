@@ -2,7 +2,7 @@
 
 import json
 
-from latentext.align.experiment import Run
+from latentext.evaluation.word_plan import Run
 
 SLIDES = f"{RESULTS}/embedalign"
 TASK_TABLES = {"senteval": "transfer", "sts": "table3", "probing": "table4"}

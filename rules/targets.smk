@@ -9,19 +9,17 @@ if RESULTS != "results":
         input:
             lambda w: sys.exit(f"error: this config writes under {RESULTS}; ask for {RESULTS}/{w.table}"),
         output:
-            r"results/{table,(table\d+|embedalign/\w+)\.(csv|md|tex)}",
+            r"results/{table,(table\d+|claims|report|embedalign/\w+)\.(csv|md|tex|html)}",
 
 
-rule everything:
-    input:
-        rules.table1.output,
-        rules.disentanglement.output,
-        [getattr(rules, group).input for group in GROUPS if group != "everything"],
+def target_files(name):
+    """Of a table or a group."""
+    if name == "everything":
+        return [file for each in ("table1", "disentanglement", *GROUPS) if each != name for file in target_files(each)]
+    return list(map(str, getattr(rules, name).input)) if name in GROUPS else table_files(name)
 
 
-TARGET_FILES = [
-    str(file) for name in CONFIG.targets for file in (getattr(rules, name).input if name in GROUPS else table_files(name))
-]
+TARGET_FILES = [file for name in CONFIG.targets for file in target_files(name)]
 TARGET_TABLES = list(dict.fromkeys(file for file in TARGET_FILES if f"{file.removesuffix('.csv')}.md" in TARGET_FILES))
 
 

@@ -8,7 +8,9 @@ from typer import Option
 from latentext.data.dictionary import Dictionary
 from latentext.flow.fine_tuning import fine_tune
 from latentext.flow.settings import FineTuning
+from latentext.report.tables import write_csv
 from latentext.training.devices import choose_device, reuse_freed_memory
+from latentext.training.team import team_rank
 from workflow_scripts.entry import run
 
 
@@ -22,9 +24,11 @@ def main(
 ) -> None:
     reuse_freed_memory()
     budget, name = FineTuning.model_validate_json(settings), dictionary.parent.name
-    fine_tune(
+    history = fine_tune(
         model.parent, Dictionary.read(dictionary), name, budget, posteriors, seed, choose_device(device)
     )
+    if not team_rank():
+        write_csv(posteriors.parent / "history.csv", history)
 
 
 if __name__ == "__main__":

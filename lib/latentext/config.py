@@ -6,18 +6,18 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
 
-from latentext.align.experiment import Experiment
 from latentext.data.settings import CorpusSettings, DataSettings
 from latentext.evaluation.reconstruction_settings import ReconstructionSettings
 from latentext.evaluation.space_plan import check_names
 from latentext.evaluation.space_settings import SentenceSpaceSettings
+from latentext.evaluation.word_plan import Experiment
 from latentext.flow.settings import DefinitionSettings
 from latentext.geometry.settings import GeometrySettings
+from latentext.report.layouts import LAYOUTS
 from latentext.settings import Settings, named_entries, suggestion, with_inheritance
 from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
 
-TABLES = [*(f"table{number}" for number in range(1, 13)), "transfer", "disentanglement"]
-TABLES += [f"embedalign/{name}" for name in ("aer", "lexsub", "senteval", "ablation", "sts", "probing")]
+TABLES = list(LAYOUTS)
 GROUPS = [
     "reconstruction",
     "geometry",
@@ -39,6 +39,11 @@ class CheckpointSettings(Settings):
     dir: str = Field(".cache/checkpoints", min_length=1)
     seconds: NonNegativeFloat = 300
     """Between two checkpoints. It changes no result."""
+
+
+class ReportSettings(Settings):
+    other_seeds: list[str] = Field(default_factory=list)
+    """Results folders of this config with other seeds, for the claims' variation over seeds."""
 
 
 class Config(Settings):
@@ -64,6 +69,7 @@ class Config(Settings):
     definitions: DefinitionSettings
     sentence_spaces: SentenceSpaceSettings = SentenceSpaceSettings()
     embedalign: Experiment = Experiment()
+    report: ReportSettings = ReportSettings()
 
     @field_validator("results_dir")
     @classmethod

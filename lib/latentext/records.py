@@ -43,7 +43,7 @@ class Records:
     def _started(self) -> dict[str, Path]:
         return self._paths("incomplete")
 
-    def _read(self, output: str) -> dict[str, Any] | None:
+    def read(self, output: str) -> dict[str, Any] | None:
         try:
             return json.loads(self._finished[_encoded(output)].read_bytes())
         except (KeyError, OSError, ValueError):
@@ -52,7 +52,7 @@ class Records:
     def generation(self, output: str) -> str:
         """For a job's `params`: the recorded value, or the next one if an input has changed or gone."""
         if output not in self.generations:
-            record = self._read(output) or {}
+            record = self.read(output) or {}
             stale = any(
                 _checksum(file) != then for file, then in (record.get("input_checksums") or {}).items()
             )
@@ -61,7 +61,7 @@ class Records:
         return self.generations[output]
 
     def require(self, output: str) -> None:
-        if _encoded(output) not in self._started and self._read(output) is None and Path(output).exists():
+        if _encoded(output) not in self._started and self.read(output) is None and Path(output).exists():
             raise LatentextError(
                 f"{self.state / 'metadata'} has no record of {output}, so changes to its settings would go "
                 "unnoticed; restore that folder too (a bare `dvc pull` does), or move those results away"

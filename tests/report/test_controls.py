@@ -66,5 +66,8 @@ def test_a_long_sentence_does_not_shift_the_other_pairs():
 def test_undefined_paths_are_counted_and_left_out_of_the_mean():
     keys = ("smoothness", "distinct_sentences", "largest_step_share")
     paths = [dict(zip(keys, values, strict=True)) for values in [(1, 2, 1), (0.5, 6, 0.2), (None, 1, None)]]
-    row = table6._measured({"paths": paths, "control": paths[1:], "spherical": False}, 0)
+    row = table6._measured(
+        {"paths": paths, "control": paths[1:], "matched": paths[1:], "spherical": False}, 0
+    )
+    assert row["matched_gain"] == 0.5
     assert [row[key] for key in (*keys, "undefined_paths", "smoothness_shuffled")] == [0.75, 3, 0.6, 1, 0.5]

@@ -85,7 +85,7 @@ def test_markdown_shows_text_as_written(tmp_path_factory, text):
 
 def test_the_twins_have_the_papers_shape(tmp_path):
     write_table(tmp_path / "t.csv", [{"a": 1}], grouped([["[a]_1", "5%", None]]), "R&D", ["<none>"])
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["t.csv", "t.md", "t.tex"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["t.csv", "t.json", "t.md", "t.tex"]
     assert "| Model  | WordNet BLEU | WordNet Loss |" in (tmp_path / "t.md").read_text()
     latex = (tmp_path / "t.tex").read_text()
     assert r" & \multicolumn{2}{c}{WordNet} \\\cmidrule(lr){2-3}" in latex

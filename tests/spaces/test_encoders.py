@@ -7,10 +7,10 @@ from latentext.backbones import fetch
 from latentext.embeddings import cache
 from latentext.embeddings.cache import Encoded, VectorCache
 from latentext.embeddings.flow import FlowLikelihood, through_fitted_flow
-from latentext.embeddings.sources import RowEncoder
+from latentext.embeddings.settings import FlowSettings
 from latentext.errors import LatentextError
+from latentext.evaluation.row_encoders import RowEncoder
 from latentext.evaluation.space_plan import Row, Source
-from latentext.evaluation.space_settings import FlowSettings
 from latentext.files import write_record
 from latentext.metrics.correlation import cosines
 from latentext.vae.inference import TrainedAutoencoder
@@ -88,7 +88,7 @@ def test_a_missing_pooler_is_not_made_up(tiny, tmp_path):
 
 
 def test_precisions_do_not_share_a_cache(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("latentext.embeddings.sources.training_dtype", lambda device: torch.bfloat16)
+    monkeypatch.setattr("latentext.evaluation.row_encoders.training_dtype", lambda device: torch.bfloat16)
     source = source_of("token-states", tiny("bert"), tmp_path)
     exact, rough = (encode(tmp_path, source, TEXTS, each, pooling="mean") for each in ("float32", "bfloat16"))
     assert 1e-4 < np.abs(exact.vectors - rough.vectors).max() < 0.3

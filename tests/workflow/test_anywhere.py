@@ -70,6 +70,7 @@ def test_after_a_pull_only_an_edited_model_reruns(clone):
         "curves/toy.png",
         "table2.csv",
         "metrics.json",
+        "report.html",
     }
     assert "models.aae.training.learning_rate" in call(clone, "dvc", "params", "diff")
     changed = call(clone, "dvc", "metrics", "diff")

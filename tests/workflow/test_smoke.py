@@ -2,11 +2,15 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 
+from latentext.files import read_record, sha256
 from latentext.machine import usable_cores
-from workflow_support import read_rows, run_workflow
+from latentext.report.built import read_tables
+from latentext.report.layouts import LAYOUTS
+from workflow_support import ROOT, read_rows, run_workflow
 
 TABLE2 = "results/smoke/table2.csv"
 COLUMNS = "corpus model beta encoder decoder sentences_seen bleu1 bleu4 bleurt cosine loss kl"
@@ -97,6 +101,44 @@ def test_tables_8_and_9_have_their_controls(built):
             built / f"results/smoke/flows/toy/llamavae-beta1.0/paper/random/{table}/history.csv"
         )
         assert int(steps[0]["sentences"]) == (40 if on_test else 32)  # one batch holds all that it trains on
+
+
+def test_the_report_shows_every_table_and_judges_no_paper_by_a_smoke_test(built):
+    page = (built / "results/smoke/report.html").read_text(encoding="utf-8")
+    assert all(f'<section id="{name}">' in page for name in LAYOUTS) and 'id="not-run"' not in page
+    assert page.count("data:image/png") == len(list((built / "results/smoke").rglob("*.png")))
+    assert set(re.findall(r'href="#([^"]+)"', page)) - set(re.findall(r' id="([^"]+)"', page)) == {"closed"}
+    claims = read_rows(built / "results/smoke/claims.csv")
+    judged = [row for row in claims if row["effect"]]
+    assert len(judged) >= 5 and "contradicted" not in {row["verdict"] for row in claims}
+    assert all("smoke test" in row["substitutes"] and row["effect_low"] for row in judged)
+
+
+def test_each_row_has_a_key_of_its_own(built):
+    for name, table in read_tables(built / "results/smoke").items():
+        keys = [LAYOUTS[name].key(row) for row in table["rows"]]
+        assert not LAYOUTS[name].scores or len(set(keys)) == len(keys), name
+
+
+def test_a_cell_leads_to_its_own_model_and_data(built):
+    page = (built / "results/smoke/report.html").read_text(encoding="utf-8")
+    (entry,) = re.findall(r"Table 2: reconstruction · [^<]*/llamavae-beta1.0<.*?</aside>", page, re.DOTALL)
+    assert "toy/llamavae-beta0.0/" in entry and "optimus" not in entry and "tiny:llama-gqa" in entry
+    assert sha256(ROOT / "presets/smoke-sentences.txt") in entry and "<dt>Seed<dd>0" in entry
+    jobs = read_record(built / "results/smoke/provenance.json")["jobs"]
+    training = jobs["results/smoke/logs/train/toy/llamavae-beta1.0.log"]
+    assert '"kl_threshold":1.0' in training["command"] and training["code"] and training["seconds"] > 0
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_every_tex_table_compiles(built, tmp_path):
+    tables = [(built / f"results/smoke/{name}.tex").read_text(encoding="utf-8") for name in LAYOUTS]
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "all.tex").write_text(
+        start + "\\clearpage\n".join(tables) + r"\end{document}", encoding="utf-8"
+    )
+    done = subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout[-2000:]
 
 
 def test_a_second_call_does_nothing(built):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from latentext.cli import align, explore, files, project, steer, words
+from latentext.cli import align, compare, explore, files, project, steer, words
 from latentext.errors import plain_errors
 
 app = typer.Typer(
@@ -36,6 +36,7 @@ for command in (
     explore.explore,
     project.init,
     project.plan,
+    compare.compare,
 ):
     app.command()(command)
 app.add_typer(align.score, name="score")

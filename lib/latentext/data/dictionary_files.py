@@ -10,7 +10,7 @@ from latentext.data import codwoe
 from latentext.data.dictionary import Dictionary, Entry, split_by_word
 from latentext.data.dictionary_settings import DictionarySettings
 from latentext.data.reader import read_columns
-from latentext.embeddings.word_vectors import load_word_vectors
+from latentext.data.vector_files import load_word_vectors
 from latentext.errors import LatentextError
 
 Found = tuple[list[Entry], dict[str, np.ndarray]]

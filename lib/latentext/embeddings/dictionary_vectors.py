@@ -13,8 +13,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from latentext.backbones import Backbone, loading
 from latentext.data.dictionary import Dictionary
+from latentext.data.vector_files import load_word_vectors
 from latentext.data.wordnet_dictionary import Selection
-from latentext.embeddings.word_vectors import load_word_vectors, train_word_vectors
+from latentext.embeddings.word_vectors import train_word_vectors
 from latentext.progress import progress
 from latentext.training.batches import equal_length_batches
 

@@ -6,7 +6,7 @@ from FrEIA.framework import SequenceINN
 from FrEIA.modules import ActNorm, NICECouplingBlock, PermuteRandom
 from torch import Tensor, nn
 
-from latentext.evaluation.space_settings import FlowSettings
+from latentext.embeddings.settings import FlowSettings
 from latentext.training.batches import Batch, plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective

@@ -30,10 +30,9 @@ def score_choices(
             links[name], rest = rest[: len(split.pairs)], rest[len(split.pairs) :]
             counts[name] = link_counts(links[name], split.annotations)
         scored = counts["test"]
-        low, high = interval(lambda rows: alignment_scores(scored[rows])["aer"], len(scored), seed)  # noqa: B023
+        bounds = interval(lambda rows: alignment_scores(scored[rows])["aer"], len(scored), seed)  # noqa: B023
         values = alignment_scores(scored) | {
-            "aer_low": None if low != low else low,
-            "aer_high": None if high != high else high,
+            **bounds.columns("aer"),
             "aer_control": control,
             "validation_aer": alignment_scores(counts["validation"])["aer"]
             if "validation" in counts

@@ -14,7 +14,7 @@ from latentext.training.devices import choose_device
 def open_distance(source: Path, static: bool, device: str) -> tuple[MoverDistance, str]:
     """From a word-vector file or a backbone's record, with its name for the table."""
     if static:
-        from latentext.embeddings.word_vectors import load_word_vectors
+        from latentext.data.vector_files import load_word_vectors
 
         return MoverDistance.static(load_word_vectors(source)), f"static vectors of {source.name}"
     backbone = Backbone.read(source)

@@ -11,8 +11,8 @@ import torch
 from latentext.data.tasks import Task
 from latentext.embeddings.cache import require_finite
 from latentext.embeddings.flow import MIN_SENTENCES, through_fitted_flow
-from latentext.embeddings.sources import RowEncoder
 from latentext.evaluation.classification import score_classification, score_majority
+from latentext.evaluation.row_encoders import RowEncoder
 from latentext.evaluation.senteval import TOOLKIT_NAMES, load_toolkit, score_officially
 from latentext.evaluation.similarity import score_relatedness, score_similarity
 from latentext.evaluation.space_plan import Job

@@ -76,7 +76,8 @@ def _correlations(
     everything, spearman = np.arange(len(gold)), spearman_of_rows(found, gold)
     values = with_bounds("spearman", spearman(everything), interval(spearman, len(gold), seed))
     values["spearman_shuffled"] = percent(spearman_of_rows(control, gold)(everything))
-    values["pearson"] = percent(pearson(found, gold))
+    linear = interval(lambda rows: pearson(found[rows], gold[rows]), len(gold), seed)
+    values |= with_bounds("pearson", pearson(found, gold), linear)
     if values["spearman"] is None:
         constant = "gold scores" if gold.min() == gold.max() else "predictions"
         return values, [f"no correlation: all {constant} are equal"]

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
 from latentext.data.task_settings import BUILTIN_TASKS, OwnTaskSettings, Table, TaskSet
+from latentext.embeddings.settings import FlowSettings
 from latentext.settings import Settings, named_entries, suggestion
-from latentext.training.settings import TrainingSettings
 from latentext.vae.settings import BetaVaeSettings
 
 PUBLISHED_VECTORS = ("glove", "fasttext")
@@ -22,14 +22,6 @@ def _once_each(values: list[Any]) -> list[Any]:
 
 
 Protocols = Annotated[list[Protocol], Field(min_length=1), AfterValidator(_once_each)]
-
-
-class FlowSettings(Settings):
-    blocks: PositiveInt = 6
-    hidden_size: PositiveInt = 32
-    training: TrainingSettings = TrainingSettings(
-        epochs=10, batch_size=64, learning_rate=1e-3, validations=10, keep_best=True
-    )
 
 
 class VectorTraining(Settings):

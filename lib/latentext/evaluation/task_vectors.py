@@ -8,6 +8,7 @@ import numpy as np
 
 from latentext.data.tasks import Example
 from latentext.interfaces import SentenceEncoder
+from latentext.metrics.bootstrap import Interval
 
 
 class KnownVectors:
@@ -50,5 +51,5 @@ def percent(value: float | None) -> float | None:
     return None if value is None or np.isnan(value) else 100 * float(value)
 
 
-def with_bounds(name: str, value: float | None, bounds: tuple[float, float]) -> dict[str, float | None]:
-    return {name: percent(value), f"{name}_low": percent(bounds[0]), f"{name}_high": percent(bounds[1])}
+def with_bounds(name: str, value: float | None, bounds: Interval) -> dict[str, Any]:
+    return {name: percent(value), **bounds.columns(name, 100)}

@@ -8,7 +8,6 @@ from latentext.data.dictionary import Dictionary
 from latentext.errors import LatentextError
 from latentext.files import write_arrays
 from latentext.flow.settings import FineTuning
-from latentext.report.tables import write_csv
 from latentext.training.team import team_rank
 from latentext.vae.description import Blueprint, read_description
 from latentext.vae.encoders import BertEncoder, SentenceTransformerEncoder
@@ -27,8 +26,8 @@ def fine_tune(
     posteriors: Path,
     seed: int,
     device: torch.device,
-) -> None:
-    """The new model's folder is the one that `posteriors` is in."""
+) -> list[dict[str, float]]:
+    """The new model's folder is the one that `posteriors` is in. Returns the history."""
     settings = read_description(start).blueprint.settings
     assert isinstance(settings, PretrainedVaeSettings)
     _refuse_long_glosses(start, dictionary, name)
@@ -56,14 +55,15 @@ def fine_tune(
     )
     trained = fit_further(start, settings, run)
     if team_rank():
-        return
-    write_csv(folder / "history.csv", trained.history)
+        return trained.history
+    history = trained.history
     write_network(folder, trained.network, trained.record)
     del trained  # before the decoder is loaded a second time
     posterior = TrainedAutoencoder(folder, str(device)).posterior(
         [entry.gloss for entry in dictionary.entries]
     )
     write_arrays(posteriors, posterior._asdict())
+    return history
 
 
 def _refuse_long_glosses(start: Path, dictionary: Dictionary, name: str) -> None:

@@ -47,6 +47,8 @@ def write_definition_table(path: Path, results: Path, scores: Sequence[Path], sc
             row = labels | _origin(answers, results / "models" / record["corpus"], dictionary)
             row["fine_tuning_sentences"] = _fine_tuning(results, record["corpus"], name, row["name"])
             row |= _measured(answers["scores"], seed) | {"moverscore_encoder": record["distance"]}
+            own = [file.parent / row["name"] / file.name] if row["name"] else []
+            row["cell_sources"] = list(map(str, own or [results / "dictionaries" / name / "dictionary.json"]))
             row |= {"test_items": len(tested)} | _published(table, row)
             rows.append(
                 row | {"notes": "; ".join(filter(None, [scale, warning, overlap, *_notes(row, answers)]))}
@@ -79,7 +81,9 @@ def _labels(dictionary: str, answers: Row) -> Row:
 
 def _origin(answers: Row, models: Path, dictionary: Dictionary) -> Row:
     model = model_columns(models / answers["run"]) if "run" in answers else {}
-    origin = {key: model.get(key) for key in ("corpus", "beta", "encoder", "decoder", "recipe")}
+    origin = {
+        key: model.get(key) for key in ("corpus", "beta", "encoder", "decoder", "recipe", "sentences_seen")
+    }
     origin["flow_recipe"] = "; ".join(answers["departures"]) or "as published" if "flow" in answers else None
     return origin | {
         "data": dictionary.source,
@@ -106,7 +110,7 @@ def _measured(scores: dict[str, list[float]], seed: int) -> Row:
         values.get("moverscore", []), values.get("moverscore_shuffled", []), seed
     )
     for name in SCORES:
-        row[f"{name}_low"], row[f"{name}_high"] = mean_interval(values.get(name, []), seed)
+        row |= mean_interval(values.get(name, []), seed).columns(name)
     return row
 
 

@@ -177,7 +177,7 @@ def write_ablation(path: Path, results: Sequence[Row], scale: str) -> None:
     )
     gaps = over_seeds([each for each in results if each.get("ranking") == "kl"], keys, _spread("gap"), scale)
     rows = [
-        {key: row[key] for key in keys} | {key: gap[key] for key in _spread("gap")} | row
+        {key: row[key] for key in keys} | {key: gap[key] for key in gap if key.startswith("gap")} | row
         for row, gap in zip(rows, gaps, strict=True)
     ]
     shaped = _shaped(

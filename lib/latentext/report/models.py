@@ -8,7 +8,7 @@ import pandas as pd
 
 from latentext.data.builtin import CORPORA
 from latentext.report.published import published
-from latentext.vae.description import read_description
+from latentext.vae.description import DESCRIPTION_FILE, read_description
 from latentext.vae.settings import beta_of
 
 TITLES = {
@@ -39,6 +39,7 @@ def model_columns(folder: Path) -> dict[str, Any]:
         "tokens_seen": training.tokens_seen,
         "train_tflop": training.flops / 1e12,
         "train_precision": training.precision,
+        "cell_sources": [str(folder / DESCRIPTION_FILE)],
     }
 
 

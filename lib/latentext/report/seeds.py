@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from latentext.files import read_record
+from latentext.metrics.bootstrap import packed, unpacked
 from latentext.report.models import number
 
 Row = dict[str, Any]
@@ -14,8 +17,11 @@ _ABOUT = ("corpus", "recipe", "pairs_seen", "objective")
 
 def read_results(files: Sequence[Path]) -> list[Row]:
     """Each result with its record's `run` and `about`."""
-    records = map(read_record, files)
-    return [record["run"] | record["about"] | result for record in records for result in record["results"]]
+    return [
+        record["run"] | record["about"] | result | {"file": str(file)}
+        for file, record in zip(files, map(read_record, files), strict=True)
+        for result in record["results"]
+    ]
 
 
 def over_seeds(results: Sequence[Row], keys: Sequence[str], columns: Sequence[str], scale: str) -> list[Row]:
@@ -33,6 +39,11 @@ def over_seeds(results: Sequence[Row], keys: Sequence[str], columns: Sequence[st
                 row[column] = None
             else:
                 row[column] = statistics.mean(values) if name == column else statistics.stdev(values)
+            draws = [each["values"].get(f"{column}_draws") for each in group]
+            if all(draws):
+                mean = np.mean([unpacked(each) for each in draws], axis=0)
+                row |= {f"{column}_draws": packed(mean), f"{column}_by_seed": values}
+        row["cell_sources"] = [each["file"] for each in group if "file" in each]
         notes = [scale, first.get("note"), *(note for each in group for note in each.get("notes", []))]
         row |= {"seeds": len(group), **{key: first.get(key) for key in _ABOUT}, "data": first.get("data")}
         rows.append(row | {"notes": "; ".join(dict.fromkeys(filter(None, notes)))})

@@ -32,15 +32,34 @@ METHODS = {
     "The CSV has 95% intervals.",
 }
 _SPEARMAN = [
-    f"spearman{kind}{end}" for kind in ("", "_weighted") for end in ("", "_low", "_high", "_shuffled")
+    f"spearman{kind}{end}"
+    for kind in ("", "_weighted")
+    for end in ("", "_low", "_high", "_draws", "_shuffled")
 ]
-_ACCURACY = ["accuracy", "accuracy_low", "accuracy_high", "accuracy_majority", "validation_accuracy"]
+_ACCURACY = [
+    "accuracy",
+    "accuracy_low",
+    "accuracy_high",
+    "accuracy_draws",
+    "accuracy_majority",
+    "validation_accuracy",
+]
 SCORE_COLUMNS = {
     "table3": [*_SPEARMAN, "pearson", "pearson_weighted"],
     "table4": _ACCURACY,
     "transfer": [*_ACCURACY, "f1", *_SPEARMAN, "pearson", "pearson_weighted", "validation_pearson", "mse"],
 }
-ABOUT = ("name", "beta", "corpus", "encoder", "recipe", "precision")
+ABOUT = (
+    "name",
+    "beta",
+    "corpus",
+    "encoder",
+    "recipe",
+    "precision",
+    "decoder",
+    "sentences_seen",
+    "cell_sources",
+)
 # A row's `model`, and its names in published.yaml: concatenated, then weighted.
 PUBLISHED_AS = {
     "glove": ("glove-mean", None),
@@ -66,7 +85,11 @@ def write_space_table(
 ) -> None:
     """`scores` are the jobs' records, and `order` names the rows."""
     records = [read_record(each) for each in scores]
-    by_name = {found["row"]["name"]: _entry(found) for record in records for found in record["rows"]}
+    by_name = {
+        found["row"]["name"]: _entry(found, file)
+        for file, record in zip(scores, records, strict=True)
+        for found in record["rows"]
+    }
     entries, majority = [by_name[name] for name in order], records[0]["majority"]
     classifiers = records[0]["classifiers"]
     protocols = ["cosine"] if table == "table3" else classifiers["protocols"]
@@ -100,12 +123,15 @@ def write_space_table(
     write_table(path, rows, shaped, with_scale(CAPTIONS[table], scale), notes)
 
 
-def _entry(found: dict[str, Any]) -> Entry:
+def _entry(found: dict[str, Any], record: Path) -> Entry:
     row = Row.model_validate(found["row"])
-    about, title, file = {"model": row.name}, row.name, Path(row.source.file)
+    about: dict[str, Any] = {"model": row.name, "cell_sources": [str(record)]}
+    title, file = row.name, Path(row.source.file)
     if row.autoencoder:
         trained = model_columns(Path(row.autoencoder).parent)
-        about |= {key: trained[key] for key in ("beta", "corpus", "encoder", "recipe")}
+        about |= {
+            key: trained[key] for key in ("beta", "corpus", "encoder", "decoder", "recipe", "sentences_seen")
+        }
         if not row.is_baseline:
             about["model"], title = trained["model"], run_title(trained)
     elif row.source.kind.startswith("vector"):

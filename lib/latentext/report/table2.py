@@ -58,9 +58,9 @@ def write_table2(
         data = read_record(results / "corpora" / corpus / "corpus.json")
         found = []
         for name, values in record["runs"].items():
-            run = Reconstructions.read(results / "reconstructions" / corpus / f"{name}.json")
+            run = Reconstructions.read(source := results / "reconstructions" / corpus / f"{name}.json")
             row = model_columns(results / "models" / corpus / name) | _measured(run, values, seed)
-            row |= _further(run, values) | {"split": split}
+            row |= _further(run, values, seed) | {"split": split, "cell_sources": [str(source)]}
             row |= {key: record[key] for key in ("cosine_model", "bleurt_checkpoint")}
             paper = published_row("table2", row, data["dataset"])
             row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
@@ -105,15 +105,11 @@ def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> 
         "active_units": run.active_units,
         **{f"{name}_shuffled": summary(f"{name}_shuffled") for name in SCORES},
         "beats_control": all(low > 0 for low, _ in gains),
-        **{
-            f"{name}_{end}": bound
-            for name in (*SCORES, "kl")
-            for end, bound in zip(("low", "high"), bounds[name], strict=True)
-        },
+        **{key: each for name in (*SCORES, "kl") for key, each in bounds[name].columns(name).items()},
     }
 
 
-def _further(run: Reconstructions, values: dict[str, list[Any]]) -> dict[str, Any]:
+def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
     """The columns that only some models or settings have."""
 
     def summary(source: str, rows: np.ndarray, name: str) -> dict[str, float]:
@@ -129,6 +125,7 @@ def _further(run: Reconstructions, values: dict[str, list[Any]]) -> dict[str, An
     for kind in ("meaning", "sampled", "retrieval"):
         if f"bleu1_{kind}" in values:
             row |= summary(f"_{kind}", np.arange(len(run.tokens)), kind)
+            row |= mean_interval(values[f"bleu1_{kind}"], seed).columns(f"bleu1_{kind}")
     if "novel" in values:
         row["novel_sentences"] = len(novel := np.flatnonzero(values["novel"]))
         if len(novel):

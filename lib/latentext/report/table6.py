@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from latentext.files import read_record
-from latentext.metrics.bootstrap import mean_interval
+from latentext.metrics.bootstrap import interval, mean_interval
 from latentext.report.models import by_model_and_corpus, model_columns, number, paper_order, published_row
 from latentext.report.tables import with_scale, write_table
 
@@ -60,8 +60,14 @@ def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:
     values["matched_gain"] = [own - other for own, other in pairs if own is not None and other is not None]
     for name, each in values.items():
         row[name] = np.mean(each) if each else None
-        row[f"{name}_low"], row[f"{name}_high"] = mean_interval(each, seed)
-    return row
+        row |= mean_interval(each, seed).columns(name)
+    # Over all paths, the undefined among them, so that two models' resamples pair up.
+    every = np.array([path["smoothness"] for path in run["paths"]], float)
+
+    def defined_mean(rows: np.ndarray) -> float | None:
+        return np.nanmean(every[rows]) if np.isfinite(every[rows]).any() else None
+
+    return row | interval(defined_mean, len(every), seed).columns("smoothness")
 
 
 def _notes(row: dict[str, Any], run: dict[str, Any]) -> list[str]:

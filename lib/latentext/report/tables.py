@@ -1,7 +1,8 @@
-"""The one way to write a table: a tidy CSV, and Markdown and LaTeX twins in the paper's shape."""
+"""The one way to write a table: a tidy CSV, Markdown and LaTeX twins in the paper's shape, and a record."""
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -13,10 +14,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from latentext.files import write_text
+from latentext.files import write_record, write_text
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
 
+RECORD_ONLY = ("_draws", "_by_seed", "cell_sources")
+"""Endings of the keys that only the record has: for paired intervals, and for where a row came from."""
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 # An underscore inside a word is no markup, and brackets are none unless a link's target follows.
 _MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]")
@@ -50,7 +53,7 @@ def write_csv(path: Path, rows: Rows) -> None:
     """Columns come in order of first appearance. Text that a spreadsheet would run gets a leading `'`."""
     records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
     named = rows.columns if isinstance(rows, pd.DataFrame) else (key for row in rows for key in row)
-    columns = list(dict.fromkeys(named))
+    columns = [key for key in dict.fromkeys(named) if not str(key).endswith(RECORD_ONLY)]
     lines = [columns, *([row.get(column) for column in columns] for row in records)] if columns else []
     write_text(Path(path), "".join(_csv_line(line) for line in lines))
 
@@ -58,7 +61,7 @@ def write_csv(path: Path, rows: Rows) -> None:
 def write_table(
     path_csv: Path, rows: Rows, shaped: pd.DataFrame, caption: str, notes: Sequence[str] = ()
 ) -> None:
-    """Write `rows` to the CSV and `shaped` to the `.md` and `.tex` beside it.
+    """Write `rows` to the CSV and `shaped` to the `.md` and `.tex` beside it. The `.json` has both.
 
     All text is taken literally. `shaped` may have two levels of columns; its index, unless it is
     made of unnamed integers, becomes the first columns.
@@ -74,12 +77,24 @@ def write_table(
     caption, notes = _line(caption), [_line(note) for note in notes]
     write_text(Path(path_csv).with_suffix(".md"), _markdown_table(header, body, caption, notes))
     write_text(Path(path_csv).with_suffix(".tex"), _latex_table(header, body, caption, notes))
+    records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
+    tidy = [{key: _plain(value) for key, value in row.items()} for row in records]
+    record = {"caption": caption, "notes": notes, "header": header, "body": body, "rows": tidy}
+    write_record(Path(path_csv).with_suffix(".json"), record)
     write_csv(path_csv, rows)
 
 
 def with_scale(caption: str, scale: str) -> str:
     """The caption, followed by the config's `scale` as a sentence."""
     return f"{caption} {scale[0].upper()}{scale[1:].rstrip('.')}." if scale else caption
+
+
+def _plain(value: Any) -> Any:
+    """As JSON can hold it."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | list | None) else _text(value) or None
 
 
 def _text(value: Any) -> str:

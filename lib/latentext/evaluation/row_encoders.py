@@ -10,9 +10,10 @@ import torch
 
 from latentext.backbones import Backbone
 from latentext.data.store import DatasetFiles
+from latentext.data.vector_files import load_word_vectors
 from latentext.embeddings.cache import Encoded, VectorCache
 from latentext.embeddings.pretrained import TokenStates, features, pooled
-from latentext.embeddings.word_vectors import MeanOfWords, load_word_vectors
+from latentext.embeddings.word_vectors import MeanOfWords
 from latentext.evaluation.space_plan import Row, Source
 from latentext.evaluation.space_settings import Precision
 from latentext.files import sha256

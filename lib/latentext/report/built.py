@@ -1,0 +1,82 @@
+"""The tables that a results folder has, and the gap between two of their cells."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from latentext.errors import LatentextError
+from latentext.files import read_record
+from latentext.metrics.bootstrap import RESAMPLES, unpacked
+from latentext.report.layouts import LAYOUTS
+
+Row = dict[str, Any]
+Tables = dict[str, dict[str, Any]]
+"""Each table's record, as `write_table` left it."""
+
+
+def read_tables(folder: Path) -> Tables:
+    files = {name: folder / f"{name}.json" for name in LAYOUTS}
+    tables = {name: read_record(file) for name, file in files.items() if file.is_file()}
+    if not tables:
+        problem = "has no table, such as table2.json" if folder.is_dir() else "is not a folder"
+        raise LatentextError(f"{folder} {problem}; name a results folder")
+    for name, table in tables.items():
+        if not isinstance(table.get("rows"), list):
+            raise LatentextError(f"{files[name]} is not a table's record; move it away and build the table")
+    return tables
+
+
+def add_seeds(tables: Tables, others: Iterable[Tables]) -> None:
+    """Note each score's values in runs with other seeds. The scores themselves stay as they are."""
+    for other in others:
+        for name in tables.keys() & other.keys():
+            layout = LAYOUTS[name]
+            twins = {layout.key(row): row for row in other[name]["rows"]}
+            for row in tables[name]["rows"]:
+                twin = twins.get(layout.key(row), {})
+                for column in (score.column for score in layout.scores):
+                    if row.get(column) is not None and twin.get(column) is not None:
+                        row[f"{column}_by_seed"] = [*by_seed(row, column), *by_seed(twin, column)]
+
+
+def by_seed(row: Row, column: str) -> list[float]:
+    return row.get(f"{column}_by_seed") or [row[column]]
+
+
+class Gap(NamedTuple):
+    """One score minus another."""
+
+    size: float
+    draws: np.ndarray
+    """Its value in each resample of the examples; NaN if either score has no interval."""
+    seeds: np.ndarray
+    """Its value for each seed."""
+
+    def bounds(self, comparisons: int = 1) -> tuple[float, float]:
+        """At 95% for so many comparisons together."""
+        defined, tail = self.draws[np.isfinite(self.draws)], 2.5 / comparisons
+        low, high = np.percentile(defined, [tail, 100 - tail]) if len(defined) else (np.nan, np.nan)
+        return float(low), float(high)
+
+    def sign(self, comparisons: int = 1) -> int:
+        """0 unless its interval and every seed lie on one side of zero."""
+        ends = np.array([*self.bounds(comparisons), *self.seeds])
+        return int((ends > 0).all()) - int((ends < 0).all())
+
+
+def gap(first: Row, first_column: str, second: Row, second_column: str) -> Gap:
+    """Paired, if both were resampled over the same examples with one seed; otherwise wider than that."""
+    sides = (first, first_column), (second, second_column)
+    draws = [
+        unpacked(row[f"{column}_draws"]) if row.get(f"{column}_draws") else np.full(RESAMPLES, np.nan)
+        for row, column in sides
+    ]
+    seeds = [by_seed(row, column) for row, column in sides]
+    if len(seeds[0]) != len(seeds[1]):  # such as a count-based aligner, which has no seed
+        fewer = int(len(seeds[1]) < len(seeds[0]))
+        seeds[fewer] = [float(np.mean(seeds[fewer]))]
+    return Gap(
+        first[first_column] - second[second_column], draws[0] - draws[1], np.array(seeds[0]) - seeds[1]
+    )

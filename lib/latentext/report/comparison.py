@@ -1,0 +1,75 @@
+"""What differs between two results folders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from latentext.files import read_record
+from latentext.report.built import Row, Tables, gap
+from latentext.report.layouts import LAYOUTS
+
+ABOUT = ("encoder", "decoder", "recipe", "data", "sentences_seen", "pairs_seen", "test_sentences", "seeds")
+"""Columns that say what a row is."""
+
+
+def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | None:
+    """In the config, the code, the data and the pretrained models. None unless both have a report."""
+    files = [folder / "provenance.json" for folder in (first, second)]
+    if not all(file.is_file() for file in files):
+        return None
+    one, other = (dict(_flat(_facts(read_record(file)))) for file in files)
+    return [(key, one.get(key), other.get(key)) for key in one | other if one.get(key) != other.get(key)]
+
+
+def _facts(provenance: dict[str, Any]) -> dict[str, Any]:
+    jobs = provenance["jobs"].values()
+    return {key: value for key, value in provenance["config"].items() if key != "results_dir"} | {
+        "version": provenance["version"],
+        "checksum of": {name: each for job in jobs for name, each in job["data"].items()},
+        "revision of": {name: each for job in jobs for name, each in job["backbones"].items()},
+    }
+
+
+def _flat(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}{' ' if key.endswith(' of') else '.'}")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def cell_changes(first: Tables, second: Tables) -> Iterator[Row]:
+    """A table, a row or a cell for each difference. `change` says which kind it is."""
+    for name in (name for name in LAYOUTS if name in first or name in second):
+        layout = LAYOUTS[name]
+        if name not in first or name not in second:
+            yield {"table": name, "change": f"only in {'A' if name in first else 'B'}"}
+        elif not layout.scores:
+            if first[name]["body"] != second[name]["body"]:
+                yield {"table": name, "change": "differs; it has no scores"}
+        else:
+            one, other = ({layout.key(row): row for row in each[name]["rows"]} for each in (first, second))
+            for key in one | other:
+                place = {"table": name, "row": "/".join(dict.fromkeys(filter(None, key)))}
+                if key in one and key in other:
+                    columns = [score.column for score in layout.scores]
+                    yield from (place | each for each in _row_changes(one[key], other[key], columns))
+                else:
+                    yield place | {"change": f"only in {'A' if key in one else 'B'}"}
+
+
+def _row_changes(one: Row, other: Row, scores: list[str]) -> Iterator[Row]:
+    for column in (*ABOUT, *scores):
+        found = {"column": column, "a": one.get(column), "b": other.get(column)}
+        if found["a"] == found["b"]:
+            continue
+        if column in ABOUT or None in found.values():
+            yield found | {"change": "changed"}
+            continue
+        difference = gap(other, column, one, column)
+        low, high = difference.bounds()
+        if low != low:
+            yield found | {"difference": difference.size, "change": "no interval"}
+        else:
+            change = "beyond noise" if difference.sign() else "within noise"
+            yield found | {"difference": difference.size, "low": low, "high": high, "change": change}

@@ -1,0 +1,137 @@
+"""report.html, with claims.csv and provenance.json beside it."""
+
+import base64
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from latentext.files import read_record, write_record, write_text
+from latentext.records import Records
+from latentext.report.built import Row, Tables, add_seeds, read_tables
+from latentext.report.claims import judge_claims, outcome, substitutes
+from latentext.report.grid import grid_of
+from latentext.report.layouts import FIGURES, LAYOUTS
+from latentext.report.lineage import Lineage, code_version
+from latentext.report.models import config_key, run_title
+from latentext.report.published import published
+from latentext.report.tables import write_csv
+
+VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
+EXAMPLES = 5
+
+
+def write_report(results: Path, config: Mapping[str, Any], config_files: Sequence[str]) -> None:
+    """`config_files` are the overlays, for the commands of the tables that are missing."""
+    tables = read_tables(results)
+    add_seeds(tables, (read_tables(Path(folder).expanduser()) for folder in config["report"]["other_seeds"]))
+    judged, sources = judge_claims(tables), _Sources(results)
+    overlays = ["--configfile", *config_files] if config_files else []
+    sections = [
+        {"name": name, "title": layout.title}
+        | {"command": shlex.join(["snakemake", "--cores", "8", str(results / f"{name}.csv"), *overlays])}
+        | (_section(name, tables[name], sources) if name in tables else {})
+        for name, layout in LAYOUTS.items()
+    ]
+    version, counts = code_version(), Counter(row["verdict"] for row, _ in judged)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"signed": _signed, "duration": _duration}
+    page = environment.get_template("page.html").render(
+        scale=config["scale"],
+        version=version,
+        counts={verdict: counts[verdict] for verdict in VERDICTS},
+        claims=judged,
+        outcome=outcome,
+        built=[section for section in sections if "caption" in section],
+        missing=[section for section in sections if "caption" not in section],
+        figures=[
+            (title, file.stem, base64.b64encode(file.read_bytes()).decode())
+            for pattern, title in FIGURES.items()
+            for file in sorted(results.glob(pattern))
+        ],
+        examples=_examples(tables),
+        sources=list(sources.entries.values()),
+        jobs=sources.lineage.jobs,
+        job_numbers={name: number for number, name in enumerate(sources.lineage.jobs)},
+    )
+    write_csv(results / "claims.csv", [row for row, _ in judged])
+    write_record(
+        results / "provenance.json", {"version": version, "config": config, "jobs": sources.lineage.jobs}
+    )
+    write_text(results / "report.html", page)
+
+
+class _Sources:
+    """The page's provenance entries. Cells from the same files share one."""
+
+    def __init__(self, results: Path) -> None:
+        self.results, self.lineage = results, Lineage(Records())
+        self.entries: dict[tuple[str, ...], dict[str, Any]] = {}
+
+    def number(self, table: str, row: Row) -> int:
+        whole, own = str(self.results / f"{table}.csv"), row.get("cell_sources") or []
+        if (key := (whole, *own)) not in self.entries:
+            names = self.lineage.behind(own or [whole])
+            jobs = [self.lineage.jobs[name] for name in names]
+            self.entries[key] = {
+                "table": table,
+                "title": " · ".join(
+                    [LAYOUTS[table].title, *(str(Path(each).with_suffix("")) for each in own)]
+                ),
+                "jobs": names,
+                "seeds": sorted({job["seed"] for job in jobs} - {None}),
+                "seconds": sum(job["seconds"] or 0 for job in jobs),
+                "data": {name: each for job in jobs for name, each in job["data"].items()},
+                "backbones": {name: each for job in jobs for name, each in job["backbones"].items()},
+                "whole": self.number(table, {}) if own else None,
+                "number": len(self.entries),
+            }
+        return self.entries[key]["number"]
+
+
+def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
+    layout, rows = LAYOUTS[name], table["rows"]
+    return {
+        **{key: table[key] for key in ("caption", "notes", "header", "body")},
+        "source": sources.number(name, {}),
+        "grid": grid_of(layout, rows, lambda row: sources.number(name, row)) if layout.scores else None,
+        "published": published(layout.published) if layout.published else [],
+        "substitutes": list(dict.fromkeys(text for row in rows for text in substitutes(row))),
+    }
+
+
+def _examples(tables: Tables) -> list[dict[str, Any]]:
+    """The first test sentences, not chosen ones, by each model at its lowest beta."""
+    corpora: dict[str, dict[str, dict[str, str]]] = {}
+    shown = set()
+    for row in tables.get("table2", {}).get("rows", []):
+        file, model = Path(row["cell_sources"][0]), (row["corpus"], config_key(row))
+        if model not in shown and file.is_file():
+            shown.add(model)
+            run, sentences = read_record(file), corpora.setdefault(row["corpus"], {})
+            for kind, suffix in (("outputs", ""), ("outputs_meaning", ", meaning alone")):
+                for sentence, output in zip(run["references"][:EXAMPLES], run.get(kind) or [], strict=False):
+                    sentences.setdefault(sentence, {})[run_title(row) + suffix] = output
+    return [{"corpus": corpus, "sentences": sentences} for corpus, sentences in corpora.items()]
+
+
+def _signed(value: float | None) -> str:
+    return (
+        ""
+        if value is None or value != value
+        else f"{value:+.{1 if abs(value) >= 1 else 3}f}".replace("-", "−")
+    )
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "unknown"
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

@@ -1,0 +1,144 @@
+"""Results that should give each verdict."""
+
+import numpy as np
+import pytest
+
+from latentext.metrics.bootstrap import RESAMPLES, mean_interval
+from latentext.report.built import add_seeds, gap
+from latentext.report.claims import declared, judge_claims
+from latentext.report.layouts import LAYOUTS
+from latentext.report.published import published
+from report_support import table2_row, table2_rows
+
+
+def verdict(tables, claim="llamavae-beats-optimus"):
+    tables = {name: {"rows": rows} for name, rows in tables.items()}
+    return next(row for row, _ in judge_claims(tables) if row["claim"] == claim)
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"), [(0.02, "supported"), (-0.02, "contradicted"), (0.001, "inconclusive")]
+)
+def test_the_verdict_follows_the_paired_gap(lead, expected):
+    first, second, *_ = rows = table2_rows(lead)
+    assert first["bleu1_low"] < second["bleu1"] < first["bleu1_high"]
+    found = verdict({"table2": rows})
+    assert found["verdict"] == found["observed"] == expected and not found["substitutes"]
+    assert found["effect_low"] < found["effect"] == pytest.approx(lead) and lead < found["effect_high"]
+
+
+def test_a_claim_without_its_table_or_rows_is_not_run():
+    assert verdict({})["verdict"] == "not run" and verdict({})["notes"] == "needs table2"
+    assert verdict({"table2": table2_rows(0.1)[::2]})["verdict"] == "not run"
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"decoder": "small"}, "decoder is small"),
+        ({"recipe": "whitened features"}, "recipe is changed"),
+        ({"sentences_seen": 100}, "shorter training"),
+        ({"data": "a list (stand-in for WorldTree)"}, "stand-in"),
+    ],
+)
+def test_substitutes_are_named_and_never_count_against_the_paper(change, said):
+    lost, won = (verdict({"table2": table2_rows(lead, **change)}) for lead in (-0.1, 0.1))
+    assert (lost["verdict"], lost["observed"], won["verdict"]) == (
+        "inconclusive",
+        "contradicted",
+        "supported",
+    )
+    assert said in lost["substitutes"] and said in won["substitutes"]
+
+
+def test_one_corpus_cannot_support_every_corpus_but_can_contradict_it():
+    won, lost = (verdict({"table2": table2_rows(lead, ["wordnet"])}) for lead in (0.1, -0.1))
+    assert (won["verdict"], won["holds"], lost["verdict"]) == ("inconclusive", 4, "contradicted")
+    assert "12 of its 16 comparisons were not run" in won["notes"]
+
+
+def test_the_word_code_earns_no_verdict():
+    alone = {
+        f"bleu1_meaning{key[5:]}": value
+        for key, value in table2_row("llamavae", "", 0, 0.3).items()
+        if key.startswith("bleu1")
+    }
+    assert verdict({"table2": table2_rows(0.4, **alone)})["observed"] == "contradicted"
+
+
+def test_a_gap_that_another_seed_reverses_is_open():
+    tables = {"table2": {"rows": table2_rows(0.05)}}
+    add_seeds(tables, [{"table2": {"rows": table2_rows(-0.03)}}])
+    found = verdict({"table2": tables["table2"]["rows"]})
+    assert (found["verdict"], found["seeds"], found["open"]) == ("inconclusive", 2, 16)
+    assert found["effect_seed_std"] == pytest.approx(np.std([0.05, -0.03], ddof=1))
+
+
+def test_the_gaps_interval_is_a_bootstrap_of_the_differences():
+    first, second = np.random.default_rng(0).normal(size=(2, 40))
+    rows = [{"x": each.mean()} | mean_interval(each, 3).columns("x") for each in (first, second)]
+    random = np.random.default_rng(3)
+    draws = [(first - second)[random.integers(40, size=40)].mean() for _ in range(RESAMPLES)]
+    assert gap(rows[0], "x", rows[1], "x").bounds() == pytest.approx(
+        np.percentile(draws, [2.5, 97.5]), abs=1e-5
+    )
+
+
+def exact(value, column, **row):
+    return row | {column: value} | mean_interval([value], 0).columns(column)
+
+
+def test_the_sources_own_tables_bear_their_claims_out():
+    """This checks each declaration's direction and counts."""
+    probes = [name for name in published("table4")[0] if name not in ("model", "beta", "source")]
+    tasks = [name for name in published("senteval")[0] if name not in ("model", "variant")]
+    tables = {
+        "table2": [
+            exact(row["bleu"], "bleu1", name=f"{row['model']}-beta{row['beta']}", **row)
+            for row in published("table2")
+        ],
+        "table4": [
+            exact(row[task], "accuracy", dataset=task, protocol="mlp", **row)
+            for row in published("table4")
+            for task in probes
+        ],
+        "table6": [exact(row.pop("smoothness"), "smoothness", **row) for row in published("table6")],
+        "embedalign/aer": [
+            exact(row.pop("aer"), "aer", variant=row["pair"], direction="forward", **row)
+            for row in published("aer")
+        ],
+        "embedalign/lexsub": [exact(row.pop("gap"), "gap", **row) for row in published("lexsub")],
+        "embedalign/senteval": [
+            exact(row[task], "accuracy", dataset=task, **row)
+            for row in published("senteval")
+            for task in tasks
+            if row[task]
+        ],
+    }
+    for name, table in (("table8", "table8"), ("table9", "table9")):
+        tables[name] = [
+            exact(
+                row["moverscore"],
+                "moverscore_inverse",
+                flow="paper",
+                vectors=row["embedding"],
+                model=row["model"],
+            )
+            | exact(row["rank"], "rank")
+            for row in published(table)
+        ]
+    judged = [
+        row for row, found in judge_claims({name: {"rows": rows} for name, rows in tables.items()}) if found
+    ]
+    assert len(judged) == 18
+    # Its gains are in no row of the slides' tables.
+    assert [row["claim"] for row in judged if row["verdict"] != "supported"] == ["sentence-latent-helps"]
+
+
+def test_every_claim_names_a_table_and_its_scores():
+    for claim in declared()[0].values():
+        assert (
+            claim.note
+            if claim.table is None
+            else set(claim.scores) <= {score.column for score in LAYOUTS[claim.table].scores}
+        )
