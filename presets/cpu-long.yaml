@@ -11,7 +11,8 @@ corpora:
 
 models:
   llamavae:
-    training: {sentences: 18000}
+    word_code: null  # the claims compare it with models that have none
+    training: {sentences: 36000}
     continuation: {sentences: 1200, noise_learning_rate: 0.1}
   optimus:
     training: {sentences: 6400}

@@ -76,14 +76,20 @@ def autoencoder_estimate(
     tokens, size = TOKENS_PER_WORD * words + 1, 2 if half else 4
     frozen = isinstance(settings, LlamaVaeSettings)
     trains_encoder = not isinstance(settings, LlamaVaeSettings) or settings.train_encoder
-    trained = decoder.memory_slots * settings.latent_size + encoder.weights * trains_encoder
+    injected = min(getattr(settings, "injected_layers", None) or decoder.layers, decoder.layers)
+    backward = 1 if settings.tune_embeddings else injected / decoder.layers  # the share of the layers
+    per_layer = decoder.memory_slots / decoder.layers + decoder.width * bool(
+        getattr(settings, "residual_scale", 0)
+    )
+    trained = injected * per_layer * settings.meaning_size + encoder.weights * trains_encoder
     trained += 2 * decoder.embeddings * settings.tune_embeddings if frozen else decoder.weights
-    kept_layers = 2 if settings.gradient_checkpointing else decoder.layers
+    kept_layers = 2 if settings.gradient_checkpointing else decoder.layers * backward
     memory = (
         PROGRAM_BYTES + TRAINED_BYTES * trained + at_once * tokens * decoder.width * kept_layers * 24 * size
     )
     memory += decoder.weights * (0.6 if getattr(settings, "four_bit", False) else size) if frozen else 0
-    per_token = (4 if frozen else 6) * decoder.weights + 2 * decoder.weights * settings.gradient_checkpointing
+    passes = 2 + backward * ((2 if frozen else 4) + 2 * settings.gradient_checkpointing)
+    per_token = passes * decoder.weights
     per_token += (6 if trains_encoder else 2) * (encoder.weights - encoder.embeddings)
     return Estimate(memory, 4 * trained, per_token * tokens * sentences / EFFICIENCY["transformer"])
 
