@@ -4,22 +4,27 @@ from latentext.files import sha256
 from latentext.report.layouts import FIGURES, LAYOUTS
 
 WHERE_IT_RUNS = {"device", "threads", "processes", "parallel_models", "checkpoints", "data"}
-ASKED = [os.path.normpath(each) for each in workflow.dag_settings.targets] if workflow.dag_settings else []
-SHOWN = [f"{RESULTS}/{name}.json" for name in LAYOUTS]
-AWAITED = TARGET_FILES + [file for name in GROUPS if name in ASKED for file in target_files(name)]
-AWAITED += [file for name in LAYOUTS if set(table_files(name)) & set(ASKED) for file in table_files(name)]
-# Curves are drawn with their tables.
-SHOWN += [str(file) for each in FIGURES if not each.startswith(("curves", "figure6")) for file in Path(RESULTS).glob(each)]
-SHOWN += [str(Path(folder, f"{name}.json").expanduser()) for folder in CONFIG.report.other_seeds for name in LAYOUTS]
 
 for folder in CONFIG.report.other_seeds:
     if not Path(folder).expanduser().is_dir() or Path(folder).expanduser().resolve() == Path(RESULTS).resolve():
         sys.exit(f"error: config: report.other_seeds: '{folder}' is not another run's results folder; build it first")
 
 
+def awaited(wildcards):
+    """The config's targets and the command's, which are not known yet when this file is read."""
+    asked = set(map(os.path.normpath, workflow.dag_settings.targets))
+    names = [name for name in (*GROUPS, *LAYOUTS) if asked & {name, *table_files(name)}]
+    return sorted({*TARGET_FILES, *(file for name in names for file in target_files(name))})
+
+
 def unawaited(wildcards):
     """As inputs, they would be built again whenever they are out of date."""
-    return [f"{file} {sha256(Path(file))}" for file in sorted({*SHOWN} - {*AWAITED}) if Path(file).is_file()]
+    folders = [RESULTS, *CONFIG.report.other_seeds]
+    shown = [Path(folder, f"{name}.json").expanduser() for folder in folders for name in LAYOUTS]
+    apart = [each for each in FIGURES if not each.startswith(("curves", "figure6"))]  # from their tables
+    shown += [file for pattern in apart for file in sorted(Path(RESULTS).glob(pattern))]
+    inputs = set(map(Path, awaited(wildcards)))
+    return [f"{file} {sha256(file)}" for file in shown if file.is_file() and file not in inputs]
 
 
 def report_files(wildcards):
@@ -28,7 +33,7 @@ def report_files(wildcards):
 
 rule report_page:
     input:
-        sorted(set(AWAITED)),
+        awaited,
     output:
         f"{RESULTS}/report.html",
         f"{RESULTS}/claims.csv",

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import jinja2
 
@@ -43,7 +44,7 @@ def write_report(results: Path, config: Mapping[str, Any], config_files: Sequenc
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"signed": _signed, "duration": _duration}
+    environment.filters |= {"signed": _signed, "duration": _duration, "job_title": _job_title}
     page = environment.get_template("page.html").render(
         scale=config["scale"],
         version=version,
@@ -129,6 +130,10 @@ def _signed(value: float | None) -> str:
         if value is None or value != value
         else f"{value:+.{1 if abs(value) >= 1 else 3}f}".replace("-", "−")
     )
+
+
+def _job_title(log: str) -> str:
+    return unquote(log.rpartition("/logs/")[2].removesuffix(".log"))
 
 
 def _duration(seconds: float | None) -> str:
