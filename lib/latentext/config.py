@@ -37,6 +37,7 @@ class ModelRun(NamedTuple):
 
 class CheckpointSettings(Settings):
     dir: str = Field(".cache/checkpoints", min_length=1)
+    """Where checkpoints lie until their job succeeds."""
     seconds: NonNegativeFloat = 300
     """Between two checkpoints. It changes no result."""
 
@@ -48,28 +49,42 @@ class ReportSettings(Settings):
 
 class Config(Settings):
     results_dir: str = "results"
+    """Where the results are written."""
     scale: str = ""
-    """What kind of run this is. Every table repeats it."""
+    """What kind of run this is. Every table repeats it, so change it with the budget."""
     seed: NonNegativeInt = 0
+    """For training, sampling and intervals."""
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    """`auto`, `cpu`, `cuda`, `cuda:N` or `mps`."""
     threads: PositiveInt = 1
-    """For each job that runs a model. Snakemake lowers it to `--cores`."""
+    """Cores for each job that runs a model. Snakemake lowers it to `--cores`."""
     parallel_models: PositiveInt | None = None
-    """How many such jobs may run at once, where memory is scarcer than cores."""
+    """The most such jobs at once, where memory is scarcer than cores. With GPUs, their number if unset."""
     processes: PositiveInt = 1
-    """That share the training of one LlaMaVAE or Optimus, each with its own GPU."""
+    """So many share the training of one LlaMaVAE or Optimus through accelerate, each with its own GPU.
+    `training.accumulation` must be a multiple of it."""
     checkpoints: CheckpointSettings = CheckpointSettings()
+    """For resuming an interrupted training."""
     targets: list[str] = Field(["table1", "table2"], min_length=1)
     """What bare `snakemake` and `dvc repro` build."""
     data: DataSettings = DataSettings()
+    """Where datasets are found and kept."""
     corpora: dict[str, CorpusSettings]
+    """The sentences to train on."""
     models: dict[str, ModelSettings]
+    """The autoencoders. Every one is trained on every corpus."""
     reconstruction: ReconstructionSettings
+    """Table 2."""
     geometry: GeometrySettings
+    """Tables 5 to 7 and 10 to 12, disentanglement and maps."""
     definitions: DefinitionSettings
+    """Tables 8 and 9."""
     sentence_spaces: SentenceSpaceSettings = SentenceSpaceSettings()
+    """Tables 3 and 4, and the transfer tasks."""
     embedalign: Experiment = Experiment()
+    """The slides' tables."""
     report: ReportSettings = ReportSettings()
+    """The report and its claims."""
 
     @field_validator("results_dir")
     @classmethod

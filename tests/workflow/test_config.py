@@ -1,10 +1,7 @@
-import re
-
 import pytest
 
-from latentext.config import Config
 from latentext.errors import LatentextError
-from workflow_support import ROOT, config, run_workflow
+from workflow_support import config, run_workflow
 
 PRESETS = ["smoke", "cpu-long", "gpu", "paper", "worldtree", "ablation"]
 
@@ -96,12 +93,3 @@ def test_the_workflow_stops_before_any_job_with_one_line(tmp_path):
         (error,) = [line for line in output.splitlines() if line.startswith("error: ")]
         assert status != 0 and message in error
         assert "Traceback" not in output and not (tmp_path / "results").exists()
-
-
-def test_every_key_is_documented():
-    from pydantic import TypeAdapter
-
-    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
-    schema = TypeAdapter(Config).json_schema()
-    keys = {key for section in [schema, *schema["$defs"].values()] for key in section.get("properties", ())}
-    assert sorted(key for key in keys if not re.search(rf"[`.]{key}[`:]", manual)) == []

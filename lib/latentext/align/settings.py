@@ -22,26 +22,34 @@ class SimilaritySettings(Settings):
     """A pretrained multilingual encoder, whose word similarities weigh the links when aligning."""
 
     model: str = Field("google-bert/bert-base-multilingual-cased", min_length=1)
+    """A multilingual encoder: a Hugging Face id or a folder."""
     layer: PositiveInt = 8
+    """The one whose word vectors are compared."""
     weight: PositiveFloat = 20.0
     """A link's probability is multiplied by exp(weight x (cosine - neutral))."""
     neutral: float = Field(0.6, ge=-1, le=1)
+    """The cosine that leaves a link's probability as it is."""
 
 
 class CountSettings(Settings):
     kind: Literal["ibm1", "ibm2", "diagonal", "hmm"]
+    """IBM Model 1 or 2, fast_align's model, or an HMM."""
     ibm1_iterations: NonNegativeInt = 5
+    """Of EM with IBM Model 1, to start from. 0 for `ibm1` and `diagonal` unless set."""
     iterations: PositiveInt = 5
+    """Of EM with the model itself. 10 for `ibm1` unless set."""
     null_probability: float = Field(0.2, gt=0, lt=1)
+    """Of a link to NULL. 0.08 for `diagonal` unless set."""
     smoothing: NonNegativeFloat = 0.0
     """Added to the count of every pair of words."""
     dirichlet: PositiveFloat | None = None
-    """Variational Bayes under this prior, instead of relative frequencies."""
+    """Variational Bayes under this prior, instead of relative frequencies. 0.01 for `diagonal` unless set."""
     agreement: bool = False
     """Train both directions on the product of their posteriors, and decode their mean."""
     threshold: float = Field(0.5, gt=0, lt=1)
-    """What that mean has to reach."""
+    """With `agreement`, the mean posterior that a link needs."""
     similarity: SimilaritySettings | None = None
+    """Weigh the links by a pretrained encoder's word similarities when aligning."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,6 +72,7 @@ class CountSettings(Settings):
 
 class EflomalSettings(Settings):
     kind: Literal["eflomal"]
+    """The external aligner. It needs the eflomal package, and cannot be seeded."""
 
 
 AlignerSettings = Annotated[CountSettings | EflomalSettings, Field(discriminator="kind")]
@@ -79,35 +88,50 @@ class EmbedAlignSettings(Settings):
     """The defaults are the published EmbedAlign's for Hansards."""
 
     inference: Literal["bilstm", "bow"] = "bilstm"
+    """`bow` reads each word alone, so it has the same Gaussian in every context."""
     prior: Literal["uniform", "jump", "hmm"] = "uniform"
+    """Over source positions: IBM1's, IBM2's by offset, or one that depends on the last link."""
     sentence_latent: bool = False
+    """Add a Gaussian for the sentence, on which the words' prior depends."""
     gate: bool = False
+    """Let each target word choose between alignment and a bigram model (collocation)."""
     gate_limit: float = Field(1.0, gt=0, le=1)
-    """The most probability that the gate can give to collocation."""
+    """The most probability that the gate can give to collocation. Unlimited, the bigram model takes words
+    that have a translation."""
     link_threshold: float = Field(0.0, ge=0, lt=1)
     """The posterior that a link needs, besides being its word's likeliest."""
     embedding_size: PositiveInt = 128
+    """Of each word."""
     hidden_size: PositiveInt = 100
+    """Of the inference network, and of the gate's bigram model."""
     latent_size: PositiveInt = 100
+    """Of each word's Gaussian."""
     sentence_size: PositiveInt = 64
+    """Of the sentence's Gaussian."""
     vocabulary_size: PositiveInt = 30_000
+    """The most words in each language."""
     max_words: PositiveInt = 49
     """Pairs with a longer side are not trained on."""
     support: PositiveInt | None = 1000
-    """Classes in each sampled softmax: the batch's words and random others. All, if unset."""
+    """Classes in each sampled softmax: the batch's words and random others. `null` takes all."""
     min_negatives: NonNegativeInt = 0
+    """The least number of random classes, for when the batch's words fill `support`."""
     kl_weight: NonNegativeFloat = 1.0
+    """The final weight of the words' KL."""
     kl_ramp: float = Field(1.0, ge=0, le=1)
     """Share of the run over which the weight of the words' KL rises from 0."""
     kl_power: PositiveFloat = 1.0
-    """Above 1, the weight stays low for longer."""
+    """That weight rises as this power of the progress. Above 1, it stays low for longer."""
     initial_log_variance: float = 0.0
+    """Of the posterior, before training."""
     table_learning_rate: PositiveFloat | None = None
     """Update only the rows of the word tables that a batch uses, at this rate."""
     prior_learning_rate: PositiveFloat | None = None
+    """For the jump weights; `training.learning_rate` if unset."""
     training: TrainingSettings = TrainingSettings(
         epochs=30, batch_size=100, learning_rate=1e-3, schedule="constant", validations=60, keep_best=True
     )
+    """The budget, in pairs, and the optimiser."""
 
     @model_validator(mode="after")
     def _checks_at_the_end(self) -> Self:

@@ -87,7 +87,7 @@ WIKTIONARY = Dataset(
     description="Wiktionary 2023, Open Dictionary (stand-in for the paper's 2016 extraction)",
     folder="wiktionary/open-dictionary/api",
     files=("?/*.json",),
-    licence="CC BY-SA",
+    licence="CC BY-SA for the text; none stated for the parsed copy",
     credit="Wiktionary contributors; parsed by mhollingshead",
     sources=(
         (

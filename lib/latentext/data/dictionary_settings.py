@@ -13,7 +13,7 @@ WORDNET_VECTORS = ["sgns", "char", "contextual"]
 _SITE = "https://codwoe.atilf.fr"
 _TERMS = {
     "licence": "CC BY-SA",
-    "credit": "Mickus, van Deemter, Constant and Paperno (2022)",
+    "credit": "Mickus, van Deemter, Constant and Paperno (2022); glosses from Wiktionary, through DBnary",
     "homepage": _SITE,
 }
 
@@ -42,22 +42,28 @@ DATASETS = [
 
 class DictionarySettings(FileSettings):
     dataset: str | None = None
-    """`wordnet`, `codwoe-trial`, or `codwoe-` and a language."""
+    """`wordnet`, `codwoe-trial`, or `codwoe-` and a language. Give this or `path`."""
     path: str | None = Field(None, min_length=1)
     """Your own file: in CODWOE's format, or with `vector_files` a table of words and glosses."""
     test_path: str | None = Field(None, min_length=1)
-    """The same, for testing. Without it, words are held out of `path`."""
+    """Like `path`, for testing; any overlap with training is noted. Without it, words are held out."""
     word_column: str = "word"
+    """The column with the words, in a table."""
     vector_files: dict[str, str] = Field({})
     """GloVe, word2vec or fastText files, by the name to give each kind of vector."""
     vectors: list[str] | None = Field(None, min_length=1)
-    """The kinds to use; by default all of `vector_files`, or else the three of CODWOE or WordNet."""
+    """The kinds to use. By default all: those of `vector_files`, CODWOE's `sgns`, `char` and `electra`, or
+    WordNet's `sgns`, `char` and `contextual`."""
     min_words: PositiveInt = 1
+    """Entries with shorter glosses are dropped and counted."""
     max_words: PositiveInt | None = None
-    """Entries with shorter or longer glosses are dropped and counted."""
+    """Entries with longer glosses are dropped and counted."""
     train_size: PositiveInt | None = None
+    """The most entries to train on. The table counts the rest."""
     validation_size: PositiveInt | None = None
+    """Entries held out for tuning. By default a tenth, and 1,000 at most."""
     test_size: PositiveInt | None = None
+    """Entries to test on. By default as for validation, or all of a separate test set."""
     context_model: str | None = Field(None, min_length=1)
     """A BERT-like model for WordNet's contextual vectors."""
 

@@ -14,10 +14,13 @@ LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 
 class ParallelSource(Settings):
     dataset: str | None = None
+    """A built-in corpus or gold set. Give this or `path`."""
     path: str | None = Field(None, min_length=1)
-    """`source ||| target` lines, or the source side alone."""
+    """Your own text, as for `latentext align`: `source ||| target` lines, or the source side alone."""
     target_path: str | None = Field(None, min_length=1)
+    """The target side, if it is in a file of its own."""
     encoding: Encoding = None
+    """Of your own text; detected if unset."""
 
     def _check_source(self, datasets: list[str], own_keys: list[str]) -> None:
         if (self.dataset is None) == (self.path is None):
@@ -31,8 +34,11 @@ class ParallelSource(Settings):
 
 class GoldSettings(ParallelSource):
     links: str | None = Field(None, min_length=1)
+    """The file with the gold links of `path`."""
     format: LinkFormat | None = None
+    """Of `links`; detected if unset."""
     base: Literal[0, 1] | None = None
+    """What `links` counts from: by default 0 for `pharaoh`, and otherwise 1."""
     reverse: bool = False
     """The links are written target-source."""
     validation_size: NonNegativeInt = 0
@@ -48,12 +54,14 @@ class GoldSettings(ParallelSource):
 
 class PairSettings(ParallelSource):
     tokenize: tuple[LanguageCode, LanguageCode] | None = None
-    """The two language codes, if Moses' tokeniser should first split the text into words."""
+    """The two language codes, if Moses' tokeniser should first split your text into words. Gold text is never
+    tokenised, since its links count words."""
     train_size: PositiveInt | None = None
-    """A random sample of so many pairs; all if unset."""
+    """Train on a random sample of so many pairs; all if unset."""
     validation_size: PositiveInt = 200
     """Pairs held out from the neural models, and at most a tenth of all."""
     gold: GoldSettings | None = None
+    """Text with gold links, to score alignments on."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -13,6 +13,7 @@ _SENTEVAL_PROBES = (
 )
 _XPROBE = f"{_GITHUB}/ltgoslo/xprobe/6a3b0c97983ec0349a832b50450b870b485b613b/en"
 _NO_TERMS = "none stated; cite the paper"
+_MICROSOFT_TERMS = ", and MSRpar and MSRvid have Microsoft Research licences"
 
 
 class StsYear(NamedTuple):
@@ -96,7 +97,7 @@ def _sts(name: str, year: StsYear) -> Dataset:
         description=f"SemEval STS {number} test set",
         folder=f"sts/{year.folder}",
         files=tuple(file for subset in year.subsets.split() for file in year.files(subset)),
-        licence="each text source has its own terms",
+        licence="each text source has its own terms" + (_MICROSOFT_TERMS if name == "STS12" else ""),
         credit=f"Agirre et al. ({number})",
         sources=(
             (Download(f"{_STS_WIKI}/images/{year.archive}/STS{number}-en-test.zip", inside=year.folder),),
@@ -126,7 +127,7 @@ DATASETS = [
         description="STS Benchmark test set",
         folder="sts/stsbenchmark",
         files=("sts-test.csv",),
-        licence="scores CC BY-SA 4.0; each text source has its own terms",
+        licence="scores CC BY-SA 4.0; each text source has its own terms" + _MICROSOFT_TERMS,
         credit="Cer et al. (2017)",
         sources=((Download(f"{_STS_WIKI}/images/4/48/Stsbenchmark.tar.gz", inside="stsbenchmark"),),),
         expected_bytes=280_000,

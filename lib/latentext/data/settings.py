@@ -25,7 +25,7 @@ Encoding = Annotated[str | None, AfterValidator(_known_encoding)]
 
 class DataSettings(Settings):
     local: str | None = None
-    """A folder of datasets, tried before any download. Falls back to LATENTEXT_DATA."""
+    """A folder of datasets, tried before any download. Falls back to `LATENTEXT_DATA`."""
     dir: str = "data"
     """Where downloads are kept."""
 
@@ -38,10 +38,14 @@ class FileSettings(Settings):
     """How to read a user's file. What is left out is detected."""
 
     column: str | None = Field(None, coerce_numbers_to_str=True)
-    """The column or JSON key with the sentences; a number counts from 1 in a table with no header."""
+    """The column or JSON key with the text; a number counts from 1 in a CSV or TSV with no header. By default
+    `text`, `sentence` or their plurals, and `gloss` in a dictionary."""
     format: Format | None = None
+    """By default from the file's suffix."""
     encoding: Encoding = None
+    """Such as `cp1251`; detected if unset."""
     delimiter: str | None = None
+    """One character, or `tab`; detected if unset."""
 
     @field_validator("delimiter")
     @classmethod
@@ -55,14 +59,17 @@ class FileSettings(Settings):
 
 class CorpusSettings(FileSettings):
     dataset: str | None = None
-    """A built-in corpus: wordnet, worldtree, worldtree-explanations, wiktionary or wikipedia."""
+    """A built-in corpus: `wordnet`, `worldtree`, `worldtree-explanations`, `wiktionary` or `wikipedia`. Give
+    this or `path`."""
     path: str | None = Field(None, min_length=1)
-    """A file of your own: text, CSV, TSV, JSON Lines or Parquet, compressed or not."""
+    """A file of your own, compressed or not. A relative path starts at the working directory, or else at the
+    Snakefile's folder."""
     min_words: int = Field(1, ge=1)
+    """Shorter sentences are dropped and counted. Words are separated by spaces."""
     max_words: int = Field(40, ge=1)
     """Longer sentences are dropped and counted, never cut."""
     validation_size: int | None = Field(None, ge=1)
-    """Sentences held out for tuning. By default a tenth of the corpus, and 1,000 at most."""
+    """Sentences held out for tuning. By default a tenth of the corpus, from 1 to 1,000."""
     test_size: int | None = Field(None, ge=1)
     """Sentences held out for the tables. By default as for validation, or the dataset's own test list."""
     seed: int = 0

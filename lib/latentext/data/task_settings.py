@@ -19,17 +19,20 @@ BUILTIN_TASKS: dict[Table, list[str]] = {
 
 class OwnTaskSettings(FileSettings):
     path: str = Field(min_length=1)
+    """Your file, read like a corpus."""
     column: str = Field(min_length=1, coerce_numbers_to_str=True)
-    """The sentence, or the first of a pair."""
+    """The column with the sentence, or with the first of a pair."""
     second_column: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
+    """The column with the second of a pair."""
     score: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
-    """The column that says how similar a pair is."""
+    """The column that says how similar a pair is, which is compared with the cosine. Give this or `label`."""
     label: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
     """The column with each example's class."""
     split: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
-    """The column that says train, validation or test. Without it, classes are cross-validated."""
+    """The column that says `train`, `validation` or `test`. Without it, classes get nested
+    cross-validation."""
     table: Table | None = None
-    """By default table3 for scores and transfer for classes."""
+    """Where the task appears: by default `table3` for scores and `transfer` for classes."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -13,6 +13,7 @@ class BleurtSettings(Settings):
     required: bool = False
     """If the checkpoint cannot be had: true stops the run, false leaves the cells empty and says why."""
     engine: Literal["transformers", "bleurt-pytorch"] = "transformers"
+    """What runs the checkpoint. `bleurt-pytorch` needs `python`."""
     python: str | None = None
     """The interpreter of the bleurt-pytorch engine's environment."""
 
@@ -34,7 +35,7 @@ class ReconstructionSettings(Settings):
     sentences: int | None = Field(None, ge=2)
     """How many test sentences to reconstruct; all if unset."""
     split: Literal["test", "validation"] = "test"
-    """Choose among settings on `validation`."""
+    """Where the sentences come from. Choose among settings on `validation`."""
     sampled: bool = False
     """Also decode from a draw from each posterior."""
     retrieval: bool = False
@@ -42,3 +43,4 @@ class ReconstructionSettings(Settings):
     cosine_model: str = Field(min_length=1)
     """A sentence-transformers model, best one that no autoencoder uses as its encoder."""
     bleurt: BleurtSettings
+    """The `bleurt` column's model."""

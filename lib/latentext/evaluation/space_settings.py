@@ -26,25 +26,31 @@ Protocols = Annotated[list[Protocol], Field(min_length=1), AfterValidator(_once_
 
 class VectorTraining(Settings):
     size: PositiveInt = 100
+    """Of each word vector."""
     epochs: PositiveInt = 15
+    """Passes over the corpus."""
 
 
 class EncoderSettings(Settings):
     model: str | None = Field(None, min_length=1)
-    """A Hugging Face id, with an optional @revision, or a folder."""
+    """A Hugging Face id, with an optional `@revision`, or a folder. Give exactly one of `model`, `vectors`,
+    `run` and `lstm`."""
     pooling: Pooling | None = None
-    """Of that model's last layer. If unset, sentence-transformers loads it, with its own modules."""
+    """Of that model's last layer; without a pooler, `pooler` is `cls`. If unset, sentence-transformers loads
+    the model, with its own modules."""
     vectors: str | None = Field(None, min_length=1)
-    """`glove`, `fasttext` or the path of a file of word vectors."""
+    """The mean of the known words' vectors: `glove`, `fasttext`, or a GloVe, word2vec or fastText file."""
     train: VectorTraining | None = None
-    """Train a stand-in for `glove` or `fasttext` on the corpus."""
+    """Train a stand-in on the corpus: skip-gram word2vec for `glove`, fastText for `fasttext`."""
     run: str | None = None
-    """A trained autoencoder, such as `aae` or `llamavae-beta0.5`."""
+    """The posterior mean of a trained autoencoder, such as `aae` or `llamavae-beta0.5`."""
     lstm: BetaVaeSettings | None = None
     """An LSTM autoencoder that is trained for these tables only."""
     flow: FlowSettings | None = None
-    """Map the vectors through a flow fitted to each task's sentences."""
+    """Map the vectors through a flow. It is fitted by likelihood to each task's sentences, test sentences
+    included, without labels."""
     tables: list[Table] = Field(list(BUILTIN_TASKS))
+    """Where the row appears."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -59,10 +65,13 @@ class EncoderSettings(Settings):
 
 class ClassifierSettings(Settings):
     protocols: Protocols = Field(["sklearn", "linear"])
+    """The classifiers. Each gets rows of its own."""
     folds: int = Field(10, ge=2)
+    """Of cross-validation, for tasks without a validation split."""
     hidden_sizes: list[PositiveInt] = Field([50, 100, 200], min_length=1)
+    """The MLP's sizes to choose from on validation data."""
     dropouts: list[Annotated[float, Field(ge=0, lt=1)]] = Field([0.0, 0.1, 0.2], min_length=1)
-    """The MLP's size and dropout are chosen on validation data, together with its weight decay."""
+    """The MLP's dropouts to choose from, together with its size and weight decay."""
 
 
 class TableSettings(Settings):
@@ -72,7 +81,7 @@ class TableSettings(Settings):
     betas: list[NonNegativeFloat] = Field([0.0, 1.0])
     """Every LlaMaVAE and Optimus trained with one of these gets a row."""
     without: list[str] = Field([])
-    """Entries of `models` that get none."""
+    """Entries of `models` that get no row."""
     precision: Precision = "float32"
     """For pretrained networks. bfloat16 is used only where the hardware multiplies it natively."""
 
@@ -95,29 +104,40 @@ class SimilaritySettings(TableSettings):
 class TransferSettings(TableSettings, ClassifierSettings):
     table: ClassVar[Table] = "transfer"
     train_size: PositiveInt | None = None
+    """A larger training split gets a seeded, stratified sample, and its rows say so. WordContent first keeps
+    as few classes as fill the samples."""
     validation_size: PositiveInt | None = None
+    """The same for validation."""
     test_size: PositiveInt | None = None
-    """Larger splits are subsampled, and their rows say so."""
+    """The same for testing."""
 
 
 class ProbingSettings(TransferSettings):
     table = "table4"
     dataset: Literal["senteval-probes", "xprobe"] = "senteval-probes"
+    """SentEval's own probes, or X-PROBE as a stand-in."""
     protocols: Protocols = Field(["mlp", "linear"])
+    """As for `transfer`, with another default."""
 
 
 class SentenceSpaceSettings(Settings):
     corpus: str | None = None
     """What the autoencoders and stand-in vectors train on: by default Wikipedia, or else the first corpus."""
     encoders: dict[str, EncoderSettings] = Field({})
+    """The rows besides LlaMaVAE and Optimus, which join by themselves."""
     own_tasks: dict[str, OwnTaskSettings] = Field({})
+    """Tasks from your own files."""
     table3: SimilaritySettings = SimilaritySettings()
+    """Sentence similarity."""
     table4: ProbingSettings = ProbingSettings()
+    """Probing."""
     transfer: TransferSettings = TransferSettings()
+    """SentEval's transfer tasks."""
     senteval: bool | str = False
-    """Send the sklearn protocol through the official toolkit: true if it is installed, or its folder."""
+    """Send the `sklearn` protocol through the official toolkit: true if it is installed, or its folder."""
     cache: str = Field(".cache/vectors", min_length=1)
-    """Where encoded sentences are kept. It can be deleted between runs."""
+    """Where encoded sentences are kept, for all tasks, tables and presets. It only grows, and can be deleted
+    between runs."""
 
     @field_validator("encoders", "own_tasks", mode="before")
     @classmethod

@@ -16,15 +16,16 @@ from latentext.settings import Settings, merged, named_entries, suggestion, with
 
 class Variant(Settings):
     pairs: list[str] = Field(min_length=1)
+    """Names of pairs. Several train one model, with one source encoder."""
     translate: bool = True
-    """If false, the model sees the source side only."""
+    """If false, the model sees the source side only (the slides' EN)."""
     concatenate: bool = False
-    """Join the sentence vectors of each pair's own model, instead of training one on all."""
+    """Join the sentence vectors of each pair's own model, instead of training one on all (COMBO)."""
 
 
 class ModelEntry(EmbedAlignSettings):
     variants: list[str]
-    """Names of pairs or of variants."""
+    """Names of the pairs or variants to train on."""
 
     def method(self) -> EmbedAlignSettings:
         return EmbedAlignSettings(**self.model_dump(exclude={"variants"}))
@@ -32,8 +33,11 @@ class ModelEntry(EmbedAlignSettings):
 
 class Ablation(Settings):
     model: str
+    """The entry of `embedalign.models` to change."""
     pair: str
+    """The pair to train on. It needs `gold`."""
     changes: dict[str, dict[str, Any]] = Field({})
+    """By name, the settings that each row lays over that model's."""
 
     @field_validator("changes", mode="before")
     @classmethod
@@ -43,11 +47,13 @@ class Ablation(Settings):
 
 class SubstitutionSettings(Settings):
     sentences: str | None = None
+    """Your own items, laid out as `lexsub`'s `lst_test.preprocessed`. Give all three files or none."""
     gold: str | None = None
+    """Their substitutes, laid out as `lst_test.gold`."""
     candidates: str | None = None
-    """Three files of your own, in the layout of the built-in set."""
+    """The words to rank, laid out as `lst.gold.candidates`."""
     items: PositiveInt | None = None
-    """A random sample of each split."""
+    """Score a random sample of so many from each split; all if unset."""
 
     @model_validator(mode="after")
     def _all_or_none(self) -> Self:
@@ -74,15 +80,23 @@ class Experiment(Settings):
     seeds: PositiveInt = 1
     """How many times each EmbedAlign is trained, with the seeds from `seed` upwards."""
     pairs: dict[str, PairSettings] = Field({})
+    """Language pairs, with their parallel text."""
     variants: dict[str, Variant] = Field({})
+    """Other ways to use `pairs`."""
     aligners: dict[str, AlignerSettings] = Field({})
+    """The rows of `aer.csv` besides EmbedAlign's."""
     directions: list[Direction] = Field(["forward"], min_length=1)
-    """Of `aligners`. EmbedAlign has only the first."""
+    """In which `aligners` are scored. EmbedAlign links forward only."""
     models: dict[str, ModelEntry] = Field({})
+    """The EmbedAlign models."""
     ablation: Ablation | None = None
+    """One model with one part changed at a time."""
     representations: dict[str, RepresentationSettings] = Field({})
+    """Other word representations, scored beside EmbedAlign."""
     substitution: SubstitutionSettings = SubstitutionSettings()
+    """The data for lexical substitution."""
     protocol: Protocol = "sklearn"
+    """The classifier for the transfer tasks."""
 
     @model_validator(mode="before")
     @classmethod

@@ -15,10 +15,14 @@ class InvertibleSettings(Settings):
     """Defaults are the paper's method."""
 
     blocks: PositiveInt = 20
+    """Each has an affine coupling, a permutation and ActNorm."""
     hidden_size: PositiveInt = 512
+    """Of each coupling's network."""
     dropout: float = Field(0.5, ge=0, lt=1)
+    """In each coupling's network."""
     initial_scale: PositiveFloat = 1.0
-    """Multiplies the untrained flow's outputs. From 1, a short run only learns to shrink them."""
+    """Multiplies the untrained flow's outputs. From 1, a short run only learns to shrink them. It must be 1
+    with `joint` or `ridge_start`."""
     joint: bool = False
     """Train one flow on both losses, instead of one for each direction."""
     ridge_start: bool = False
@@ -26,6 +30,7 @@ class InvertibleSettings(Settings):
     contrastive_weight: NonNegativeFloat = 0.0
     """In reverse, also pull each prediction's cosine with its own word above those with other words."""
     training: TrainingSettings
+    """The budget and optimiser."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -49,6 +54,7 @@ class InvertibleSettings(Settings):
 
 class FlowEntry(InvertibleSettings):
     tables: list[DefinitionTable] = Field(["table8", "table9"])
+    """Where the flow appears."""
 
     def method(self) -> InvertibleSettings:
         return InvertibleSettings(**self.model_dump(exclude={"tables"}))
@@ -56,7 +62,9 @@ class FlowEntry(InvertibleSettings):
 
 class FineTuning(Settings):
     sentences: PositiveInt | None = None
+    """Stop after this many glosses."""
     epochs: PositiveInt = 1
+    """Stop after this many passes, if that comes first."""
     rate_scale: PositiveFloat = 1.0
     """Multiplies the learning rates that the model was trained with."""
 
@@ -65,12 +73,17 @@ class DefinitionSettings(Settings):
     corpus: str | None = None
     """Whose models to start from: by default Wikipedia's, or else the first corpus's."""
     beta: NonNegativeFloat = 1.0
+    """Start from the LlaMaVAE and Optimus that were trained with this KL weight."""
     fine_tuning: FineTuning = FineTuning()
+    """Of those autoencoders, on the training glosses."""
     dictionaries: dict[str, DictionarySettings]
+    """Words with their glosses and vectors."""
     flows: dict[str, FlowEntry]
+    """The flows to train between word vectors and sentences."""
     distance_model: str = Field(min_length=1)
     """MoverScore's encoder."""
     constant_gloss: str = Field(", or .", min_length=1)
+    """The control's answer to every word."""
 
     @field_validator("dictionaries", "flows", mode="before")
     @classmethod

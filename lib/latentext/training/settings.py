@@ -9,19 +9,24 @@ from latentext.settings import Settings
 
 class TrainingSettings(Settings):
     sentences: PositiveInt | None = None
-    """Stop after this many training examples."""
+    """Stop after this many training examples. Set this, `epochs` or both."""
     epochs: PositiveInt | None = None
     """Stop after this many passes. With both limits, the first one reached counts."""
     batch_size: PositiveInt = 32
+    """Examples in each step."""
     accumulation: PositiveInt = 1
-    """Each batch is computed in so many parts, which saves memory and lets several processes share it."""
+    """Each batch is computed in so many parts, which divides the memory for activations and lets several
+    `processes` share it."""
     learning_rate: PositiveFloat = 5e-4
+    """AdamW's, at its peak."""
     schedule: Literal["linear", "constant"] = "linear"
     """After the warm-up, the rate falls linearly to zero or stays."""
     warmup: float = Field(0.0, ge=0, lt=1)
     """Share of the steps over which the rate rises from zero."""
     adam_betas: tuple[float, float] = (0.9, 0.999)
+    """AdamW's decay rates for its two moments."""
     weight_decay: float = Field(0.0, ge=0)
+    """AdamW's."""
     clip_norm: PositiveFloat | None = 1.0
     """Largest gradient norm of each parameter group."""
     validations: int = Field(1, ge=0)

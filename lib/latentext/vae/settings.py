@@ -10,13 +10,18 @@ from latentext.training.settings import TrainingSettings
 
 class AutoencoderSettings(Settings):
     latent_size: PositiveInt = 768
+    """Dimensions of z."""
     max_tokens: PositiveInt = 64
-    """The longest sentence that is trained on or generated, in the decoder's tokens."""
+    """The longest sentence that is trained on or generated, in the decoder's tokens. Longer ones are left out
+    and counted, never cut."""
     initial_log_variance: float = 0.0
+    """Of the posterior, before training."""
     posterior_learning_rate: PositiveFloat | None = None
     """For the layers that give the posterior's mean and variance; `training.learning_rate` if unset."""
     validation_sentences: PositiveInt = 1000
+    """Used in each check during training."""
     training: TrainingSettings
+    """The budget and optimiser."""
 
     @property
     def meaning_size(self) -> int:
@@ -47,18 +52,22 @@ class Continuation(Settings):
 
 class PretrainedVaeSettings(AutoencoderSettings):
     encoder: str = Field(min_length=1)
-    """A Hugging Face id, with an optional @revision, or a folder."""
+    """A Hugging Face id, with an optional `@revision`, or a folder. Any sentence-transformers model for
+    LlaMaVAE; a BERT-like one for Optimus."""
     decoder: str = Field(min_length=1)
-    """The same, for a Llama, Mistral, Qwen2 or GPT-2 model."""
+    """Named like `encoder`: a Llama, Mistral, Qwen2 or GPT-2 model. Weights must be in safetensors."""
     betas: list[NonNegativeFloat] = Field([0.0, 0.1, 0.5, 1.0], min_length=1)
     """One model is trained for each ceiling of the cyclical KL weight."""
     beta_cycles: PositiveInt = 10
+    """Cycles of the KL weight in a run."""
     beta_hold: float = Field(0.5, ge=0, le=1)
     """Share of each cycle in which beta is zero."""
     beta_ramp: float = Field(0.25, ge=0, le=1)
     """Share of each cycle in which beta rises to its ceiling."""
     kl_threshold: NonNegativeFloat = 1.0
+    """The λ of max(λ, KL)."""
     kl_threshold_on: Literal["dimension", "total"] = "dimension"
+    """Whether λ applies to each dimension's KL or to their sum."""
     continuation: Continuation | None = None
     """If set, models with beta > 0 continue from the beta = 0 model instead of starting afresh."""
     tune_embeddings: bool = True
@@ -71,8 +80,9 @@ class PretrainedVaeSettings(AutoencoderSettings):
     latent_scale: PositiveFloat = 1.0
     """Multiplies z on its way into the decoder."""
     encoder_learning_rate: PositiveFloat | None = None
+    """For the encoder's pretrained weights, if they are trained; `training.learning_rate` if unset."""
     decoder_learning_rate: PositiveFloat | None = None
-    """For pretrained weights that are trained; `training.learning_rate` if unset."""
+    """For the decoder's pretrained weights that are trained; `training.learning_rate` if unset."""
     gradient_checkpointing: bool = False
     """Compute the decoder's layers again on the way back, instead of keeping their activations."""
 
@@ -138,12 +148,14 @@ class WordCodeSettings(Settings):
 
 class LlamaVaeSettings(PretrainedVaeSettings):
     kind: Literal["llamavae"]
+    """A sentence encoder and a frozen language model."""
     train_encoder: bool = True
     """If false, the encoder is frozen and each sentence's features are computed once."""
     style_prefix: int = Field(0, ge=0)
-    """Training sentences that precede every sentence, to start the frozen model in the corpus's style."""
+    """Training sentences that precede every sentence, to start the frozen model in the corpus's style. Needs
+    `tune_embeddings: false`."""
     four_bit: bool = False
-    """Load the frozen decoder's layers in 4 bits, through bitsandbytes."""
+    """Load the frozen decoder's layers in 4 bits. Needs bitsandbytes, also to use the model."""
     int8: bool = False
     """Frozen weights in 8 bits where no gradient passes, on a CPU with AVX-512 VNNI. `four_bit` wins."""
     injected_layers: PositiveInt | None = None
@@ -185,6 +197,7 @@ class LlamaVaeSettings(PretrainedVaeSettings):
 
 class OptimusSettings(PretrainedVaeSettings):
     kind: Literal["optimus"]
+    """An encoder and a decoder that are both trained."""
     pooling: Literal["cls", "mean"] = "cls"
     """`cls` is the pooler's output, or the first token's state in an encoder that has no pooler."""
     embedding_scale: PositiveFloat = 1.0
@@ -198,11 +211,15 @@ class OptimusSettings(PretrainedVaeSettings):
 
 class LstmSettings(AutoencoderSettings):
     vocabulary_size: PositiveInt = 10_000
+    """The most words that the model knows."""
     embedding_size: PositiveInt = 512
+    """Of each word."""
     hidden_size: PositiveInt = 1024
+    """Of the LSTMs' states."""
     dropout: float = Field(0.5, ge=0, lt=1)
+    """Its probability, in training."""
     write_unknown: bool = True
-    """If false, decoding never chooses <unk>, which a briefly trained model prefers to any word."""
+    """If false, decoding never chooses `<unk>`, which a briefly trained model prefers to any word."""
 
     def departures(self) -> list[str]:
         return self._changed(
@@ -218,7 +235,9 @@ class LstmSettings(AutoencoderSettings):
 
 class BetaVaeSettings(LstmSettings):
     kind: Literal["betavae"]
+    """An LSTM autoencoder with a weighted KL term."""
     beta: NonNegativeFloat = 0.5
+    """The KL weight."""
     beta_ramp: float = Field(0.0, ge=0, le=1)
     """Share of the run over which beta rises from zero."""
 
@@ -228,8 +247,11 @@ class BetaVaeSettings(LstmSettings):
 
 class AaeSettings(LstmSettings):
     kind: Literal["aae", "laae", "daae"]
+    """An adversarial LSTM autoencoder: plain, with a noisy latent, or denoising."""
     adversarial_weight: NonNegativeFloat = 10.0
+    """On the loss for fooling the discriminator."""
     discriminator_size: PositiveInt = 512
+    """Its hidden width."""
     log_variance_weight: NonNegativeFloat = 0.0
     """On the summed absolute log-variance. 0.01 for `laae` unless set."""
     word_dropout: float = Field(0.0, ge=0, lt=1)
