@@ -1,6 +1,6 @@
 # The default experiment: small pretrained models on WordNet, sized for two cores.
 # Change it here, or put your changes in a file of their own and add `--configfile FILE`.
-# docs/configuration.md lists every key.
+# docs/keys.md lists every key.
 
 results_dir: results
 scale: "small-budget run: minutes of training on small models, not comparable with the published figures"

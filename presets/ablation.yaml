@@ -31,7 +31,8 @@ models:
     posterior_learning_rate: null
     training: {learning_rate: 5.0e-4, warmup: 0.0}
 
-  # The default with none of its arithmetic left out.
+  # The default with less and with none of its arithmetic left out.
+  half-plain: {like: llamavae, injected_layers: 15}
   plain: {like: llamavae, injected_layers: null, sampled_vocabulary: null, int8: false}
 
   # BLEU against KL. These go on from the default's model.

@@ -19,6 +19,7 @@ models:
     decoder: huggyllama/llama-7b
     train_encoder: true
     style_prefix: 0
+    whitening_ridge: 0.01
     int8: false
     injected_layers: null
     residual_scale: 0.0

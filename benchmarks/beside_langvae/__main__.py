@@ -23,7 +23,11 @@ from latentext.report.figures import write_figure
 from latentext.report.tables import write_csv
 
 BATCH_SIZE = 32
-CHANGES = {"latentext": {}, "latentext without int8": {"int8": False}}
+CHANGES = {
+    "latentext": {},
+    "latentext, 15 layers": {"injected_layers": 15},
+    "latentext, no int8": {"int8": False},
+}
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
@@ -74,7 +78,7 @@ def run_side(
 
 @app.command()
 def speed(
-    python: Path, corpus: Path, table: Path, sentences: int = 640, decoded: int = 400, rounds: int = 2
+    python: Path, corpus: Path, table: Path, sentences: int = 480, decoded: int = 300, rounds: int = 2
 ) -> None:
     """Rates, memory and sizes. Each sentence is seen once, so that no cache helps."""
     sides = ["LangVAE", *CHANGES] * rounds
@@ -83,7 +87,7 @@ def speed(
 
 @app.command()
 def quality(
-    python: Path, corpus: Path, table: Path, ours: str = "320,960,3200,11000", theirs: str = "320,960,3200"
+    python: Path, corpus: Path, table: Path, ours: str = "320,960,3200,9600", theirs: str = "320,960,2560"
 ) -> None:
     """BLEU against CPU time, with a figure beside the table. Each budget of sentences is a run of its own."""
     budgets = {"latentext": ours, "LangVAE": theirs}

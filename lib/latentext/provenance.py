@@ -69,8 +69,8 @@ def reached_digest(roots: Iterable[Path], leave_out: Iterable[str] = ()) -> str:
 def _parse(path: Path) -> _Module:
     tree, module = ast.parse(path.read_bytes()), _Module({}, {})
     for node in ast.walk(tree):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            node.value.value = ""
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [each for each in node.body if not _is_docstring(each)]
         elif isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == PACKAGE.name:
             source = PACKAGE.joinpath(*(node.module or "").split(".")[1:])
             for alias in node.names:
@@ -90,6 +90,10 @@ def _parse(path: Path) -> _Module:
     return module
 
 
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
 def _definitions(statement: ast.stmt, is_settings: bool) -> Iterator[tuple[str, ast.stmt]]:
     if isinstance(statement, ast.ClassDef) and is_settings:
         # A validator has done its work before the settings reach a job.
@@ -106,8 +110,5 @@ def _definitions(statement: ast.stmt, is_settings: bool) -> Iterator[tuple[str, 
             for each in ast.walk(target)
             if isinstance(each, ast.Name)
         )
-    elif not isinstance(statement, ast.Import | ast.ImportFrom) and ast.unparse(statement) not in (
-        "''",
-        '""""""',
-    ):
+    elif not isinstance(statement, ast.Import | ast.ImportFrom):
         yield "", statement

@@ -71,3 +71,12 @@ def test_an_edit_reruns_what_reaches_it(rerun_by, edit, scripts):
 )
 def test_tables_and_metrics_retrain_nothing(rerun_by, edit):
     assert "table2" in (scripts := rerun_by(*edit)) and not scripts & TRAINERS
+
+
+def test_adding_a_docstring_changes_no_digest(tmp_path):
+    digests = set()
+    for number, text in enumerate(["", '    """New."""\n']):
+        (folder := tmp_path / str(number)).mkdir()
+        (folder / "script.py").write_text(f"class A:\n{text}    size = 1\n{text}")
+        digests.add(provenance.reached_digest([folder / "script.py"]))
+    assert len(digests) == 1
