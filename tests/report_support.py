@@ -24,7 +24,11 @@ def table2_row(model, corpus, beta, mean, **changes):
         "beta": beta,
         "bleu1": scores.mean(),
     }
-    row |= AS_PUBLISHED[model] | {"recipe": "as published", "sentences_seen": 10**8, "data": "WordNet 3.0"}
+    row |= AS_PUBLISHED[model] | {
+        "recipe": "as published",
+        "sentences_seen": 10**8,
+        "training_data": "WordNet 3.0",
+    }
     return row | mean_interval(scores, 0).columns("bleu1") | changes
 
 

@@ -23,10 +23,16 @@ from latentext.report.figures import write_figure
 from latentext.report.tables import write_csv
 
 BATCH_SIZE = 32
-CHANGES = {
+CHANGES: dict[str, dict[str, Any]] = {
     "latentext": {},
     "latentext, 15 layers": {"injected_layers": 15},
     "latentext, no int8": {"int8": False},
+    "latentext, no word code": {"word_code": None},
+}
+BUDGETS = {
+    "latentext": [320, 960, 3200, 9600],
+    "latentext, no word code": [320, 960, 3200],
+    "LangVAE": [320, 960, 2560],
 }
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -53,6 +59,7 @@ def run_side(
         found = json.loads(output.read_text(encoding="utf-8").splitlines()[-1])
     row = {
         "side": side,
+        "precision": found.get("precision", "float32"),
         "sentences_seen": epochs * len(train),
         "training_seconds": found["training_seconds"],
         "trained_per_second": epochs * len(train) / found["training_seconds"],
@@ -78,22 +85,22 @@ def run_side(
 
 @app.command()
 def speed(
-    python: Path, corpus: Path, table: Path, sentences: int = 480, decoded: int = 300, rounds: int = 2
+    python: Path, corpus: Path, table: Path, sentences: int = 480, decoded: int = 480, rounds: int = 2
 ) -> None:
     """Rates, memory and sizes. Each sentence is seen once, so that no cache helps."""
-    sides = ["LangVAE", *CHANGES] * rounds
+    sides = ["LangVAE", *list(CHANGES)[:3]] * rounds
     write_csv(table, [run_side(side, python, corpus, sentences, decoded, [32, 100]) for side in sides])
 
 
 @app.command()
-def quality(
-    python: Path, corpus: Path, table: Path, ours: str = "320,960,3200,9600", theirs: str = "320,960,2560"
-) -> None:
-    """BLEU against CPU time, with a figure beside the table. Each budget of sentences is a run of its own."""
-    budgets = {"latentext": ours, "LangVAE": theirs}
-    runs = sorted((int(count), side) for side, counts in budgets.items() for count in counts.split(","))
-    rows = pd.DataFrame([run_side(side, python, corpus, count, 200, [100]) for count, side in runs])
-    write_csv(table, rows)
+def quality(python: Path, corpus: Path, table: Path) -> None:
+    """BLEU against CPU time, with a figure beside the table. Runs that the table has are not repeated."""
+    done = pd.read_csv(table).to_dict("records") if table.exists() else []
+    for count, side in sorted((count, side) for side, counts in BUDGETS.items() for count in counts):
+        if not any((row["side"], row["sentences_seen"]) == (side, count) for row in done):
+            done.append(run_side(side, python, corpus, count, 200, [100]))
+            write_csv(table, done)
+    rows = pd.DataFrame(done).sort_values("sentences_seen")
     figure = Figure(figsize=(6, 3.6), layout="constrained")
     axis = figure.subplots()
     for index, (side, own) in enumerate(rows.groupby("side")):

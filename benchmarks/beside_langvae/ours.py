@@ -44,7 +44,11 @@ def main(job: dict[str, Any]) -> dict[str, Any]:
         "decoding_seconds": decoding_seconds,
         "checkpoint_bytes": stored,
         "outputs": outputs,
-        "share_of_peak": record.flops / training_seconds / product_rate(run.device, threads=1),
+        "precision": record.precision,
+        # The peak is a floating-point one.
+        "share_of_peak": None
+        if "int8" in record.precision
+        else record.flops / training_seconds / product_rate(run.device, threads=1),
     }
 
 

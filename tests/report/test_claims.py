@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from latentext.errors import LatentextError
 from latentext.metrics.bootstrap import RESAMPLES, mean_interval
-from latentext.report.built import add_seeds, gap
+from latentext.report.built import add_seed, gap
 from latentext.report.claims import declared, judge_claims
 from latentext.report.layouts import LAYOUTS
 from latentext.report.published import published
@@ -38,7 +39,8 @@ def test_a_claim_without_its_table_or_rows_is_not_run():
         ({"decoder": "small"}, "decoder is small"),
         ({"recipe": "whitened features"}, "recipe is changed"),
         ({"sentences_seen": 100}, "shorter training"),
-        ({"data": "a list (stand-in for WorldTree)"}, "stand-in"),
+        ({"training_data": "mine.csv"}, "training text: mine.csv"),
+        ({"training_data": "WordNet 3.0 definitions, 4 to 10 words"}, "4 to 10 words"),
     ],
 )
 def test_substitutes_are_named_and_never_count_against_the_paper(change, said):
@@ -68,10 +70,30 @@ def test_the_word_code_earns_no_verdict():
 
 def test_a_gap_that_another_seed_reverses_is_open():
     tables = {"table2": {"rows": table2_rows(0.05)}}
-    add_seeds(tables, [{"table2": {"rows": table2_rows(-0.03)}}])
+    add_seed(tables, {"table2": {"rows": table2_rows(-0.03)}}, "other")
     found = verdict({"table2": tables["table2"]["rows"]})
     assert (found["verdict"], found["seeds"], found["open"]) == ("inconclusive", 2, 16)
     assert found["effect_seed_std"] == pytest.approx(np.std([0.05, -0.03], ddof=1))
+
+
+@pytest.mark.parametrize(
+    ("change", "said"), [({}, "this run's seed"), ({"decoder": "x"}, "differs in decoder")]
+)
+def test_only_the_same_run_with_another_seed_counts_as_one(change, said):
+    with pytest.raises(LatentextError, match=said):
+        add_seed(
+            {"table2": {"rows": table2_rows(0.1)}}, {"table2": {"rows": table2_rows(0.1, **change)}}, "other"
+        )
+
+
+def test_variants_of_a_model_add_no_comparisons():
+    rows = table2_rows(0.1, ["wordnet"])
+    variants = [
+        row | {"name": f"v{n}-beta{row['beta']}"}
+        for n in range(3)
+        for row in table2_rows(-0.1, ["wordnet"])[::2]
+    ]
+    assert verdict({"table2": variants + rows}) == verdict({"table2": rows})
 
 
 def test_the_gaps_interval_is_a_bootstrap_of_the_differences():

@@ -12,7 +12,8 @@ from latentext.vae import features, network
 from latentext.vae.cross_entropy import Sampler
 from latentext.vae.fit import Run, fit_new
 from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.int8 import Int8Matrix
+from latentext.vae.injection import GrowingCache, Opening
+from latentext.vae.int8 import CompiledCache, Int8Matrix
 from latentext.vae.settings import WordCodeSettings
 from latentext.vae.word_code import WordCode
 from training_support import CPU, SENTENCES, fit, save, settings_of
@@ -129,3 +130,16 @@ def test_an_int8_model_trains_and_scores_as_in_float32(tiny, tmp_path, monkeypat
     vectors = rounded.encode(SENTENCES)
     found, exact = (model.score(SENTENCES, vectors).loss for model in (rounded, TrainedAutoencoder(tmp_path)))
     assert found == pytest.approx(exact, rel=0.03) and not np.array_equal(found, exact)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_compiled_cache_equals_the_plain_one(seed):
+    torch.manual_seed(seed)
+    opening = Opening(3, {0: torch.randn(3, 2, 8)}, {0: tuple(torch.randn(2, 1, 2, 4, 8))})
+    caches = CompiledCache(opening), GrowingCache(opening)
+    for _ in range(20):  # past its spare slots
+        states = torch.randn(3, 6, 1, 8), *torch.randn(2, 3, 2, 1, 8)
+        torch.testing.assert_close(*(cache.attend(0, *states, scale=0.3, dropout=0.0) for cache in caches))
+        rows = torch.randint(3, (3,))
+        for cache in caches:
+            cache.select(rows)

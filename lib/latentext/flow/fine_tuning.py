@@ -43,6 +43,8 @@ def fine_tune(
         for key in ("encoder_learning_rate", "decoder_learning_rate", "posterior_learning_rate")
         if (rate := getattr(settings, key))
     }
+    if code := getattr(settings, "word_code", None):
+        rates["word_code"] = code.model_copy(update={"learning_rate": code.learning_rate * budget.rate_scale})
     settings = settings.model_copy(update={"training": training, "continuation": None, **rates})
     folder = posteriors.parent
     run = Run(

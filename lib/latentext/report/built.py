@@ -1,6 +1,5 @@
 """The tables that a results folder has, and the gap between two of their cells."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +13,8 @@ from latentext.report.layouts import LAYOUTS
 Row = dict[str, Any]
 Tables = dict[str, dict[str, Any]]
 """Each table's record, as `write_table` left it."""
+ABOUT = ("encoder", "decoder", "recipe", "data", "sentences_seen", "pairs_seen", "test_sentences", "seeds")
+"""Columns that say what a row is."""
 
 
 def read_tables(folder: Path) -> Tables:
@@ -28,17 +29,25 @@ def read_tables(folder: Path) -> Tables:
     return tables
 
 
-def add_seeds(tables: Tables, others: Iterable[Tables]) -> None:
-    """Note each score's values in runs with other seeds. The scores themselves stay as they are."""
-    for other in others:
-        for name in tables.keys() & other.keys():
-            layout = LAYOUTS[name]
-            twins = {layout.key(row): row for row in other[name]["rows"]}
-            for row in tables[name]["rows"]:
-                twin = twins.get(layout.key(row), {})
-                for column in (score.column for score in layout.scores):
-                    if row.get(column) is not None and twin.get(column) is not None:
-                        row[f"{column}_by_seed"] = [*by_seed(row, column), *by_seed(twin, column)]
+def add_seed(tables: Tables, other: Tables, label: str) -> None:
+    """Note each score's value in a run with another seed. The scores themselves stay as they are."""
+    problem = f"config: report.other_seeds: {label}"
+    for name in sorted(tables.keys() & other.keys()):
+        layout = LAYOUTS[name]
+        twins = {layout.key(row): row for row in other[name]["rows"]}
+        for row in tables[name]["rows"] if layout.scores else ():
+            twin = twins.get(layout.key(row), {})
+            if changed := [column for column in ABOUT if twin and twin.get(column) != row.get(column)]:
+                raise LatentextError(f"{problem}: its {name} differs in {changed[0]}; change only the seed")
+            for column in (score.column for score in layout.scores):
+                if row.get(column) is not None and twin.get(column) is not None:
+                    row[f"{column}_by_seed"] = [*by_seed(row, column), *by_seed(twin, column)]
+        if _draws(tables[name]) and _draws(tables[name]) == _draws(other[name]):
+            raise LatentextError(f"{problem}: its {name} has this run's seed; build it with another")
+
+
+def _draws(table: dict[str, Any]) -> list[str]:
+    return [value for row in table["rows"] for key, value in row.items() if key.endswith("_draws") and value]
 
 
 def by_seed(row: Row, column: str) -> list[float]:

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from latentext.report.built import Gap, Row, Tables, gap
 from latentext.report.layouts import LAYOUTS
-from latentext.report.models import config_key
+from latentext.report.models import TITLES, config_key
 from latentext.settings import Settings
 
 Selection = dict[str, Any]
@@ -161,7 +161,7 @@ def _comparisons(claim: Claim, tables: Tables) -> Iterator[Comparison]:
     published = {score.column: score.published for score in layout.scores}
     sides = [list(_cells(claim, side, tables)) for side in (claim.better, claim.worse)]
     for (better, first), (worse, second) in product(*sides):
-        if any(_value(better, name) != _value(worse, name) for name in claim.same):
+        if any(better.get(name) != worse.get(name) for name in claim.same):
             continue
         cells = [(better, first), (worse, second)][:: -1 if claim.lower_is_better else 1]
         printed = [
@@ -177,19 +177,23 @@ def _comparisons(claim: Claim, tables: Tables) -> Iterator[Comparison]:
 
 
 def _cells(claim: Claim, side: Selection, tables: Tables) -> Iterator[tuple[Row, str]]:
+    """One entry of the config stands for each kind of autoencoder: the one named after it, or the first."""
     wanted = claim.where | side
-    for row in tables.get(wanted.pop("table", claim.table), {}).get("rows", []):
+    rows = tables.get(wanted.pop("table", claim.table), {}).get("rows", [])
+    entries: dict[str, str] = {}
+    for row in rows:
+        if (entry := _entry(row)) and (entry == row["model"] or row["model"] not in entries):
+            entries[row["model"]] = entry
+    for row in rows:
         column = next((name for name in claim.scores if row.get(name) is not None), None)
-        if column and _selected(row, wanted):
+        if column and _selected(row, wanted) and _entry(row) == entries.get(row["model"]):
             yield row, column
 
 
 def _selected(row: Row, wanted: Selection) -> bool:
-    return all(
-        _value(row, name) in (each if isinstance(each, list) else [each]) for name, each in wanted.items()
-    )
+    return all(row.get(name) in (each if isinstance(each, list) else [each]) for name, each in wanted.items())
 
 
-def _value(row: Row, name: str) -> Any:
-    """`entry` is the model's key in the config."""
-    return config_key(row) if name == "entry" else row.get(name)
+def _entry(row: Row) -> str | None:
+    """An autoencoder's key in the config."""
+    return config_key(row) if row["model"] in TITLES and row.get("name") else None

@@ -12,7 +12,7 @@ claims:
     comparisons: 16
   llamavae-beats-lstms:
     source: LlaMaVAE, section 4.1
-    text: LlaMaVAE reconstructs better than each LSTM autoencoder on every corpus.
+    text: At β = 0, LlaMaVAE reconstructs better than each LSTM autoencoder on every corpus.
     table: table2
     scores: *bleu
     better: {model: llamavae, beta: 0}
@@ -27,7 +27,7 @@ claims:
     where: {model: [llamavae, optimus]}
     better: {beta: 0}
     worse: {beta: 1}
-    same: [corpus, entry]
+    same: [corpus, model]
     comparisons: 8
   half-is-a-good-beta:
     source: LlaMaVAE, section 4.1
@@ -221,8 +221,9 @@ claims:
     comparisons: 20
     exceptions: 1
   better-on-semantic-tasks:
-    source: EmbedAlign slides, conclusions
-    text: EmbedAlign beats a skip-gram on paraphrase and similarity.
+    source: EmbedAlign slides, SentEval
+    text: EmbedAlign beats a skip-gram trained on the same text on paraphrase and similarity.
+    note: read from the table; the slides conclude only that it helps with semantic tasks
     <<: *tasks
     where: {dataset: [MRPC, STS14]}
     better: {model: embedalign, variant: en-fr}
@@ -249,6 +250,7 @@ standards:
     column: recipe
     matches: ^as published$
     otherwise: the LSTMs' recipe is changed
+  - {column: recipe, never: codes the tokens, otherwise: "part of LlaMaVAE's z is a fixed code of the tokens"}
   - {column: flow_recipe, matches: ^as published$, otherwise: "the flow's recipe is changed"}
   - where: {model: [glove, fasttext, bilstm-ae, bert-mean, bert-cls, bert-flow]}
     column: encoder
@@ -258,6 +260,8 @@ standards:
     column: corpus
     matches: ^(worldtree|wordnet|wiktionary|wikipedia)$
     otherwise: "trained on {}"
+  # Of the paper's four corpora, only WordNet can be had.
+  - {column: training_data, matches: '^WordNet 3\.0[^,]*$', otherwise: "training text: {}"}
   # Tables 3, 4, 8 and 9 start from the Wikipedia models.
   - where: {model: *vaes, protocol: [cosine, mlp]}
     column: corpus
@@ -269,7 +273,9 @@ standards:
   - {where: {model: *vaes, corpus: wordnet}, column: sentences_seen, at_least: 2248000, otherwise: *short}
   - {where: {model: *vaes, corpus: wiktionary}, column: sentences_seen, at_least: 11141000, otherwise: *short}
   - {where: {model: *vaes, corpus: wikipedia}, column: sentences_seen, at_least: 36007000, otherwise: *short}
-  - {column: data, never: 'stand-in|partial|\d words', otherwise: "data: {}"}
+  - {where: {training_data: null}, column: data, never: &stand-in stand-in|partial, otherwise: "data: {}"}
+  - {where: {model: *vaes, protocol: [cosine, mlp]}, column: data, never: *stand-in, otherwise: "data: {}"}
+  - {where: {flow: paper}, column: data, matches: ^CODWOE \(en\), otherwise: "data: {}"}
   - {column: notes, never: subsampled, otherwise: subsampled tasks}
   - {column: notes, never: smoke test, otherwise: a smoke test}
   - where: {model: &word-models [embedalign, embedalign2, no-jump, skipgram, ibm1, ibm2, diagonal]}

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from latentext.errors import LatentextError
 from latentext.files import read_record
-from latentext.report.built import Row, Tables, gap
+from latentext.report.built import ABOUT, Row, Tables, gap
 from latentext.report.layouts import LAYOUTS
-
-ABOUT = ("encoder", "decoder", "recipe", "data", "sentences_seen", "pairs_seen", "test_sentences", "seeds")
-"""Columns that say what a row is."""
 
 
 def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | None:
@@ -17,11 +15,14 @@ def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | N
     files = [folder / "provenance.json" for folder in (first, second)]
     if not all(file.is_file() for file in files):
         return None
-    one, other = (dict(_flat(_facts(read_record(file)))) for file in files)
+    one, other = (dict(_flat(_facts(file))) for file in files)
     return [(key, one.get(key), other.get(key)) for key in one | other if one.get(key) != other.get(key)]
 
 
-def _facts(provenance: dict[str, Any]) -> dict[str, Any]:
+def _facts(file: Path) -> dict[str, Any]:
+    provenance = read_record(file)
+    if not provenance.keys() >= {"jobs", "config", "version"}:
+        raise LatentextError(f"{file} is not a report's provenance; delete it and build the report again")
     jobs = provenance["jobs"].values()
     return {key: value for key, value in provenance["config"].items() if key != "results_dir"} | {
         "version": provenance["version"],

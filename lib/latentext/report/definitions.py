@@ -82,7 +82,8 @@ def _labels(dictionary: str, answers: Row) -> Row:
 def _origin(answers: Row, models: Path, dictionary: Dictionary) -> Row:
     model = model_columns(models / answers["run"]) if "run" in answers else {}
     origin = {
-        key: model.get(key) for key in ("corpus", "beta", "encoder", "decoder", "recipe", "sentences_seen")
+        key: model.get(key)
+        for key in ("corpus", "beta", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
     }
     origin["flow_recipe"] = "; ".join(answers["departures"]) or "as published" if "flow" in answers else None
     return origin | {

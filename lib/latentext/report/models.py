@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from latentext.data.builtin import CORPORA
+from latentext.files import read_record
 from latentext.report.published import published
 from latentext.vae.description import DESCRIPTION_FILE, read_description
 from latentext.vae.settings import beta_of
@@ -26,6 +27,7 @@ def model_columns(folder: Path) -> dict[str, Any]:
     """`model` is the kind, `name` the folder, and `recipe` how the method differs from the paper's."""
     description = read_description(folder)
     settings, training = description.blueprint.settings, description.training
+    corpus = folder.parent.parent.parent / "corpora" / training.corpus / "corpus.json"
     return {
         "corpus": training.corpus,
         "model": settings.kind,
@@ -39,6 +41,7 @@ def model_columns(folder: Path) -> dict[str, Any]:
         "tokens_seen": training.tokens_seen,
         "train_tflop": training.flops / 1e12,
         "train_precision": training.precision,
+        "training_data": read_record(corpus)["source"] if corpus.is_file() else None,
         "cell_sources": [str(folder / DESCRIPTION_FILE)],
     }
 

@@ -12,7 +12,7 @@ import jinja2
 
 from latentext.files import read_record, write_record, write_text
 from latentext.records import Records
-from latentext.report.built import Row, Tables, add_seeds, read_tables
+from latentext.report.built import Row, Tables, add_seed, read_tables
 from latentext.report.claims import judge_claims, outcome, substitutes
 from latentext.report.grid import grid_of
 from latentext.report.layouts import FIGURES, LAYOUTS
@@ -28,7 +28,8 @@ EXAMPLES = 5
 def write_report(results: Path, config: Mapping[str, Any], config_files: Sequence[str]) -> None:
     """`config_files` are the overlays, for the commands of the tables that are missing."""
     tables = read_tables(results)
-    add_seeds(tables, (read_tables(Path(folder).expanduser()) for folder in config["report"]["other_seeds"]))
+    for folder in dict.fromkeys(config["report"]["other_seeds"]):
+        add_seed(tables, read_tables(Path(folder).expanduser()), folder)
     judged, sources = judge_claims(tables), _Sources(results)
     overlays = ["--configfile", *config_files] if config_files else []
     sections = [

@@ -58,6 +58,7 @@ ABOUT = (
     "precision",
     "decoder",
     "sentences_seen",
+    "training_data",
     "cell_sources",
 )
 # A row's `model`, and its names in published.yaml: concatenated, then weighted.
@@ -130,7 +131,8 @@ def _entry(found: dict[str, Any], record: Path) -> Entry:
     if row.autoencoder:
         trained = model_columns(Path(row.autoencoder).parent)
         about |= {
-            key: trained[key] for key in ("beta", "corpus", "encoder", "decoder", "recipe", "sentences_seen")
+            key: trained[key]
+            for key in ("beta", "corpus", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
         }
         if not row.is_baseline:
             about["model"], title = trained["model"], run_title(trained)

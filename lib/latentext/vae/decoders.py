@@ -1,7 +1,7 @@
 """A Hugging Face causal language model that reads z through one memory slot per layer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from latentext.errors import LatentextError
 from latentext.vae.families import check_decoder
 from latentext.vae.injection import (
     ATTENTION,
+    Cache,
     Context,
     GrowingCache,
     KeysAndValues,
@@ -23,7 +24,6 @@ from latentext.vae.injection import (
     PrefixRecorder,
     Projection,
 )
-from latentext.vae.int8 import Int8Matrix, quantise_layer
 from latentext.vae.layers import Steering, embed, final_norm, run_layers, stock_layers
 from latentext.vae.parts import Decoder
 from latentext.vae.settings import LlamaVaeSettings, OptimusSettings
@@ -92,7 +92,8 @@ class InjectedDecoder(Decoder):
 
         self.output_bias: nn.Parameter | None = None
         self.prefix_tokens: list[int] = []
-        self._int8_head: Int8Matrix | None = None
+        self._int8_head: Callable[[Tensor], Tensor] | None = None
+        self._new_cache: Callable[[Opening], Cache] = GrowingCache
         self.known_states: dict[tuple[int, ...], Tensor] = {}
         self._prefix: dict[int, KeysAndValues] = {}
         self.banned_tokens = [*self.tokenizer.all_special_ids, *range(len(self.tokenizer), config.vocab_size)]
@@ -175,13 +176,17 @@ class InjectedDecoder(Decoder):
 
     def use_int8(self, for_training: bool) -> None:
         """For good. Training goes back through the upper layers and the head, so it leaves those alone."""
+        from latentext.vae import int8  # late, because numba is slow to import
+
         self._prefix_states()  # first, because a model's first token has states too large to round
         for layer in self.fixed_layers if for_training else stock_layers(self.model.base_model):
-            quantise_layer(layer)
+            int8.quantise_layer(layer)
+            if not for_training:
+                int8.compile_norms(layer)
         if not for_training:
-            self._int8_head = Int8Matrix(self.head()[0])
+            self._int8_head, self._new_cache = int8.Int8Matrix(self.head()[0]), int8.CompiledCache
             if self.word_code is not None:
-                self.word_code.match_all = Int8Matrix(self.word_code.signs)
+                self.word_code.match_all = int8.Int8Matrix(self.word_code.signs)
 
     def head_logits(self, hidden: Tensor) -> Tensor:
         if self._int8_head is None:
@@ -208,7 +213,7 @@ class InjectedDecoder(Decoder):
 
     def start(self, latents: Tensor) -> "_CachedDecoding":
         opening, injected = self._inject(latents)
-        return _CachedDecoding(self, GrowingCache(opening), injected.unsqueeze(1))
+        return _CachedDecoding(self, self._new_cache(opening), injected.unsqueeze(1))
 
     def run_lower(
         self, tokens: Tensor, positions: Tensor, offsets: Tensor | None, context: Context
@@ -262,7 +267,7 @@ def _four_bit_options(dtype: torch.dtype, device: torch.device) -> dict[str, Any
 
 
 class _CachedDecoding:
-    def __init__(self, decoder: InjectedDecoder, cache: GrowingCache, injected: Injected) -> None:
+    def __init__(self, decoder: InjectedDecoder, cache: Cache, injected: Injected) -> None:
         self.decoder, self.cache, self.injected = decoder, cache, injected
         self.position = decoder.first_position
 

@@ -22,6 +22,11 @@ class Context(Protocol):
         """[batch, heads, tokens, head size] in; [batch, tokens, heads, head size] out."""
 
 
+class Cache(Context, Protocol):
+    def select(self, rows: Tensor) -> None:
+        """Go on with these sentences only. A row may repeat."""
+
+
 def _attention(
     module: Any,
     query: Tensor,

@@ -1,33 +1,72 @@
-"""Products with frozen weights in 8-bit integers, which some CPUs do three times as fast as in float32."""
+"""Products with frozen weights in 8-bit integers, which some CPUs do three times as fast as in float32.
+
+Around products that fast, a decoding step's other calls would take most of the time, so they are compiled.
+"""
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-LARGEST = 127
-ROWS_AT_ONCE = 4096
+from latentext.vae import kernels
+from latentext.vae.injection import Opening
+
+SPARE_SLOTS = 8
 SAME_INPUT_AS = {"k_proj": "q_proj", "v_proj": "q_proj", "up_proj": "gate_proj"}
-
-
-def quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Each row with a step of its own, so that none depends on the others."""
-    step = rows.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-12).div_(LARGEST)
-    return (rows / step).round_().to(torch.int8), step
 
 
 class Int8Matrix:
     """[outputs, inputs]. It passes no gradient."""
 
     def __init__(self, weight: Tensor) -> None:
-        parts = [quantised(rows.float()) for rows in weight.detach().split(ROWS_AT_ONCE)]
-        self.integers, self.steps = (torch.cat(each).T for each in zip(*parts, strict=True))
+        integers, self.steps = kernels.quantised(_array(weight))
+        self.integers = torch.from_numpy(integers).T
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        integers, steps = quantised(inputs.reshape(-1, inputs.shape[-1]).float())
-        products = torch._int_mm(integers, self.integers).float().mul_(steps).mul_(self.steps)
-        return products.view(*inputs.shape[:-1], -1)
+        integers, steps = kernels.quantised(_array(inputs).reshape(-1, inputs.shape[-1]))
+        products = torch._int_mm(torch.from_numpy(integers), self.integers).numpy()
+        return torch.from_numpy(kernels.rescaled(products, steps, self.steps).reshape(*inputs.shape[:-1], -1))
+
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().float().contiguous().numpy()
+
+
+class CompiledCache:
+    """`GrowingCache` for a CPU: it writes in place, and attends in one call."""
+
+    def __init__(self, opening: Opening) -> None:
+        self.opening = opening
+        self.layers: dict[
+            int, tuple[list[np.ndarray], int]
+        ] = {}  # keys and values with room, and their length
+
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
+        if layer in self.layers:
+            cached, length = self.layers[layer]
+            if length == cached[0].shape[2]:
+                cached = list(map(_with_room, cached))
+            cached[0][:, :, length], cached[1][:, :, length] = key.numpy()[:, :, 0], value.numpy()[:, :, 0]
+            length += 1
+        else:
+            first = self.opening.before(layer, (key, value))
+            cached, length = [_with_room(each.numpy()) for each in first], first[0].shape[2]
+        self.layers[layer] = cached, length
+        output = kernels.attended(_array(query[:, :, 0]), *cached, length, options["scale"])
+        return torch.from_numpy(output[:, None])
+
+    def select(self, rows: Tensor) -> None:
+        for cached, _ in self.layers.values():
+            cached[:] = [states[rows.numpy()] for states in cached]
+
+
+def _with_room(states: np.ndarray) -> np.ndarray:
+    sentences, heads, length, size = states.shape
+    larger = np.empty((sentences, heads, length + SPARE_SLOTS, size), np.float32)
+    larger[:, :, :length] = states
+    return larger
 
 
 class _Stack:
@@ -66,3 +105,20 @@ def quantise_layer(layer: nn.Module) -> None:
             )
             for part, (name, child) in enumerate(group.items()):
                 setattr(parent, name, _Int8Linear(stack, part, child.bias))
+
+
+class _CompiledNorm(nn.Module):
+    def __init__(self, stock: Any) -> None:
+        super().__init__()
+        self.factors, self.epsilon = _array(stock.weight), stock.variance_epsilon
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = _array(inputs).reshape(-1, inputs.shape[-1])
+        return torch.from_numpy(kernels.rms_normed(rows, self.factors, self.epsilon).reshape(inputs.shape))
+
+
+def compile_norms(layer: nn.Module) -> None:
+    """Those of Llama, Mistral and Qwen2. GPT-2's is one call already."""
+    for name, child in layer.named_children():
+        if type(child).__name__.endswith("RMSNorm"):
+            setattr(layer, name, _CompiledNorm(child))

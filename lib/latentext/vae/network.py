@@ -55,7 +55,7 @@ class Network(nn.Module):
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
     def use_int8(self, for_training: bool) -> bool:
-        """If the settings ask for it and the device gains by it. Returns whether they do."""
+        """If the settings ask for it and the device gains by it. Returns whether any layer changed."""
         wanted = (
             isinstance(self.settings, LlamaVaeSettings) and self.settings.int8 and not self.settings.four_bit
         )
@@ -63,7 +63,7 @@ class Network(nn.Module):
             return False
         with self.precision():
             self.decoder.use_int8(for_training)  # type: ignore[operator]
-        return True
+        return not for_training or bool(self.decoder.fixed_layers)
 
     def posterior(self, texts: Sequence[str], features: Tensor) -> Gaussian:
         """From the encoder's features of the texts. The word code, if there is one, follows the meaning."""
