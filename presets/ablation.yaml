@@ -43,8 +43,8 @@ models:
     kl_threshold: 400
     continuation: {sentences: 1600, rate_scale: 0.3, posterior_learning_rate: 0.002}
   kl-200: {like: kl-400, kl_threshold: 200}
-  kl-100: {like: kl-400, kl_threshold: 100}
-  kl-0: {like: kl-400, kl_threshold: 0}
+  kl-100: {like: kl-400, kl_threshold: 100, continuation: {sentences: 2400, posterior_learning_rate: 0.008}}
+  kl-800: {like: kl-400, kl_threshold: 800, continuation: {sentences: 640, noise_learning_rate: 0.02, posterior_learning_rate: null}}
 
   optimus: null
   aae: null

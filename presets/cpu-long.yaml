@@ -11,8 +11,10 @@ corpora:
 
 models:
   llamavae:
-    word_code: null  # the claims compare it with models that have none
-    training: {sentences: 36000}
+    # Nearer to the paper, and to the models that the claims compare it with.
+    word_code: null
+    injected_layers: null
+    training: {sentences: 18000}
     continuation: {sentences: 1200, noise_learning_rate: 0.1}
   optimus:
     training: {sentences: 6400}

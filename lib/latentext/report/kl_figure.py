@@ -28,6 +28,6 @@ def write_kl_figure(path: Path, table2: Path) -> None:
             for control, style in (("retrieval", "--"), ("shuffled", ":")):
                 if (column := f"{score}_{control}") in rows:
                     axis.axhline(rows[column].mean(), color="grey", linestyle=style, label=control)
-            axis.set(xscale="log", ylim=(0, 1.02), xlabel="KL, nats a sentence", title=f"{corpus}: {title}")
+            axis.set(xlim=(0, None), ylim=(0, 1.02), xlabel="KL, nats a sentence", title=f"{corpus}: {title}")
         axes[0].legend(fontsize="small")
     write_figure(path, figure)
