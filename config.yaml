@@ -28,7 +28,7 @@ models:
     whitening_ridge: 0.3
     latent_scale: 0.05
     int8: true
-    injected_layers: 6
+    injected_layers: 15
     residual_scale: 0.3
     adapter_size: 128
     sampled_vocabulary: 2048

@@ -31,8 +31,8 @@ models:
     posterior_learning_rate: null
     training: {learning_rate: 5.0e-4, warmup: 0.0}
 
-  # The default with less and with none of its arithmetic left out.
-  half-plain: {like: llamavae, injected_layers: 15}
+  # The default with more and with none of its arithmetic left out.
+  six-layers: {like: llamavae, injected_layers: 6}
   plain: {like: llamavae, injected_layers: null, sampled_vocabulary: null, int8: false}
 
   # BLEU against KL. These go on from the default's model.

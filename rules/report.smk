@@ -36,7 +36,7 @@ rule report_page:
         awaited,
     output:
         f"{RESULTS}/report.html",
-        f"{RESULTS}/claims.csv",
+        table_files("claims"),
         f"{RESULTS}/provenance.json",
     log:
         f"{RESULTS}/logs/report.log",

@@ -11,7 +11,6 @@ from latentext.evaluation.definitions import model_answers
 from latentext.files import write_record
 from latentext.flow.plan import TRAINED_ON
 from latentext.interfaces import Posterior
-from latentext.training.devices import reuse_freed_memory
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 
@@ -23,7 +22,6 @@ def main(
     flows: Annotated[list[Path] | None, Argument(help="Each ends in FLOW/VECTORS/TABLE/flow.json.")] = None,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     model, posterior = TrainedAutoencoder(posteriors.parent, device), Posterior(**load_file(posteriors))
     folders = {(flow.parts[-4], flow.parts[-3]): flow.parent for flow in flows or []}
     answers = model_answers(model, posterior, Dictionary.read(dictionary), folders, TRAINED_ON[record.stem])

@@ -8,7 +8,6 @@ from typer import Option
 from latentext.data.corpus import read_split
 from latentext.evaluation.paths import decode_paths, held_out_pairs
 from latentext.files import write_record
-from latentext.training.devices import reuse_freed_memory
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 
@@ -21,7 +20,6 @@ def main(
     spherical: bool = False,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     loaded = TrainedAutoencoder(model.parent, device)
     write_record(record, decode_paths(loaded, held_out_pairs(loaded, read_split(test), pairs), spherical))
 

@@ -28,6 +28,10 @@ def run(main: Callable[..., None]) -> None:
         claims = claim_gpus(processes, Path(".snakemake/gpus")) if _wants_gpus() else []
         if processes > 1:
             sys.exit(_launch(processes))
+        if "torch" in sys.modules:  # a script that only sometimes needs torch does this itself
+            from latentext.training.process import tune_process
+
+            tune_process()
         with resumable(_store()) if "LATENTEXT_RESUME" in os.environ else contextlib.nullcontext():
             app(standalone_mode=False)
     del claims

@@ -9,7 +9,7 @@ from latentext.data.dictionary import Dictionary
 from latentext.flow.fine_tuning import fine_tune
 from latentext.flow.settings import FineTuning
 from latentext.report.tables import write_csv
-from latentext.training.devices import choose_device, reuse_freed_memory
+from latentext.training.devices import choose_device
 from latentext.training.team import team_rank
 from workflow_scripts.entry import run
 
@@ -22,7 +22,6 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     budget, name = FineTuning.model_validate_json(settings), dictionary.parent.name
     history = fine_tune(
         model.parent, Dictionary.read(dictionary), name, budget, posteriors, seed, choose_device(device)

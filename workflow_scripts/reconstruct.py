@@ -8,7 +8,6 @@ from typer import Option
 from latentext.data.corpus import read_split
 from latentext.evaluation.reconstruction import reconstruct
 from latentext.report.tables import write_csv
-from latentext.training.devices import reuse_freed_memory
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 
@@ -21,7 +20,6 @@ def main(
     sample_seed: int | None = None,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     autoencoder, texts = TrainedAutoencoder(model.parent, device), read_split(test)[: sentences or None]
     found = reconstruct(autoencoder, texts, sample_seed, autoencoder.network.settings.meaning_size)
     pairs = zip(found.references, found.outputs, strict=True)

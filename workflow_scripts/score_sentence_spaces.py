@@ -9,7 +9,7 @@ from latentext.data.tasks import read_tasks
 from latentext.evaluation.sentence_spaces import score_job
 from latentext.evaluation.space_plan import Job
 from latentext.files import write_record
-from latentext.training.devices import choose_device, reuse_freed_memory
+from latentext.training.devices import choose_device
 from workflow_scripts.entry import run
 
 
@@ -20,7 +20,6 @@ def main(
     scores: Annotated[Path, Option()],
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     record = score_job(
         Job.model_validate_json(job), read_tasks(tasks), cache.expanduser(), choose_device(device)
     )

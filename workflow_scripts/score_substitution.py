@@ -28,9 +28,10 @@ def main(
         found, about = [score_at_random(splits, seed)], dict[str, Any]()
     else:
         from latentext.evaluation.word_models import open_word_model
-        from latentext.training.devices import choose_device, reuse_freed_memory
+        from latentext.training.devices import choose_device
+        from latentext.training.process import tune_process
 
-        reuse_freed_memory()
+        tune_process()
         encoders, about = open_word_model([model], "bound", choose_device(device), False, own_file)
         found = score_substitution(encoders[0], splits, seed) if encoders else [Scores("cosine", {})]
     results = [

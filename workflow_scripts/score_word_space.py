@@ -11,7 +11,7 @@ from latentext.evaluation.space_settings import ClassifierSettings
 from latentext.evaluation.word_models import open_word_model
 from latentext.evaluation.word_spaces import score_word_space
 from latentext.files import write_record
-from latentext.training.devices import choose_device, reuse_freed_memory
+from latentext.training.devices import choose_device
 from workflow_scripts.entry import run as run_script
 
 
@@ -26,7 +26,6 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     chosen, settings = choose_device(device), ClassifierSettings.model_validate_json(classifiers)
     encoders, about = open_word_model(models, "aer", chosen, by_layer, own_file)
     results = list(score_word_space(encoders, read_tasks(tasks), settings, by_layer, seed, chosen))

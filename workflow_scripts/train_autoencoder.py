@@ -9,7 +9,7 @@ from typer import Argument, Option
 from latentext.backbones import Backbone
 from latentext.data.corpus import read_split
 from latentext.report.tables import write_csv
-from latentext.training.devices import choose_device, reuse_freed_memory
+from latentext.training.devices import choose_device
 from latentext.training.team import team_rank
 from latentext.vae.description import DESCRIPTION_FILE
 from latentext.vae.fit import Run, fit_further, fit_new
@@ -30,7 +30,6 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     model, folder, corpus = parse_model(json.loads(settings)), description.parent, train.parent.name
     job = Run(
         f"{corpus}/{folder.name}",

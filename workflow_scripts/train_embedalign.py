@@ -11,7 +11,8 @@ from latentext.align.stored_neural import write_embedalign
 from latentext.data.pairs import read_gold, read_splits
 from latentext.files import read_record
 from latentext.report.tables import write_csv
-from latentext.training.devices import choose_device, flush_denormals, reuse_freed_memory
+from latentext.training.devices import choose_device
+from latentext.training.process import flush_denormals
 from workflow_scripts.entry import run
 
 
@@ -23,7 +24,6 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     flush_denormals()
     folder, pairs = history.parent, [file for file in files if file.name == "pair.json"]
     golds = {file.parent: read_gold(file).get("validation") for file in files if file.name == "gold.json"}

@@ -13,7 +13,7 @@ from latentext.flow.plan import TRAINED_ON
 from latentext.flow.settings import InvertibleSettings
 from latentext.interfaces import Posterior
 from latentext.report.tables import write_csv
-from latentext.training.devices import choose_device, reuse_freed_memory
+from latentext.training.devices import choose_device
 from workflow_scripts.entry import run
 
 
@@ -25,7 +25,6 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     entries, method = Dictionary.read(dictionary), InvertibleSettings.model_validate_json(settings)
     folder, kind, splits = history.parent, history.parts[-3], TRAINED_ON[history.parts[-2]]
     posterior = Posterior(**load_file(posteriors))

@@ -14,7 +14,8 @@ from latentext.representations.fit import fit_network
 from latentext.representations.folder import StoredRepresentation, write_fitted
 from latentext.representations.kinds import network_class
 from latentext.representations.settings import PretrainedSettings, RepresentationSettings
-from latentext.training.devices import choose_device, flush_denormals, reuse_freed_memory
+from latentext.training.devices import choose_device
+from latentext.training.process import flush_denormals
 from workflow_scripts.entry import run
 
 
@@ -27,7 +28,6 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    reuse_freed_memory()
     flush_denormals()
     entry: RepresentationSettings = TypeAdapter(RepresentationSettings).validate_json(settings)
     record, folder = read_record(source), description.parent

@@ -25,14 +25,13 @@ from latentext.report.tables import write_csv
 BATCH_SIZE = 32
 CHANGES: dict[str, dict[str, Any]] = {
     "latentext": {},
-    "latentext, 15 layers": {"injected_layers": 15},
     "latentext, no int8": {"int8": False},
     "latentext, no word code": {"word_code": None},
 }
 BUDGETS = {
     "latentext": [320, 960, 3200, 9600],
     "latentext, no word code": [320, 960, 3200],
-    "LangVAE": [320, 960, 2560],
+    "LangVAE": [320, 960, 1920],
 }
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -85,10 +84,11 @@ def run_side(
 
 @app.command()
 def speed(
-    python: Path, corpus: Path, table: Path, sentences: int = 480, decoded: int = 480, rounds: int = 2
+    python: Path, corpus: Path, table: Path, sentences: int = 320, decoded: int = 200, rounds: int = 2
 ) -> None:
     """Rates, memory and sizes. Each sentence is seen once, so that no cache helps."""
-    sides = ["LangVAE", *list(CHANGES)[:3]] * rounds
+    run_side("latentext", python, corpus, BATCH_SIZE, 2, [2])  # the first run ever compiles the kernels
+    sides = ["LangVAE", *list(CHANGES)[:2]] * rounds
     write_csv(table, [run_side(side, python, corpus, sentences, decoded, [32, 100]) for side in sides])
 
 

@@ -12,7 +12,7 @@ import torch
 from latentext.backbones import fetch
 from latentext.estimates import product_rate
 from latentext.settings import merged
-from latentext.training.devices import reuse_freed_memory
+from latentext.training.process import tune_process
 from latentext.vae.fit import Run, fit_network, new_network
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
@@ -20,7 +20,7 @@ from latentext.vae.settings import parse_model
 
 
 def main(job: dict[str, Any]) -> dict[str, Any]:
-    reuse_freed_memory()
+    tune_process()
     budget = {"sentences": None, "epochs": job["epochs"], "batch_size": job["batch_size"], "validations": 0}
     settings = parse_model(merged(job["settings"], {"training": budget}))
     run = Run("benchmark", "benchmark", job["train"], job["validation"], 0, torch.device("cpu"))

@@ -69,6 +69,9 @@ def test_claims_csv_has_every_claim_and_no_formula(tmp_path):
     assert AWKWARD in rows[0]["substitutes"] and not any(
         cell.startswith("=") for row in rows for cell in row.values()
     )
+    twin = (tmp_path / "claims.md").read_text(encoding="utf-8")
+    assert twin.count("| not run") == sum(row["verdict"] == "not run" for row in rows)
+    assert twin.count(r"inconclusive\*") == sum(bool(row["substitutes"]) for row in rows)
 
 
 def compare(*arguments):

@@ -29,7 +29,10 @@ def test_models_that_differ_in_their_kl_term_alone_share_their_start():
     runs = config("ablation").runs
     assert {run.parent for name, run in runs.items() if name.startswith("kl-")} == {"llamavae-beta0.0"}
     other = config("ablation", models={"kl-100": {"adapter_size": 8}}).runs
-    assert other["kl-100-beta1.0"].parent == "kl-100-beta0.0" and other["kl-100-beta0.0"].settings.adapter_size == 8
+    assert (
+        other["kl-100-beta1.0"].parent == "kl-100-beta0.0"
+        and other["kl-100-beta0.0"].settings.adapter_size == 8
+    )
 
 
 def test_the_paper_preset_inherits_no_shortcut():

@@ -1,4 +1,4 @@
-"""report.html, with claims.csv and provenance.json beside it."""
+"""report.html, with the table of claims and provenance.json beside it."""
 
 import base64
 import shlex
@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import jinja2
+import pandas as pd
 
 from latentext.files import read_record, write_record, write_text
 from latentext.records import Records
@@ -19,7 +20,7 @@ from latentext.report.layouts import FIGURES, LAYOUTS
 from latentext.report.lineage import Lineage, code_version
 from latentext.report.models import config_key, run_title
 from latentext.report.published import published
-from latentext.report.tables import write_csv
+from latentext.report.tables import with_scale, write_table
 
 VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
 EXAMPLES = 5
@@ -64,11 +65,32 @@ def write_report(results: Path, config: Mapping[str, Any], config_files: Sequenc
         jobs=sources.lineage.jobs,
         job_numbers={name: number for number, name in enumerate(sources.lineage.jobs)},
     )
-    write_csv(results / "claims.csv", [row for row, _ in judged])
+    _write_claims(results / "claims.csv", [row for row, _ in judged], config["scale"])
     write_record(
         results / "provenance.json", {"version": version, "config": config, "jobs": sources.lineage.jobs}
     )
     write_text(results / "report.html", page)
+
+
+def _write_claims(path: Path, rows: Sequence[Row], scale: str) -> None:
+    shaped = [
+        {
+            "Claim": row["text"],
+            "Verdict": row["verdict"] + "*" * bool(row["substitutes"]),
+            "Hold, fail, open": "{holds}, {fails}, {open}".format_map(row) if row["seeds"] else "",
+            "Score": row["score"],
+            "Effect": _signed(row["effect"]),
+            "95% interval": " to ".join(filter(None, map(_signed, (row["effect_low"], row["effect_high"])))),
+            "Deviation over seeds": _signed(row["effect_seed_std"]).lstrip("+"),
+            "Published effect": _signed(row["published_effect"]),
+        }
+        for row in rows
+    ]
+    notes = [
+        "* With substitute models, data or budgets, which never count against the source.",
+        "An effect is the mean gap over a claim's comparisons, and is positive if it goes as claimed.",
+    ]
+    write_table(path, rows, pd.DataFrame(shaped), with_scale("The sources' claims.", scale), notes)
 
 
 class _Sources:

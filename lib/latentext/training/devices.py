@@ -1,8 +1,6 @@
 """Which device to use, and in which precision."""
 
-import ctypes
 import os
-import platform
 
 import torch
 
@@ -45,20 +43,3 @@ def multiplies_int8(device: torch.device) -> bool:
     """Without these instructions, torch's 8-bit product falls back to a plain loop."""
     allowed = "AVX2" not in os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
     return device.type == "cpu" and allowed and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
-
-
-def flush_denormals() -> None:
-    """A peaked softmax gives numbers so small that a CPU takes a hundred times longer over them."""
-    torch.set_flush_denormal(True)
-
-
-def reuse_freed_memory() -> None:
-    """Stop glibc from handing a step's tensors back to the kernel, which would zero them for the next step.
-
-    Larger blocks are left out, because they fragment the heap by gigabytes. This affects the whole
-    process, so only our own programs ask for it.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
