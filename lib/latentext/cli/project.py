@@ -38,7 +38,9 @@ def plan(
 
     from latentext.estimates import product_rate
     from latentext.training.devices import choose_device, training_dtype
+    from latentext.training.process import tune_process
 
+    tune_process()  # as the jobs do
     try:
         device = choose_device(config.device)
         half, rate = training_dtype(device) == torch.bfloat16, product_rate(device, config.threads)

@@ -50,24 +50,31 @@ def load_model(model_class: Any, folder: str, config: Any, renames: dict[str, st
     return model
 
 
+def token_batches(lengths: Sequence[int]) -> list[list[int]]:
+    """Row numbers of one length each, up to a number of tokens. Empty rows are left out."""
+    by_length = defaultdict(list)
+    for index, length in enumerate(lengths):
+        if length:
+            by_length[length].append(index)
+    batches: list[list[int]] = []
+    for length, indices in by_length.items():
+        size = max(1, BATCH_TOKENS // length)
+        batches += (indices[start : start + size] for start in range(0, len(indices), size))
+    return batches
+
+
 def score_pairs(model: Any, pairs: Sequence[Pair], device: str, progress: Any = tqdm) -> list[float]:
     limit = model.config.max_position_embeddings
-    by_length = defaultdict(list)
     for index, (ids, _) in enumerate(pairs):
         if len(ids) > limit:
             raise UnusableInput(
                 f"reference and candidate {index + 1} have {len(ids)} tokens together and BLEURT reads "
                 f"{limit}; use shorter sentences"
             )
-        by_length[len(ids)].append(index)
-    batches: list[list[int]] = []
-    for length, indices in by_length.items():
-        size = max(1, BATCH_TOKENS // length)
-        batches += (indices[start : start + size] for start in range(0, len(indices), size))
 
     model.to(device).eval()
     scores = torch.empty(len(pairs))
-    for batch in progress(batches, "BLEURT"):
+    for batch in progress(token_batches([len(ids) for ids, _ in pairs]), "BLEURT"):
         tokens, segments = torch.tensor([pairs[index] for index in batch], device=device).unbind(dim=1)
         with torch.no_grad():
             scores[batch] = model(input_ids=tokens, token_type_ids=segments).logits[:, 0].cpu()

@@ -1,7 +1,6 @@
 """Word Mover's Distance with exact transport, over MoverScore's contextual vectors or static ones."""
 
 import string
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +15,6 @@ from latentext.progress import progress
 if TYPE_CHECKING:
     import torch
 
-BATCH_TOKENS = 2048
 PUNCTUATION = frozenset(string.punctuation)
 
 
@@ -105,23 +103,19 @@ class _ContextualVectors:
     def __call__(self, sentences: Sequence[str]) -> list[np.ndarray]:
         import torch
 
+        # It is kept there because that file can import nothing of ours.
+        from latentext.metrics.bleurt_engine import token_batches
+
         encoded = self.tokenizer(list(sentences))["input_ids"]
-        by_length = defaultdict(list)
         for index, ids in enumerate(encoded):
             if len(ids) > self.limit:
                 raise LatentextError(
                     f"the sentence that starts {sentences[index][:40]!r} has {len(ids)} tokens and the model "
                     f"for Word Mover's Distance reads {self.limit}; shorten it"
                 )
-            if ids:
-                by_length[len(ids)].append(index)
-        batches: list[list[int]] = []
-        for length, indices in by_length.items():
-            size = max(1, BATCH_TOKENS // length)
-            batches += (indices[start : start + size] for start in range(0, len(indices), size))
 
         vectors = [np.empty((0, 0), np.float32)] * len(sentences)
-        for batch in progress(batches, "token vectors"):
+        for batch in progress(token_batches(list(map(len, encoded))), "token vectors"):
             with torch.inference_mode():
                 inputs = torch.tensor([encoded[index] for index in batch], device=self.model.device)
                 states = self.model(input_ids=inputs).last_hidden_state.cpu().numpy()
