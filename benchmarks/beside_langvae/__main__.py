@@ -29,7 +29,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "latentext, no word code": {"word_code": None},
 }
 BUDGETS = {
-    "latentext": [320, 960, 3200, 9600],
+    "latentext": [320, 960, 3200],
     "latentext, no word code": [320, 960, 3200],
     "LangVAE": [320, 960, 1920],
 }
