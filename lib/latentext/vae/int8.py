@@ -39,9 +39,8 @@ class CompiledCache:
 
     def __init__(self, opening: Opening) -> None:
         self.opening = opening
-        self.layers: dict[
-            int, tuple[list[np.ndarray], int]
-        ] = {}  # keys and values with room, and their length
+        # Keys and values with room to grow, and their length.
+        self.layers: dict[int, tuple[list[np.ndarray], int]] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         if layer in self.layers:
@@ -54,7 +53,8 @@ class CompiledCache:
             first = self.opening.before(layer, (key, value))
             cached, length = [_with_room(each.numpy()) for each in first], first[0].shape[2]
         self.layers[layer] = cached, length
-        output = kernels.attended(_array(query[:, :, 0]), *cached, length, options["scale"])
+        keys, values = cached
+        output = kernels.attended(_array(query[:, :, 0]), keys, values, length, options["scale"])
         return torch.from_numpy(output[:, None])
 
     def select(self, rows: Tensor) -> None:
