@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 import typer
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from benchmarks.processes import measure
 from latentext.backbones import fetch
@@ -101,7 +102,7 @@ def quality(python: Path, corpus: Path, table: Path) -> None:
             done.append(run_side(side, python, corpus, count, 200, [100]))
             write_csv(table, done)
     rows = pd.DataFrame(done).sort_values("sentences_seen")
-    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    figure = Figure(figsize=(8, 3.6), layout="constrained")
     axis = figure.subplots()
     for index, (side, own) in enumerate(rows.groupby("side")):
         for score, style in (("bleu1", "o-"), ("bleu4", "s--")):
@@ -110,7 +111,9 @@ def quality(python: Path, corpus: Path, table: Path) -> None:
     axis.set(
         xscale="log", xlabel="CPU minutes of training", ylabel="on validation sentences", ylim=(-0.02, 1)
     )
-    axis.legend(fontsize="small")
+    axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.xaxis.set_major_formatter("{x:g}")
+    figure.legend(loc="outside right center", fontsize="small")
     write_figure(table.with_suffix(".png"), figure)
 
 
