@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -118,3 +119,18 @@ def test_importing_needs_no_torch():
         "import sys, latentext.report.tables, latentext.report.published; sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_any_script_compiles_and_only_what_pdflatex_lacks_becomes_a_code(tmp_path):
+    codes = [*range(0xA0, 0x500), *range(0x1E00, 0x1F00), *range(0x2000, 0x2300), ord("中"), ord("🙂")]
+    lines = ["".join(map(chr, codes[start : start + 60])) for start in range(0, len(codes), 60)]
+    write_table(tmp_path / "t.csv", [], pd.DataFrame({"text": lines}), "café ƙ «")
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text(start + r"\input{t}\showoutput\end{document}")
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout[-2000:]
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    printed = "".join(re.findall(r"\\OT1/cmr/m/n/10 (\S)$", log, re.MULTILINE))
+    assert all(f"(U+{ord(each):04X})" in printed for each in "ƙ«ж中🙂") and "U+00E9" not in printed

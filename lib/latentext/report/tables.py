@@ -47,6 +47,7 @@ _LATEX = {
     "≥": r"$\geq$",
     "\ufffd": "?",
 }
+_NEED_T1 = "«»ÐÞðþĄąĐđĘęĮįŊŋŲųǪǫ˛‚„‹›"  # pdfLaTeX knows them, but its default font encoding has none
 
 
 def write_csv(path: Path, rows: Rows) -> None:
@@ -162,10 +163,19 @@ def _latex_groups(labels: list[str]) -> list[str]:
     return [_latex_row(cells) + rules]
 
 
+def _latex_fallbacks(text: str) -> list[str]:
+    """pdfLaTeX stops at a character that it cannot set, so print its code. Other engines ignore this."""
+    lines = []
+    for character in sorted(each for each in set(text) if not each.isascii()):
+        name = rf"u8:\detokenize{{{character}}}"
+        needed = r"\csname f@encoding\endcsname\string\th" if character in _NEED_T1 else name
+        define = rf"\expandafter\def\csname {name}\endcsname{{(U+{ord(character):04X})}}"
+        lines.append(rf"\ifcsname {needed}\endcsname\else{define}\fi")
+    return lines
+
+
 def _latex_table(header: list[list[str]], body: list[list[str]], caption: str, notes: list[str]) -> str:
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        r"\begin{table}",
         r"\centering",
         rf"\caption{{{_latex(caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -180,4 +190,5 @@ def _latex_table(header: list[list[str]], body: list[list[str]], caption: str, n
         *(rf"\par\smallskip{{\footnotesize\raggedright {_latex(note)}\par}}" for note in notes),
         r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    opening = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}", *_latex_fallbacks("".join(lines))]
+    return "\n".join(opening + lines) + "\n"
