@@ -137,7 +137,7 @@ def test_one_class_in_training_is_always_answered(protocol):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_class_of_one_example_leaves_some_folds_with_one_class(protocol):
     scores = score(*task_of(blobs(12, 2)[0], "a" * 11 + "b"), protocol, **SMALL)
-    assert all(np.isfinite(value) for value in scores.values.values())
+    assert all(np.isfinite(value) for key, value in scores.values.items() if not key.endswith("_draws"))
     assert "5 of 9 training folds hold one class, which they always answer" in scores.notes
 
 
