@@ -50,6 +50,14 @@ DEVICE = CONFIG.device
 STARTED = time.time()
 
 
+# For its limit on submissions, Snakemake starts a timer that never ends with every finished job. In a long run
+# these compete with the jobs. Only a cluster, or a user who has set another limit, needs it.
+onstart:
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if workflow.resource_settings.nodes is None and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 # Other jobs go on after a failure, and their output buries its one line.
 onerror:
     print(*logged_errors(Path(RESULTS, "logs"), STARTED), sep="\n", file=sys.stderr)
