@@ -10,6 +10,7 @@ from latentext.report.claims import declared, judge_claims
 from latentext.report.layouts import LAYOUTS
 from latentext.report.published import published
 from report_support import table2_row, table2_rows
+from workflow_support import config
 
 
 def verdict(tables, claim="llamavae-beats-optimus"):
@@ -164,3 +165,13 @@ def test_every_claim_names_a_table_and_its_scores():
             if claim.table is None
             else set(claim.scores) <= {score.column for score in LAYOUTS[claim.table].scores}
         )
+
+
+def test_the_slides_claims_name_rows_that_cpu_long_builds():
+    plan = config("cpu-long").embedalign
+    runs = {f"embedalign/{table}": plan.runs(table, 0) for table in ("aer", "lexsub", "senteval")}
+    runs["embedalign/ablation"] = plan.ablation_runs(0)
+    for name, claim in declared()[0].items():
+        for side in (claim.better, claim.worse) if claim.table in runs else ():
+            model = (claim.where | side)["model"]
+            assert model in {"random", *(run.model for run in runs[claim.table])}, name

@@ -184,7 +184,7 @@ claims:
     scores: [aer]
     lower_is_better: true
     better: {model: embedalign2}
-    worse: {model: no-jump}
+    worse: {model: embedalign2-no-jump}
   translation-helps-substitution:
     source: EmbedAlign slides, lexical substitution
     text: Training with translations ranks substitutes better than training on English alone.
@@ -278,13 +278,13 @@ standards:
   - {where: {flow: paper}, column: data, matches: ^CODWOE \(en\), otherwise: "data: {}"}
   - {column: notes, never: subsampled, otherwise: subsampled tasks}
   - {column: notes, never: smoke test, otherwise: a smoke test}
-  - where: {model: &word-models [embedalign, embedalign2, no-jump, skipgram, ibm1, ibm2, diagonal]}
+  - where: {model: &word-models [embedalign, embedalign2, embedalign2-no-jump, skipgram, ibm1, ibm2, diagonal]}
     column: corpus
     matches: ^(?!.*(stand-in|partial|\d of ))(Europarl v7|ParaNMT-5M)
     otherwise: "trained on {}"
-  - where: {model: [embedalign, embedalign2, no-jump]}
+  - where: {model: [embedalign, embedalign2, embedalign2-no-jump]}
     column: recipe
     never: bag of words|KL weight|limited to|links need|lazy Adam|negatives
     otherwise: EmbedAlign's recipe is changed
   # Ten epochs of four fifths of Europarl.
-  - {where: {model: [embedalign, embedalign2, no-jump]}, column: pairs_seen, at_least: 13600000, otherwise: *short}
+  - {where: {model: [embedalign, embedalign2, embedalign2-no-jump]}, column: pairs_seen, at_least: 13600000, otherwise: *short}
