@@ -11,9 +11,7 @@ corpora:
 
 models:
   llamavae:
-    # Nearer to the paper, and to the models that the claims compare it with.
-    word_code: null
-    injected_layers: null
+    word_code: null  # nearer to the paper, and to the models that the claims compare it with
     training: {sentences: 18000}
     continuation: {sentences: 1200, noise_learning_rate: 0.1}
   optimus:
@@ -27,18 +25,18 @@ models:
   betavae: *lstm
 
 reconstruction:
-  sentences: 500
+  sentences: 300
   cosine_model: sentence-transformers/all-mpnet-base-v2
 
 geometry:
-  pairs: 100
+  pairs: 50
 
 definitions:
-  fine_tuning: {sentences: 4000}
+  fine_tuning: {sentences: 1920}
   dictionaries:
-    wordnet-words: {max_words: 20, train_size: null, validation_size: 300, test_size: 500}
+    wordnet-words: {max_words: 20, train_size: 6000, validation_size: 200, test_size: 300}
   flows:
-    paper: {hidden_size: 256, training: {epochs: 30}}
+    paper: {training: {epochs: 10}}
 
 sentence_spaces:
   encoders:
@@ -48,11 +46,11 @@ sentence_spaces:
     fasttext: {train: {epochs: 40}}
   table3:
     tasks: null  # all of them
+    precision: bfloat16
   table4:
     without: []
-    train_size: 4000
-    validation_size: 500
-    hidden_sizes: [50, 200]
+    betas: [0.0]
+    precision: bfloat16
   transfer:
     train_size: 4000
     validation_size: 500
