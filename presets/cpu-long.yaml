@@ -12,7 +12,7 @@ corpora:
 models:
   llamavae:
     word_code: null  # nearer to the paper, and to the models that the claims compare it with
-    training: {sentences: 18000}
+    training: {sentences: 12800, epochs: 1}  # in four epochs, it memorises the small Wikipedia sample
     continuation: {sentences: 1200, noise_learning_rate: 0.1}
   optimus:
     training: {sentences: 6400}
@@ -28,15 +28,10 @@ reconstruction:
   sentences: 300
   cosine_model: sentence-transformers/all-mpnet-base-v2
 
-geometry:
-  pairs: 50
-
 definitions:
   fine_tuning: {sentences: 1920}
   dictionaries:
     wordnet-words: {max_words: 20, train_size: 6000, validation_size: 200, test_size: 300}
-  flows:
-    paper: {training: {epochs: 10}}
 
 sentence_spaces:
   encoders:
