@@ -38,6 +38,13 @@ def test_identical_xprobe_files_are_split_afresh(tmp_path):
     assert "split afresh" in task.notes[0]
 
 
+def test_sentences_with_two_labels_are_reported(tmp_path):
+    seen, unseen = ([f"{word} {row}\t{row % 2}" for row in range(50)] for word in ("seen", "unseen"))
+    assert len(xprobe(tmp_path, seen, [*unseen, "unseen 2\t0", "3 unseen\t0"]).notes) == 1
+    notes = xprobe(tmp_path, seen, [*unseen, "unseen 2\t1", "unseen 2\t1", "unseen 3\t0"]).notes
+    assert notes[1] == "unreliable labels: 2 of 50 test sentences have more than one"
+
+
 def test_a_test_file_of_its_own_is_never_trained_on(tmp_path):
     test = [f"unseen {row}\t{row % 2}" for row in range(50)]
     task = xprobe(tmp_path, [*(f"seen {row}\t{row % 2}" for row in range(80)), "3 Unseen\t0"], test)
