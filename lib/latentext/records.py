@@ -49,13 +49,15 @@ class Records:
         except (KeyError, OSError, ValueError):
             return None
 
+    def changed_inputs(self, output: str) -> list[str]:
+        """Those that have changed or gone since the job ran."""
+        checksums = (self.read(output) or {}).get("input_checksums") or {}
+        return [file for file, then in checksums.items() if _checksum(file) != then]
+
     def generation(self, output: str) -> str:
         """For a job's `params`: the recorded value, or the next one if an input has changed or gone."""
         if output not in self.generations:
-            record = self.read(output) or {}
-            stale = any(
-                _checksum(file) != then for file, then in (record.get("input_checksums") or {}).items()
-            )
+            record, stale = self.read(output) or {}, bool(self.changed_inputs(output))
             last = next(filter(None, map(_GENERATION.fullmatch, record.get("params") or [])), None)
             self.generations[output] = f"generation {(int(last[1]) if last else 0) + stale}"
         return self.generations[output]

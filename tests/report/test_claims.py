@@ -60,6 +60,22 @@ def test_one_corpus_cannot_support_every_corpus_but_can_contradict_it():
     assert "12 of its 16 comparisons were not run" in won["notes"]
 
 
+def test_a_winner_that_does_not_beat_its_control_decides_nothing():
+    def observed(lead, margin):
+        rows = [row | {"bleu1_shuffled": row["bleu1"] - margin} for row in table2_rows(lead)]
+        return verdict({"table2": rows})
+
+    assert [observed(lead, 0.2)["observed"] for lead in (0.02, -0.02)] == ["supported", "contradicted"]
+    assert [observed(lead, 0.01)["open"] for lead in (0.02, -0.02)] == [16, 16]
+
+
+@pytest.mark.parametrize(("control", "expected"), [(50, "supported"), (15, "inconclusive")])
+def test_an_error_rate_has_to_be_below_its_control(control, expected):
+    shared = {"pair": "en-fr", "variant": "en-fr", "direction": "forward", "aer_control": control}
+    rows = [exact(aer, "aer", model=model, **shared) for model, aer in (("embedalign", 20), ("ibm1", 30))]
+    assert verdict({"embedalign/aer": rows}, "embedalign-beats-ibm1")["verdict"] == expected
+
+
 def test_the_word_code_earns_no_verdict():
     alone = {
         f"bleu1_meaning{key[5:]}": value
@@ -78,7 +94,13 @@ def test_a_gap_that_another_seed_reverses_is_open():
 
 
 @pytest.mark.parametrize(
-    ("change", "said"), [({}, "this run's seed"), ({"decoder": "x"}, "differs in decoder")]
+    ("change", "said"),
+    [
+        ({}, "this run's seed"),
+        ({"betas": [0.0]}, "this run's seed"),
+        ({"decoder": "x"}, "differs in decoder"),
+        ({"training_data": "x"}, "differs in training_data"),
+    ],
 )
 def test_only_the_same_run_with_another_seed_counts_as_one(change, said):
     with pytest.raises(LatentextError, match=said):
@@ -120,6 +142,16 @@ def test_the_sources_own_tables_bear_their_claims_out():
             exact(row["bleu"], "bleu1", name=f"{row['model']}-beta{row['beta']}", **row)
             for row in published("table2")
         ],
+        "table3": [
+            exact(row[column], "spearman", model=model, beta=row["beta"], dataset=task)
+            | {f"published_spearman{'_weighted' * (model == 'bert-flow')}": row[column]}
+            for row in published("table3")
+            for model in [
+                {"glove-mean": "glove", "bert-base-flow": "bert-flow"}.get(row["model"], row["model"])
+            ]
+            for task in ("STS-B", "SICK-R", "STS12", "STS13", "STS14", "STS15")
+            if row[column := task.lower().replace("-", "")]
+        ],
         "table4": [
             exact(row[task], "accuracy", dataset=task, protocol="mlp", **row)
             for row in published("table4")
@@ -153,7 +185,11 @@ def test_the_sources_own_tables_bear_their_claims_out():
     judged = [
         row for row, found in judge_claims({name: {"rows": rows} for name, rows in tables.items()}) if found
     ]
-    assert len(judged) == 18
+    assert len(judged) == 21
+    similarity = [row for row in judged if row["table"] == "table3"]
+    assert [row["published_effect"] for row in similarity] == pytest.approx(
+        [row["effect"] for row in similarity]
+    )
     # Its gains are in no row of the slides' tables.
     assert [row["claim"] for row in judged if row["verdict"] != "supported"] == ["sentence-latent-helps"]
 

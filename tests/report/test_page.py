@@ -1,14 +1,18 @@
 """The report in a browser, and `latentext compare`."""
 
+import base64
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
+from latentext import records
 from latentext.cli import app
 from latentext.errors import LatentextError
-from latentext.files import write_record
+from latentext.files import sha256, write_record, write_text
+from latentext.metrics.bootstrap import mean_interval
 from latentext.report.page import write_report
 from report_support import table2_rows, write_results
 from workflow_support import read_rows
@@ -96,6 +100,51 @@ def test_compare_tells_a_real_change_from_noise(tmp_path):
     assert "within noise" not in compare(first, second)
     changes = [json.loads(line).get("change") for line in compare(first, second, "--json").splitlines()]
     assert changes.count("within noise") == changes.count("beyond noise") == 1
+
+
+def test_compare_sees_the_columns_that_the_report_does_not_show(tmp_path):
+    for name, share in (("a", 0.25), ("b", 0.75)):
+        columns = {
+            "cosine_model": name,
+            "bleu1_shuffled": share,
+            "exact_match": share,
+            "cell_sources": [name],
+        }
+        columns |= mean_interval([share], 0).columns("exact_match")
+        write_results(tmp_path / name, table2_rows(0.1, ["wordnet"], [0.0], **columns))
+    assert compare(tmp_path / "a", tmp_path / "b").splitlines()[:4] == [
+        "table2 llamavae-beta0.0/wordnet cosine_model: a -> b",
+        "table2 llamavae-beta0.0/wordnet exact_match: 0.25 -> 0.75, +0.5 [+0.5, +0.5], beyond noise",
+        "1 scores differ beyond noise and 0 within it.",
+        "1 controls and other figures differ; --all lists them.",
+    ]
+    assert "bleu1_shuffled: 0.25 -> 0.75" in compare(tmp_path / "a", tmp_path / "b", "--all")
+
+
+@pytest.mark.parametrize("row", [1, {"bleu1": "high"}, {"bleu1_draws": "AAAAAA=="}, {"bleu1_draws": 3}])
+def test_compare_names_a_damaged_record(tmp_path, row):
+    write_record(tmp_path / "table2.json", {"rows": [row]})
+    with pytest.raises(LatentextError, match=r"table2\.json is not a table's record"):
+        compare(tmp_path, tmp_path)
+
+
+def test_a_table_whose_inputs_have_changed_is_marked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in (("model.json", "first"), ("deleted.json", "gone")):
+        write_text(tmp_path / name, text)
+    checksums = {name: f"sha256:{sha256(tmp_path / name)}" for name in ("model.json", "deleted.json")}
+    record = {"rule": "table2", "input": list(checksums), "input_checksums": checksums}
+    name = base64.urlsafe_b64encode(b"results/table2.csv").decode()
+    write_text(tmp_path / ".snakemake/metadata" / name, json.dumps(record))
+    (tmp_path / "deleted.json").unlink()
+
+    def page():
+        records._checksum.cache_clear()
+        return (report(Path("results")) / "report.html").read_text(encoding="utf-8")
+
+    assert "Out of date" not in page()
+    write_text(tmp_path / "model.json", "second")
+    assert "behind it: model.json. Build it again" in page()
 
 
 def test_compare_names_a_folder_without_results(tmp_path):

@@ -13,7 +13,7 @@ def compare(
     first: Annotated[Path, Argument(metavar="A", help="A results folder.")],
     second: Annotated[Path, Argument(metavar="B", help="Another.")],
     everything: Annotated[
-        bool, Option("--all", help="Also list the scores that differ within noise.")
+        bool, Option("--all", help="Also list differences within noise, and in controls and other figures.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -26,7 +26,7 @@ def compare(
     for key, one, other in settings or []:
         show(f"{key}: {one} -> {other}", as_json, setting=key, a=one, b=other)
     for change in changes:
-        if everything or as_json or change["change"] != "within noise":
+        if everything or as_json or change["change"] not in ("within noise", "other figure"):
             show(_line(change), as_json, **change)
     if not as_json:
         counts = Counter(change["change"] for change in changes)
@@ -34,6 +34,8 @@ def compare(
             f"{counts['beyond noise']} scores differ beyond noise and {counts['within noise']} within it."
         )
         print(scores if changes else "The tables are the same.")
+        if counts["other figure"] and not everything:
+            print(f"{counts['other figure']} controls and other figures differ; --all lists them.")
         if settings is None:
             print("Settings were not compared: that needs a report in both folders.")
 

@@ -13,8 +13,11 @@ from latentext.report.layouts import LAYOUTS
 Row = dict[str, Any]
 Tables = dict[str, dict[str, Any]]
 """Each table's record, as `write_table` left it."""
-ABOUT = ("encoder", "decoder", "recipe", "data", "sentences_seen", "pairs_seen", "test_sentences", "seeds")
-"""Columns that say what a row is."""
+_SAME_FOR_EVERY_SEED = (
+    *("encoder", "decoder", "recipe", "flow_recipe", "moverscore_encoder", "cosine_model"),
+    *("corpus", "data", "training_data", "sentences_seen", "pairs_seen", "seeds"),
+    *("test_sentences", "test_examples", "test_items"),
+)
 
 
 def read_tables(folder: Path) -> Tables:
@@ -24,9 +27,28 @@ def read_tables(folder: Path) -> Tables:
         problem = "has no table, such as table2.json" if folder.is_dir() else "is not a folder"
         raise LatentextError(f"{folder} {problem}; name a results folder")
     for name, table in tables.items():
-        if not isinstance(table.get("rows"), list):
+        rows = table.get("rows")
+        if not isinstance(rows, list) or not all(_well_formed(name, row) for row in rows):
             raise LatentextError(f"{files[name]} is not a table's record; move it away and build the table")
     return tables
+
+
+def score_columns(table: str, row: Row) -> list[str]:
+    """Those that the report shows, and any other with an interval."""
+    resampled = (key.removesuffix("_draws") for key in row if key.endswith("_draws"))
+    return list(dict.fromkeys([*(score.column for score in LAYOUTS[table].scores), *resampled]))
+
+
+def _well_formed(table: str, row: Any) -> bool:
+    if not isinstance(row, dict):
+        return False
+    try:
+        resampled = all(len(unpacked(each)) == RESAMPLES for each in _draws(row))
+    except (TypeError, ValueError):
+        return False
+    return resampled and all(
+        isinstance(row.get(key), int | float | None) for key in score_columns(table, row)
+    )
 
 
 def add_seed(tables: Tables, other: Tables, label: str) -> None:
@@ -35,19 +57,20 @@ def add_seed(tables: Tables, other: Tables, label: str) -> None:
     for name in sorted(tables.keys() & other.keys()):
         layout = LAYOUTS[name]
         twins = {layout.key(row): row for row in other[name]["rows"]}
-        for row in tables[name]["rows"] if layout.scores else ():
-            twin = twins.get(layout.key(row), {})
-            if changed := [column for column in ABOUT if twin and twin.get(column) != row.get(column)]:
+        rows = tables[name]["rows"] if layout.scores else []
+        pairs = [(row, twins[layout.key(row)]) for row in rows if layout.key(row) in twins]
+        for row, twin in pairs:
+            if changed := [column for column in _SAME_FOR_EVERY_SEED if twin.get(column) != row.get(column)]:
                 raise LatentextError(f"{problem}: its {name} differs in {changed[0]}; change only the seed")
             for column in (score.column for score in layout.scores):
                 if row.get(column) is not None and twin.get(column) is not None:
                     row[f"{column}_by_seed"] = [*by_seed(row, column), *by_seed(twin, column)]
-        if _draws(tables[name]) and _draws(tables[name]) == _draws(other[name]):
+        if any(_draws(row) for row, _ in pairs) and all(_draws(row) == _draws(twin) for row, twin in pairs):
             raise LatentextError(f"{problem}: its {name} has this run's seed; build it with another")
 
 
-def _draws(table: dict[str, Any]) -> list[str]:
-    return [value for row in table["rows"] for key, value in row.items() if key.endswith("_draws") and value]
+def _draws(row: Row) -> list[str]:
+    return [value for key, value in row.items() if key.endswith("_draws") and value]
 
 
 def by_seed(row: Row, column: str) -> list[float]:

@@ -28,6 +28,8 @@ class Claim(Settings):
     scores: list[str] = Field(default_factory=list)
     """A row's first that is not empty counts."""
     lower_is_better: bool = False
+    published_otherwise: str | None = None
+    """The column with the source's figure, for a row that has none for the score itself."""
     where: Selection = Field(default_factory=dict)
     better: Selection = Field(default_factory=dict)
     worse: Selection = Field(default_factory=dict)
@@ -63,6 +65,8 @@ class Comparison(NamedTuple):
     label: str
     gap: Gap
     """Positive if it goes as claimed."""
+    beat_controls: tuple[bool, bool]
+    """For the row that is claimed to be better, and the other."""
     published: float | None
     substitutes: list[str]
 
@@ -91,7 +95,9 @@ def judge_claims(tables: Tables) -> list[tuple[Row, list[Comparison]]]:
 
 def outcome(comparison: Comparison, among: int) -> str:
     """A loss has to stand out among all of a claim's comparisons, since any one could sink it."""
-    return "holds" if comparison.gap.sign() > 0 else "fails" if comparison.gap.sign(among) < 0 else "open"
+    if comparison.gap.sign() > 0 and comparison.beat_controls[0]:
+        return "holds"
+    return "fails" if comparison.gap.sign(among) < 0 and comparison.beat_controls[1] else "open"
 
 
 def _verdict(claim: Claim, found: Sequence[Comparison], tables: Tables) -> Row:
@@ -159,21 +165,36 @@ def _comparisons(claim: Claim, tables: Tables) -> Iterator[Comparison]:
         return
     layout = LAYOUTS[claim.table]
     published = {score.column: score.published for score in layout.scores}
+    controls = {score.column: score.control for score in layout.scores}
     sides = [list(_cells(claim, side, tables)) for side in (claim.better, claim.worse)]
     for (better, first), (worse, second) in product(*sides):
         if any(better.get(name) != worse.get(name) for name in claim.same):
             continue
         cells = [(better, first), (worse, second)][:: -1 if claim.lower_is_better else 1]
         printed = [
-            row.get(published.get(column) or published[claim.scores[-1]] or "") for row, column in cells
+            _first(row, published.get(column) or published[claim.scores[-1]], claim.published_otherwise)
+            for row, column in cells
         ]
         names = [" ".join(dict.fromkeys(filter(None, layout.key(row)))) for row in (better, worse)]
         yield Comparison(
             " against ".join(dict.fromkeys(names)),
             gap(*cells[0], *cells[1]),
+            (_beats(claim, better, first, controls[first]), _beats(claim, worse, second, controls[second])),
             None if printed[0] is None or printed[1] is None else printed[0] - printed[1],
             [*filter(None, [claim.substitute]), *substitutes(better), *substitutes(worse)],
         )
+
+
+def _first(row: Row, *columns: str | None) -> float | None:
+    return next((row[name] for name in columns if name and row.get(name) is not None), None)
+
+
+def _beats(claim: Claim, row: Row, column: str, control: str | None) -> bool:
+    """Whether the score's whole interval is better than its control, if it has one."""
+    if (chance := _first(row, control)) is None:
+        return True
+    worst = _first(row, f"{column}_{'high' if claim.lower_is_better else 'low'}", column)
+    return worst is not None and (worst < chance if claim.lower_is_better else worst > chance)
 
 
 def _cells(claim: Claim, side: Selection, tables: Tables) -> Iterator[tuple[Row, str]]:

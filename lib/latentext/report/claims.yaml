@@ -38,16 +38,17 @@ claims:
     text: LlaMaVAE's vectors follow similarity better than Optimus's on every set.
     table: table3
     scores: [spearman]
-    where: {beta: [0, 1], dataset: [STS-B, SICK-R, STS12, STS13, STS14, STS15]}
+    where: {beta: [0, 1], dataset: [STS-B, SICK-R, STS12, STS13, STS14]}  # the paper lost the VAEs' STS15
     better: {model: llamavae}
     worse: {model: optimus}
     same: [dataset, beta]
-    comparisons: 12
+    comparisons: 10
   best-on-sick:
     source: LlaMaVAE, section 4.2
     text: LlaMaVAE has the best score on SICK-R.
     table: table3
     scores: [spearman]
+    published_otherwise: published_spearman_weighted  # BERT-flow's only kind
     where: {dataset: SICK-R, beta: [0, null]}
     better: {model: llamavae}
     worse: {model: [optimus, glove, bert-mean, bert-cls, bert-flow]}
@@ -57,11 +58,12 @@ claims:
     text: On the other similarity sets, BERT-flow is better than both VAEs.
     table: table3
     scores: [spearman]
-    where: {dataset: [STS-B, STS12, STS13, STS14, STS15]}
+    published_otherwise: published_spearman_weighted
+    where: {dataset: [STS-B, STS12, STS13, STS14]}
     better: {model: bert-flow}
     worse: {model: [llamavae, optimus], beta: 0}
     same: [dataset]
-    comparisons: 10
+    comparisons: 8
   six-of-ten-probes:
     source: LlaMaVAE, section 4.2
     text: LlaMaVAE beats Optimus on 6 of the 10 probes.

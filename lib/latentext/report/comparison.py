@@ -6,8 +6,11 @@ from typing import Any
 
 from latentext.errors import LatentextError
 from latentext.files import read_record
-from latentext.report.built import ABOUT, Row, Tables, gap
+from latentext.report.built import Row, Tables, gap, score_columns
 from latentext.report.layouts import LAYOUTS
+
+# They follow from other columns, or name the results folder.
+_NOT_COMPARED = ("_low", "_high", "_draws", "_by_seed", "notes", "cell_sources")
 
 
 def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | None:
@@ -53,19 +56,21 @@ def cell_changes(first: Tables, second: Tables) -> Iterator[Row]:
             for key in one | other:
                 place = {"table": name, "row": "/".join(dict.fromkeys(filter(None, key)))}
                 if key in one and key in other:
-                    columns = [score.column for score in layout.scores]
-                    yield from (place | each for each in _row_changes(one[key], other[key], columns))
+                    yield from (place | each for each in _row_changes(name, one[key], other[key]))
                 else:
                     yield place | {"change": f"only in {'A' if key in one else 'B'}"}
 
 
-def _row_changes(one: Row, other: Row, scores: list[str]) -> Iterator[Row]:
-    for column in (*ABOUT, *scores):
+def _row_changes(table: str, one: Row, other: Row) -> Iterator[Row]:
+    scores = score_columns(table, one | other)
+    rest = [column for column in one | other if column not in scores and not column.endswith(_NOT_COMPARED)]
+    for column in (*rest, *scores):
         found = {"column": column, "a": one.get(column), "b": other.get(column)}
         if found["a"] == found["b"]:
             continue
-        if column in ABOUT or None in found.values():
-            yield found | {"change": "changed"}
+        if column in rest or None in found.values():
+            measured = isinstance(found["a"], float) and isinstance(found["b"], float)
+            yield found | {"change": "other figure" if measured else "changed"}
             continue
         difference = gap(other, column, one, column)
         low, high = difference.bounds()

@@ -61,6 +61,7 @@ class Lineage:
             "after": list(dict.fromkeys(filter(None, makers.values()))),
             "data": {each: checksums.get(each) for each, maker in makers.items() if maker is None},
             "backbones": {},
+            "changed_inputs": [each for each in self.records.changed_inputs(file) if Path(each).exists()],
         }
         if record["rule"] == "fetch_dataset" and Path(file).is_file():
             job["data"] |= _dataset_checksums(read_record(Path(file)))

@@ -120,12 +120,17 @@ class _Sources:
             }
         return self.entries[key]["number"]
 
+    def changed_inputs(self, table: str) -> list[str]:
+        jobs = self.lineage.behind([str(self.results / f"{table}.csv")])
+        return sorted({file for name in jobs for file in self.lineage.jobs[name]["changed_inputs"]})
+
 
 def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
     layout, rows = LAYOUTS[name], table["rows"]
     return {
         **{key: table[key] for key in ("caption", "notes", "header", "body")},
         "source": sources.number(name, {}),
+        "changed": sources.changed_inputs(name),
         "grid": grid_of(layout, rows, lambda row: sources.number(name, row)) if layout.scores else None,
         "published": published(layout.published) if layout.published else [],
         "substitutes": list(dict.fromkeys(text for row in rows for text in substitutes(row))),
@@ -148,11 +153,11 @@ def _examples(tables: Tables) -> list[dict[str, Any]]:
 
 
 def _signed(value: float | None) -> str:
-    return (
-        ""
-        if value is None or value != value
-        else f"{value:+.{1 if abs(value) >= 1 else 3}f}".replace("-", "−")
-    )
+    """With two significant digits or more, down to a thousandth."""
+    if value is None or value != value:
+        return ""
+    decimals = 1 + sum(abs(value) < limit for limit in (1, 0.1, 0.01))
+    return f"{value:+.{decimals}f}".replace("-", "−")
 
 
 def _job_title(log: str) -> str:
