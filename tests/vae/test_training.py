@@ -51,7 +51,8 @@ def test_each_model_overfits_a_few_sentences(tiny, tmp_path, kind):
 def test_frozen_weights_stay_unchanged_and_unsaved(tiny, tmp_path, family, changes):
     parts = backbones(tiny, "llamavae", family)
     trained = fit("llamavae", parts, steps=3, **changes)
-    fresh = Network(Blueprint(settings_of("llamavae", **changes), parts), CPU, torch.float32)
+    # Frozen weights are rounded to bfloat16 on processors that multiply it.
+    fresh = Network(Blueprint(settings_of("llamavae", **changes), parts), CPU, trained.network.dtype)
     before = dict(fresh.named_parameters())
     changed = {
         name for name, weight in trained.network.named_parameters() if not torch.equal(weight, before[name])
