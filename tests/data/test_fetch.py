@@ -122,7 +122,8 @@ def test_the_next_source_follows_a_failure_and_may_have_several_parts(server, se
         (tarred({"top/a.txt": "../../x"}), None, "outside its folder"),
         (zipped({"top/a.txt": CONTENT, "..\\x": b""}), None, "outside its folder"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    # An archive holds its time of writing, so its checksum can differ between pytest's workers.
+    ids=lambda value: value if isinstance(value, str) and value != CHECKSUM else "",
 )
 def test_a_bad_download_is_refused_and_leaves_nothing(server, settings, tmp_path, reply, checksum, message):
     server.replies["/a"] = [reply]
