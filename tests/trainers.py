@@ -23,9 +23,10 @@ from training_support import fit
 def digest(*parts):
     found = hashlib.sha256()
     for part in parts:
-        values = (
-            [each.numpy() for each in part.state_dict().values()] if hasattr(part, "state_dict") else [part]
-        )
+        values = [part]
+        if hasattr(part, "state_dict"):
+            # NumPy has no bfloat16, and widening loses no bit.
+            values = [each.double().numpy() for each in part.state_dict().values()]
         for value in values:
             found.update(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
     return found.hexdigest()
