@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.processes import measure
-from latentext.data.link_files import read_links
+from latentext.data.readers.links import read_links
 from latentext.errors import plain_errors
 from latentext.metrics.aer import alignment_scores, link_counts
 

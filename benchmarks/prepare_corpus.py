@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from latentext.data.corpus import build_corpus
-from latentext.data.reader import read_items
+from latentext.data.build.corpus import build_corpus
+from latentext.data.readers.sentences import read_items
 from latentext.data.settings import CorpusSettings
 from workflow_scripts.entry import run
 

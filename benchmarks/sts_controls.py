@@ -10,12 +10,12 @@ import torch
 from scipy.stats import spearmanr
 
 from latentext.align.folder import ALIGNER_FILE
-from latentext.data.pairs import read_splits
+from latentext.baselines.word_vectors import PIECE
+from latentext.data.build.pairs import read_splits
 from latentext.data.tasks import read_tasks
-from latentext.embeddings.word_vectors import PIECE
-from latentext.evaluation.scalar_mix import MixedLayers
-from latentext.evaluation.word_models import open_word_model
-from latentext.evaluation.word_spaces import sentence_vectors
+from latentext.evaluation.spaces.scalar_mix import MixedLayers
+from latentext.evaluation.words.models import open_word_model
+from latentext.evaluation.words.sentence_tasks import sentence_vectors
 from latentext.metrics.correlation import cosines
 from workflow_scripts.entry import run
 

@@ -16,20 +16,20 @@ import numpy as np
 import torch
 from typer import Argument, Option
 
-from latentext.backbones import fetch
-from latentext.data.builtin_tasks import TRANSFER_TASKS, transfer_task
-from latentext.data.registry import dataset
+from latentext.baselines.sentences.pretrained import features
+from latentext.baselines.word_vectors import MeanOfWords
+from latentext.data.catalog.registry import dataset
+from latentext.data.catalog.tasks import TRANSFER_TASKS, transfer_task
+from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
 from latentext.data.tasks import Task
-from latentext.data.vector_files import load_word_vectors
-from latentext.embeddings.pretrained import features
-from latentext.embeddings.word_vectors import MeanOfWords
 from latentext.errors import LatentextError
-from latentext.evaluation.sentence_spaces import score_task
 from latentext.evaluation.senteval import TOOLKIT_NAMES, load_toolkit, run_toolkit
-from latentext.evaluation.space_settings import ClassifierSettings
-from latentext.evaluation.task_vectors import KnownVectors
-from latentext.settings import suggestion
+from latentext.evaluation.spaces.harness import score_task
+from latentext.evaluation.spaces.settings import ClassifierSettings
+from latentext.evaluation.spaces.task_vectors import KnownVectors
+from latentext.storage.backbones import fetch
+from latentext.storage.schema import suggestion
 from latentext.vae.encoders import SentenceTransformerEncoder
 from workflow_scripts.entry import run
 

@@ -4,8 +4,8 @@ import json
 import shlex
 from pathlib import Path
 
-from latentext.provenance import PACKAGE
-from latentext.representations.settings import MODULES
+from latentext.storage.code_digest import PACKAGE
+from latentext.baselines.words.settings import MODULES
 
 WORDS = CONFIG.embedalign
 WORD_RUNS = WORDS.every_run(CONFIG.seed)
@@ -51,7 +51,7 @@ def representation_files(wildcards):
     kind = getattr(representation(wildcards), "kind", None)
     if kind == "own":
         return [Path(own_code(wildcards))]
-    return [PACKAGE / f"representations/{MODULES[kind]}.py"] if kind in MODULES else []
+    return [PACKAGE / f"baselines/words/{MODULES[kind]}.py"] if kind in MODULES else []
 
 
 def similarity_file(wildcards):

@@ -10,12 +10,12 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from latentext.config import Config
-from latentext.data.corpus import configured_file
+from latentext.experiment.config import Config
+from latentext.data.build.corpus import configured_file
 from latentext.errors import plain_errors
-from latentext.gpus import visible_gpus
-from latentext.machine import logged_errors, usable_cores
-from latentext.provenance import reached_digest
+from latentext.runtime.gpus import visible_gpus
+from latentext.runtime.cores import logged_errors, usable_cores
+from latentext.storage.code_digest import reached_digest
 
 with plain_errors():
     CONFIG = Config.parse(config)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from latentext.data.reader import read_items
-from latentext.data.registry import dataset, datasets
+from latentext.data.readers.sentences import read_items
+from latentext.data.catalog.registry import dataset, datasets
 from latentext.data.store import local_digest
 
 

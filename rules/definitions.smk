@@ -2,7 +2,7 @@
 
 import json
 
-from latentext.flow.plan import TRAINED_ON, context_model, starting_corpus, starting_runs
+from latentext.experiment.definitions.plan import TRAINED_ON, context_model, starting_corpus, starting_runs
 
 DEFINITIONS = CONFIG.definitions
 # Asked only when these tables are, so that a config without their models can still build the others.

@@ -2,7 +2,7 @@
 
 import json
 
-from latentext.evaluation.word_plan import Run
+from latentext.experiment.embedalign.settings import Run
 
 SLIDES = f"{RESULTS}/embedalign"
 TASK_TABLES = {"senteval": "transfer", "sts": "table3", "probing": "table4"}

@@ -1,6 +1,6 @@
-"""Gives every rule the checks of latentext.records. Included after all of them."""
+"""Gives every rule the checks of latentext.storage.records. Included after all of them."""
 
-from latentext.records import Records
+from latentext.storage.records import Records
 
 RECORDS = Records()
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import unquote
 
-from latentext.backbone_records import attempt_number, folder_digest
+from latentext.storage.backbone_records import attempt_number, folder_digest
 from latentext.errors import plain_errors
 from latentext.vae.families import check_decoder_early, check_path_early
 

@@ -1,7 +1,7 @@
 """The report. It waits for what this run builds, and shows the other tables as they are on disk."""
 
-from latentext.files import sha256
-from latentext.report.layouts import FIGURES, LAYOUTS
+from latentext.storage.files import sha256
+from latentext.report.tables.layouts import FIGURES, LAYOUTS
 
 WHERE_IT_RUNS = {"device", "threads", "processes", "parallel_models", "checkpoints", "data"}
 
@@ -28,7 +28,7 @@ def unawaited(wildcards):
 
 
 def report_files(wildcards):
-    return [Path(HOME, "lib/latentext/report", name) for name in ("page.html", "claims.yaml", "published.yaml")]
+    return [Path(HOME, "lib/latentext/report", name) for name in ("page.html", "claims/claims.yaml", "published.yaml")]
 
 
 rule report_page:

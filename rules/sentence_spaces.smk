@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from latentext.data.task_settings import BUILTIN_TASKS
+from latentext.data.build.task_settings import BUILTIN_TASKS
 from latentext.errors import plain_errors
-from latentext.evaluation.space_plan import Plan, chosen_corpus
+from latentext.evaluation.spaces.rows import Plan, chosen_corpus
 
 SPACES = CONFIG.sentence_spaces
 SPACE_PLAN = Plan(

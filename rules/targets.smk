@@ -1,6 +1,6 @@
 """Targets that gather others."""
 
-from latentext.config import GROUPS
+from latentext.experiment.config import GROUPS
 
 if RESULTS != "results":
 

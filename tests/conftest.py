@@ -30,9 +30,9 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """Gives the backbone of a kind in `latentext.tiny`."""
-    from latentext.backbones import fetch
-    from latentext.tiny import build_tiny
+    """Gives the backbone of a kind in `latentext.storage.tiny_backbones`."""
+    from latentext.storage.backbones import fetch
+    from latentext.storage.tiny_backbones import build_tiny
 
     return functools.cache(lambda kind: fetch(str(build_tiny(kind, tmp_path_factory.mktemp(kind)))))
 

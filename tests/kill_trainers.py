@@ -15,9 +15,9 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = "1"  # before torch, or its threads would not survive a fork
 
-from latentext.backbones import fetch
-from latentext.checkpoints import Store, resumable
-from latentext.tiny import build_tiny
+from latentext.storage.backbones import fetch
+from latentext.storage.tiny_backbones import build_tiny
+from latentext.training.checkpoints import Store, resumable
 from trainers import TRAINERS
 
 

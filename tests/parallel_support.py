@@ -4,11 +4,11 @@ import random
 
 import torch
 
-from latentext.align.fit import Language, fit_embedalign
+from latentext.align.embedalign.fit import Language, fit_embedalign
 from latentext.align.settings import EmbedAlignSettings
-from latentext.data.link_files import Annotation
-from latentext.data.pairs import Gold
-from latentext.data.parallel import ParallelText
+from latentext.data.build.pairs import Gold
+from latentext.data.readers.links import Annotation
+from latentext.data.readers.parallel import ParallelText
 
 WORDS = [f"w{number}" for number in range(20)]
 CPU = torch.device("cpu")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from latentext.metrics.bootstrap import mean_interval
-from latentext.report.tables import write_table
+from latentext.report.tables.writing import write_table
 
 CORPORA = ["worldtree", "wordnet", "wiktionary", "wikipedia"]
 AS_PUBLISHED = {

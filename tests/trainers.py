@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from latentext.align.counting import fit_counts
+from latentext.align.counts.aligner import fit_counts
 from latentext.align.settings import CountSettings
-from latentext.data.parallel import ParallelText
-from latentext.embeddings.word_vectors import train_word_vectors
+from latentext.baselines.word_vectors import train_word_vectors
+from latentext.baselines.words.fit import fit_network
+from latentext.baselines.words.kinds import network_class
+from latentext.baselines.words.settings import BayesianSettings, SkipGramSettings
+from latentext.data.readers.parallel import ParallelText
 from latentext.flow.fit import Pairs, fit_flows
 from latentext.flow.settings import InvertibleSettings
 from latentext.interfaces import Posterior
-from latentext.representations.fit import fit_network
-from latentext.representations.kinds import network_class
-from latentext.representations.settings import BayesianSettings, SkipGramSettings
 from parallel_support import CPU, cipher, fit_small
 from training_support import fit
 

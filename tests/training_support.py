@@ -7,15 +7,15 @@ import latentext
 from latentext.flow.fit import Pairs, fit_flows
 from latentext.flow.folder import write_flow
 from latentext.flow.settings import InvertibleSettings
-from latentext.settings import merged
-from latentext.vae.fit import Run, fit_new
+from latentext.storage.schema import merged
+from latentext.vae.fit import Fitting, fit_new
 from latentext.vae.folder import write_network
 from latentext.vae.settings import parse_model
 
 SENTENCES = ["a red fox", "the sea is cold", "we sing", "<b>owls</b> hunt at night"]
 WORDS = ["fox", "sea", "Choir", "<i>owl</i>"]
 CPU = torch.device("cpu")
-RUN = Run("test", "toy", SENTENCES, SENTENCES, 0, CPU)
+RUN = Fitting("test", "toy", SENTENCES, SENTENCES, 0, CPU)
 
 
 def settings_of(kind, steps=1, **changes):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from latentext.config import Config
-from latentext.settings import merged
+from latentext.experiment.config import Config
+from latentext.storage.schema import merged
 
 ROOT = Path(__file__).parents[1]
 

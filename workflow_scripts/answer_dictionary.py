@@ -8,9 +8,9 @@ from typer import Argument, Option
 
 from latentext.data.dictionary import Dictionary
 from latentext.evaluation.definitions import model_answers
-from latentext.files import write_record
-from latentext.flow.plan import TRAINED_ON
+from latentext.experiment.definitions.plan import TRAINED_ON
 from latentext.interfaces import Posterior
+from latentext.storage.files import write_record
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 

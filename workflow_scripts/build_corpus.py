@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.corpus import build_corpus
+from latentext.data.build.corpus import build_corpus
 from latentext.data.settings import CorpusSettings
 from workflow_scripts.entry import run
 

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.backbones import Backbone
-from latentext.data.builtin import read_synsets
-from latentext.data.corpus import read_split
+from latentext.data.build.corpus import read_split
+from latentext.data.build.dictionary_files import dictionary_from_files
+from latentext.data.build.wordnet_dictionary import select_entries
+from latentext.data.catalog.corpora import read_synsets
+from latentext.data.catalog.dictionaries import DictionarySettings
 from latentext.data.dictionary import text_key
-from latentext.data.dictionary_files import dictionary_from_files
-from latentext.data.dictionary_settings import DictionarySettings
 from latentext.data.store import DatasetFiles
-from latentext.data.wordnet_dictionary import select_entries
+from latentext.storage.backbones import Backbone
 from workflow_scripts.entry import run
 
 
@@ -27,7 +27,7 @@ def main(
     options = DictionarySettings.model_validate_json(settings)
     paths = {role: Path(path) for role, path in json.loads(inputs).items()}
     if options.dataset == "wordnet":
-        from latentext.embeddings.dictionary_vectors import with_vectors
+        from latentext.baselines.dictionary_vectors import with_vectors
         from latentext.training.devices import choose_device
 
         synsets = list(read_synsets(DatasetFiles.read(paths["dataset"])))

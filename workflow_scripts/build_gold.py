@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.pair_settings import GoldSettings
-from latentext.data.pairs import build_gold
+from latentext.data.build.pair_settings import GoldSettings
+from latentext.data.build.pairs import build_gold
 from workflow_scripts.entry import run
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from latentext.backbone_records import why_missing
-from latentext.backbones import Backbone
+from latentext.storage.backbone_records import why_missing
+from latentext.storage.backbones import Backbone
 from workflow_scripts.entry import run
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.curves import write_curves
+from latentext.report.figures.curves import write_curves
 from workflow_scripts.entry import run
 
 

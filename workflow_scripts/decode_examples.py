@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.evaluation.path_scores import open_distance, score_paths
-from latentext.evaluation.paths import decode_examples
-from latentext.files import write_record
-from latentext.geometry.settings import ExampleSettings
-from latentext.progress import progress
+from latentext.evaluation.geometry.path_scores import open_distance, score_paths
+from latentext.evaluation.geometry.paths import decode_examples
+from latentext.evaluation.geometry.settings import ExampleSettings
+from latentext.runtime.progress import progress
+from latentext.storage.files import write_record
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 

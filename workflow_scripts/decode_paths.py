@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.corpus import read_split
-from latentext.evaluation.paths import decode_paths, held_out_pairs
-from latentext.files import write_record
+from latentext.data.build.corpus import read_split
+from latentext.evaluation.geometry.paths import decode_paths, held_out_pairs
+from latentext.storage.files import write_record
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.definitions import write_definition_table
+from latentext.report.tables.definitions import write_definition_table
 from workflow_scripts.entry import run
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.disentanglement import write_disentanglement
+from latentext.report.tables.disentanglement import write_disentanglement
 from workflow_scripts.entry import run
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.embedalign import WRITERS
-from latentext.report.seeds import read_results
+from latentext.report.tables.embedalign import WRITERS
+from latentext.report.tables.seeds import read_results
 from workflow_scripts.entry import run
 
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import typer
 
-from latentext.checkpoints import Store, resumable
 from latentext.errors import plain_errors
-from latentext.files import sha256
-from latentext.gpus import claim_gpus
+from latentext.runtime.gpus import claim_gpus
+from latentext.storage.files import sha256
+from latentext.training.checkpoints import Store, resumable
 
 
 def run(main: Callable[..., None]) -> None:
@@ -29,7 +29,7 @@ def run(main: Callable[..., None]) -> None:
         if processes > 1:
             sys.exit(_launch(processes))
         if "torch" in sys.modules:  # a script that only sometimes needs torch does this itself
-            from latentext.training.process import tune_process
+            from latentext.training.cpu_tuning import tune_process
 
             tune_process()
         with resumable(_store()) if "LATENTEXT_RESUME" in os.environ else contextlib.nullcontext():

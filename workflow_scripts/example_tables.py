@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.examples import write_example_tables
+from latentext.report.tables.examples import write_example_tables
 from workflow_scripts.entry import run
 
 

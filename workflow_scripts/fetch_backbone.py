@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.backbone_records import write_backbone_record
+from latentext.storage.backbone_records import write_backbone_record
 from workflow_scripts.entry import run
 
 

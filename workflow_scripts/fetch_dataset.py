@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.fetch import fetch
-from latentext.data.registry import dataset
+from latentext.data.catalog.registry import dataset
+from latentext.data.download.fetch import fetch
 from latentext.data.settings import DataSettings
 from workflow_scripts.entry import run
 

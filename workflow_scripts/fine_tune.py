@@ -8,9 +8,9 @@ from typer import Option
 from latentext.data.dictionary import Dictionary
 from latentext.flow.fine_tuning import fine_tune
 from latentext.flow.settings import FineTuning
-from latentext.report.tables import write_csv
+from latentext.report.tables.writing import write_csv
 from latentext.training.devices import choose_device
-from latentext.training.team import team_rank
+from latentext.training.distributed import process_rank
 from workflow_scripts.entry import run
 
 
@@ -26,7 +26,7 @@ def main(
     history = fine_tune(
         model.parent, Dictionary.read(dictionary), name, budget, posteriors, seed, choose_device(device)
     )
-    if not team_rank():
+    if not process_rank():
         write_csv(posteriors.parent / "history.csv", history)
 
 

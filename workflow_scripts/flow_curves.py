@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from latentext.report.flow_curves import write_flow_curves
+from latentext.report.figures.flow_curves import write_flow_curves
 from workflow_scripts.entry import run
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.task_sets import gather_tasks
-from latentext.data.task_settings import TaskSet
+from latentext.data.build.task_sets import gather_tasks
+from latentext.data.build.task_settings import TaskSet
 from latentext.data.tasks import write_tasks
 from workflow_scripts.entry import run
 

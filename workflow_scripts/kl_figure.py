@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.kl_figure import write_kl_figure
+from latentext.report.figures.bleu_by_kl import write_kl_figure
 from workflow_scripts.entry import run
 
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.corpus import read_split
-from latentext.evaluation.reconstruction import fitting
-from latentext.progress import progress
-from latentext.report.maps import write_maps
+from latentext.data.build.corpus import read_split
+from latentext.evaluation.reconstruction.outputs import fitting
+from latentext.report.figures.maps import write_maps
+from latentext.runtime.progress import progress
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 

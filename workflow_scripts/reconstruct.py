@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.corpus import read_split
-from latentext.evaluation.reconstruction import reconstruct
-from latentext.report.tables import write_csv
+from latentext.data.build.corpus import read_split
+from latentext.evaluation.reconstruction.outputs import reconstruct
+from latentext.report.tables.writing import write_csv
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 

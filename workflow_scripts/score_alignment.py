@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from latentext.align.external import eflomal_choices
+from latentext.align.counts.folder import restore_counts
+from latentext.align.eflomal import eflomal_choices
 from latentext.align.folder import ALIGNER_FILE, StoredCounts, about_embedalign, read_aligner
 from latentext.align.links import Choices
-from latentext.align.stored_counts import restore_counts
-from latentext.data.pairs import read_gold, whole_text
-from latentext.data.parallel import ParallelText
-from latentext.evaluation.alignment import gold_pairs, score_choices
-from latentext.files import read_record, write_record
+from latentext.data.build.pairs import read_gold, whole_text
+from latentext.data.readers.parallel import ParallelText
+from latentext.evaluation.words.alignment import gold_pairs, score_choices
+from latentext.storage.files import read_record, write_record
 from workflow_scripts.entry import run as run_script
 
 
@@ -54,7 +54,7 @@ def _choices(model: Path, gold: Path, text: ParallelText, device: str) -> tuple[
             "recipe": stored.settings.describe(),
         }
 
-    from latentext.align.stored_neural import restore_embedalign
+    from latentext.align.embedalign.folder import restore_embedalign
 
     neural = restore_embedalign(stored, arrays, "aer", device)
     neural.language = stored.pairs.index(gold.parent.name)

@@ -7,10 +7,10 @@ from typer import Option
 
 from latentext.data.dictionary import Dictionary
 from latentext.evaluation.definitions import control_answers, with_gloss_scores
-from latentext.evaluation.path_scores import open_distance
-from latentext.files import read_record, write_record
-from latentext.flow.plan import TRAINED_ON
-from latentext.progress import progress
+from latentext.evaluation.geometry.path_scores import open_distance
+from latentext.experiment.definitions.plan import TRAINED_ON
+from latentext.runtime.progress import progress
+from latentext.storage.files import read_record, write_record
 from workflow_scripts.entry import run
 
 

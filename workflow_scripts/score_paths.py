@@ -5,8 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.evaluation.path_scores import matched_paths, open_distance, score_paths, shuffled_paths
-from latentext.files import read_record, write_record
+from latentext.evaluation.geometry.path_scores import (
+    matched_paths,
+    open_distance,
+    score_paths,
+    shuffled_paths,
+)
+from latentext.storage.files import read_record, write_record
 from workflow_scripts.entry import run
 
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.corpus import read_split
-from latentext.evaluation.reconstruction import Reconstructions
-from latentext.evaluation.reconstruction_scores import score_reconstructions
-from latentext.evaluation.reconstruction_settings import BleurtSettings
-from latentext.files import write_record
+from latentext.data.build.corpus import read_split
+from latentext.evaluation.reconstruction.outputs import Reconstructions
+from latentext.evaluation.reconstruction.scores import score_reconstructions
+from latentext.evaluation.reconstruction.settings import BleurtSettings
+from latentext.storage.files import write_record
 from latentext.training.devices import choose_device
 from workflow_scripts.entry import run
 

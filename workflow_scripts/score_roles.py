@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.builtin import read_explanations, read_roles
+from latentext.data.catalog.corpora import read_explanations, read_roles
 from latentext.data.store import DatasetFiles
-from latentext.evaluation.roles import role_scores
-from latentext.files import write_record
-from latentext.geometry.settings import DisentanglementSettings
+from latentext.evaluation.geometry.roles import role_scores
+from latentext.evaluation.geometry.settings import DisentanglementSettings
+from latentext.storage.files import write_record
 from latentext.vae.inference import TrainedAutoencoder
 from workflow_scripts.entry import run
 

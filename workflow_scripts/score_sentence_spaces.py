@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from latentext.data.tasks import read_tasks
-from latentext.evaluation.sentence_spaces import score_job
-from latentext.evaluation.space_plan import Job
-from latentext.files import write_record
+from latentext.evaluation.spaces.harness import score_job
+from latentext.evaluation.spaces.rows import Job
+from latentext.storage.files import write_record
 from latentext.training.devices import choose_device
 from workflow_scripts.entry import run
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from latentext.data.substitution import read_splits
-from latentext.evaluation.substitution import score_at_random, score_substitution
-from latentext.evaluation.task_vectors import Scores
-from latentext.files import write_record
+from latentext.data.readers.substitution import read_splits
+from latentext.evaluation.spaces.task_vectors import Scores
+from latentext.evaluation.words.substitution import score_at_random, score_substitution
+from latentext.storage.files import write_record
 from workflow_scripts.entry import run as run_script
 
 
@@ -27,9 +27,9 @@ def main(
     if model is None:
         found, about = [score_at_random(splits, seed)], dict[str, Any]()
     else:
-        from latentext.evaluation.word_models import open_word_model
+        from latentext.evaluation.words.models import open_word_model
+        from latentext.training.cpu_tuning import tune_process
         from latentext.training.devices import choose_device
-        from latentext.training.process import tune_process
 
         tune_process()
         encoders, about = open_word_model([model], "bound", choose_device(device), False, own_file)

@@ -7,10 +7,10 @@ from typing import Annotated
 from typer import Option
 
 from latentext.data.tasks import read_tasks
-from latentext.evaluation.space_settings import ClassifierSettings
-from latentext.evaluation.word_models import open_word_model
-from latentext.evaluation.word_spaces import score_word_space
-from latentext.files import write_record
+from latentext.evaluation.spaces.settings import ClassifierSettings
+from latentext.evaluation.words.models import open_word_model
+from latentext.evaluation.words.sentence_tasks import score_word_space
+from latentext.storage.files import write_record
 from latentext.training.devices import choose_device
 from workflow_scripts.entry import run as run_script
 

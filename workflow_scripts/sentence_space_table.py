@@ -5,9 +5,9 @@ from typing import Annotated, cast
 
 from typer import Option
 
-from latentext.data.task_settings import Table
+from latentext.data.build.task_settings import Table
 from latentext.data.tasks import read_tasks
-from latentext.report.sentence_spaces import write_space_table
+from latentext.report.tables.sentence_spaces import write_space_table
 from workflow_scripts.entry import run
 
 

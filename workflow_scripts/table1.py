@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.table1 import write_table1
+from latentext.report.tables.table1 import write_table1
 from workflow_scripts.entry import run
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.table2 import write_table2
+from latentext.report.tables.table2 import write_table2
 from workflow_scripts.entry import run
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.report.table6 import write_table6
+from latentext.report.tables.table6 import write_table6
 from workflow_scripts.entry import run
 
 

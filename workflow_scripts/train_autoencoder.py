@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from latentext.backbones import Backbone
-from latentext.data.corpus import read_split
-from latentext.report.tables import write_csv
+from latentext.data.build.corpus import read_split
+from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import Backbone
 from latentext.training.devices import choose_device
-from latentext.training.team import team_rank
+from latentext.training.distributed import process_rank
 from latentext.vae.description import DESCRIPTION_FILE
-from latentext.vae.fit import Run, fit_further, fit_new
+from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.folder import write_network
 from latentext.vae.settings import parse_model
 from workflow_scripts.entry import run
@@ -31,7 +31,7 @@ def main(
     device: str = "auto",
 ) -> None:
     model, folder, corpus = parse_model(json.loads(settings)), description.parent, train.parent.name
-    job = Run(
+    job = Fitting(
         f"{corpus}/{folder.name}",
         corpus,
         read_split(train),
@@ -45,7 +45,7 @@ def main(
         trained = fit_new(
             model, dict(zip(("encoder", "decoder"), map(Backbone.read, start or []), strict=False)), job
         )
-    if team_rank():
+    if process_rank():
         return
     write_csv(history, trained.history)
     write_network(folder, trained.network, trained.record)

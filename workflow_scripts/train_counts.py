@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.align.counting import fit_counts
+from latentext.align.counts.aligner import fit_counts
+from latentext.align.counts.folder import write_counts
 from latentext.align.settings import CountSettings
-from latentext.align.stored_counts import write_counts
-from latentext.backbones import Backbone
-from latentext.data.pairs import whole_text
-from latentext.files import read_record
-from latentext.report.tables import write_csv
+from latentext.data.build.pairs import whole_text
+from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import Backbone
+from latentext.storage.files import read_record
 from workflow_scripts.entry import run
 
 

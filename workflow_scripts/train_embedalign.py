@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from latentext.align.fit import Language, fit_embedalign
+from latentext.align.embedalign.fit import Language, fit_embedalign
+from latentext.align.embedalign.folder import write_embedalign
 from latentext.align.settings import EmbedAlignSettings
-from latentext.align.stored_neural import write_embedalign
-from latentext.data.pairs import read_gold, read_splits
-from latentext.files import read_record
-from latentext.report.tables import write_csv
+from latentext.data.build.pairs import read_gold, read_splits
+from latentext.report.tables.writing import write_csv
+from latentext.storage.files import read_record
+from latentext.training.cpu_tuning import flush_denormals
 from latentext.training.devices import choose_device
-from latentext.training.process import flush_denormals
 from workflow_scripts.entry import run
 
 

@@ -7,12 +7,12 @@ from safetensors.numpy import load_file
 from typer import Option
 
 from latentext.data.dictionary import Dictionary
+from latentext.experiment.definitions.plan import TRAINED_ON
 from latentext.flow.fit import Pairs, fit_flows
 from latentext.flow.folder import write_flow
-from latentext.flow.plan import TRAINED_ON
 from latentext.flow.settings import InvertibleSettings
 from latentext.interfaces import Posterior
-from latentext.report.tables import write_csv
+from latentext.report.tables.writing import write_csv
 from latentext.training.devices import choose_device
 from workflow_scripts.entry import run
 

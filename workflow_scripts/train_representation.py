@@ -6,16 +6,16 @@ from typing import Annotated
 from pydantic import TypeAdapter
 from typer import Argument, Option
 
-from latentext.backbones import Backbone
-from latentext.data.pairs import read_splits
-from latentext.files import read_record
-from latentext.report.tables import write_csv
-from latentext.representations.fit import fit_network
-from latentext.representations.folder import StoredRepresentation, write_fitted
-from latentext.representations.kinds import network_class
-from latentext.representations.settings import PretrainedSettings, RepresentationSettings
+from latentext.baselines.words.fit import fit_network
+from latentext.baselines.words.folder import StoredRepresentation, write_fitted
+from latentext.baselines.words.kinds import network_class
+from latentext.baselines.words.settings import PretrainedSettings, RepresentationSettings
+from latentext.data.build.pairs import read_splits
+from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import Backbone
+from latentext.storage.files import read_record
+from latentext.training.cpu_tuning import flush_denormals
 from latentext.training.devices import choose_device
-from latentext.training.process import flush_denormals
 from workflow_scripts.entry import run
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.corpus import read_split
-from latentext.embeddings.word_vectors import train_word_vectors
+from latentext.baselines.word_vectors import train_word_vectors
+from latentext.data.build.corpus import read_split
 from workflow_scripts.entry import run
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from latentext.data.pairs import read_gold
-from latentext.report.seeds import read_results
-from latentext.report.word_figures import write_alignments, write_layers
+from latentext.data.build.pairs import read_gold
+from latentext.report.figures.words import write_alignments, write_layers
+from latentext.report.tables.seeds import read_results
 from workflow_scripts.entry import run
 
 

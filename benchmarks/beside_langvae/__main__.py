@@ -15,13 +15,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from benchmarks.processes import measure
-from latentext.backbones import fetch
-from latentext.data.corpus import read_split
+from latentext.data.build.corpus import read_split
 from latentext.errors import plain_errors
+from latentext.experiment.forecast import read_config
 from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, sentence_bleu1
-from latentext.planning import read_config
-from latentext.report.figures import write_figure
-from latentext.report.tables import write_csv
+from latentext.report.figures.writing import write_figure
+from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import fetch
 
 BATCH_SIZE = 32
 CHANGES: dict[str, dict[str, Any]] = {

@@ -9,11 +9,11 @@ from typing import Any
 
 import torch
 
-from latentext.backbones import fetch
-from latentext.estimates import product_rate
-from latentext.settings import merged
-from latentext.training.process import tune_process
-from latentext.vae.fit import Run, fit_network, new_network
+from latentext.experiment.estimates import product_rate
+from latentext.storage.backbones import fetch
+from latentext.storage.schema import merged
+from latentext.training.cpu_tuning import tune_process
+from latentext.vae.fit import Fitting, fit_network, new_network
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.settings import parse_model
@@ -23,7 +23,7 @@ def main(job: dict[str, Any]) -> dict[str, Any]:
     tune_process()
     budget = {"sentences": None, "epochs": job["epochs"], "batch_size": job["batch_size"], "validations": 0}
     settings = parse_model(merged(job["settings"], {"training": budget}))
-    run = Run("benchmark", "benchmark", job["train"], job["validation"], 0, torch.device("cpu"))
+    run = Fitting("benchmark", "benchmark", job["train"], job["validation"], 0, torch.device("cpu"))
     network = new_network(settings, {role: fetch(job[role]) for role in ("encoder", "decoder")}, run)
     start = time.process_time()
     record = fit_network(network, settings.training, run).record

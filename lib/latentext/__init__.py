@@ -10,9 +10,9 @@ from latentext.errors import CutOffWarning, LatentextError
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from latentext.aligner import Aligner, Sentence
-    from latentext.definer import Flow
-    from latentext.model import Model
+    from latentext.api.aligner import Aligner, Sentence
+    from latentext.api.flow import Flow
+    from latentext.api.model import Model
 
 __all__ = [
     "Aligner",
@@ -33,7 +33,7 @@ def load(path: str | os.PathLike[str], device: str = "auto") -> "Model":
 
     folder = find_model_folder(os.fspath(path))  # first, so that a wrong path does not wait for torch
 
-    from latentext.model import Model
+    from latentext.api.model import Model
 
     return Model(folder, device)
 
@@ -44,26 +44,26 @@ def load_flow(path: str | os.PathLike[str], device: str = "auto") -> "Flow":
 
     folder, _ = find_flow(os.fspath(path))
 
-    from latentext.definer import Flow
+    from latentext.api.flow import Flow
 
     return Flow(folder, device)
 
 
 def load_aligner(path: str | os.PathLike[str], pair: str | None = None, device: str = "auto") -> "Aligner":
     """Open an aligner's folder. `pair` chooses the language of an EmbedAlign that knows several."""
-    from latentext.aligner import Aligner
+    from latentext.api.aligner import Aligner
 
     return Aligner._open(Path(path), pair, None, device)
 
 
 def train_aligner(pairs: "Iterable[tuple[Sentence, Sentence]]", model: str = "joint-hmm") -> "Aligner":
     """Train a count-based aligner in both directions. A sentence is tokenised text or a list of words."""
-    from latentext.aligner import Aligner, alignable_text, word_pairs
+    from latentext.api.aligner import Aligner, alignable_text, word_pairs
 
     return Aligner._train(model, alignable_text(word_pairs(pairs, True)), "union", True, None, "auto")
 
 
 def __getattr__(name: str) -> Any:
-    if module := {"Model": "model", "Flow": "definer", "Aligner": "aligner"}.get(name):
-        return getattr(import_module(f"latentext.{module}"), name)
+    if module := {"Model": "model", "Flow": "flow", "Aligner": "aligner"}.get(name):
+        return getattr(import_module(f"latentext.api.{module}"), name)
     raise AttributeError(f"module 'latentext' has no attribute '{name}'")

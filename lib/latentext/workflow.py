@@ -1,49 +1,5 @@
-"""Where the workflow's files are, and a working directory that uses them."""
+"""The import that the Snakefile of every folder from `latentext init` begins with."""
 
-import shutil
-from pathlib import Path
+from latentext.experiment.project import SNAKEFILE
 
-from latentext.errors import LatentextError
-from latentext.files import atomic_path, write_text
-
-_PARENT = Path(__file__).parents[1]
-HOME = _PARENT.parent if (_PARENT.parent / "Snakefile").exists() else _PARENT / "latentext_workflow"
-"""A checkout, or the copy that a wheel installs."""
-SNAKEFILE = str(HOME / "Snakefile")
-
-_SNAKEFILE = """from latentext.workflow import SNAKEFILE
-
-
-include: SNAKEFILE
-
-
-rule all:
-    default_target: True
-    input:
-        rules.default.input,
-"""
-_WRITTEN = {
-    "Snakefile": _SNAKEFILE,
-    ".gitignore": "/.cache/\n/.snakemake/\n/data\n/dvc_plots/\n/results\n",
-    ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
-    ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
-}
-
-
-def initialise(folder: Path) -> None:
-    """Nothing is written if any of the files is there already."""
-    copied = ["config.yaml", "dvc.yaml", ".dvcignore"]
-    copied += [
-        path.relative_to(HOME).as_posix()
-        for pattern in ("presets/*", "profiles/*/*")
-        for path in sorted(HOME.glob(pattern))
-    ]
-    if folder.exists() and not folder.is_dir():
-        raise LatentextError(f"{folder} is a file; name a folder")
-    if taken := [name for name in [*copied, *_WRITTEN] if (folder / name).exists()]:
-        raise LatentextError(f"{folder / taken[0]} exists, and would be overwritten; name a new folder")
-    for name in copied:
-        with atomic_path(folder / name) as temporary:
-            shutil.copyfile(HOME / name, temporary)
-    for name, text in _WRITTEN.items():
-        write_text(folder / name, text)
+__all__ = ["SNAKEFILE"]

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import latentext
-from latentext.align.counting import fit_counts
-from latentext.align.external import eflomal_choices
+from latentext.align.counts.aligner import fit_counts
+from latentext.align.eflomal import eflomal_choices
+from latentext.align.embedalign.folder import write_embedalign
 from latentext.align.links import links_of
 from latentext.align.settings import CountSettings
-from latentext.align.stored_neural import write_embedalign
-from latentext.data.parallel import ParallelText, pair_line
+from latentext.data.readers.parallel import ParallelText, pair_line
 from parallel_support import cipher, fit_small
 from workflow_support import ROOT
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from scipy.special import digamma
 
-from latentext.align import table as tables
-from latentext.align.counting import fit_counts
-from latentext.align.hmm import MAX_JUMP
+from latentext.align.counts import table as tables
+from latentext.align.counts.aligner import fit_counts
+from latentext.align.counts.hmm import MAX_JUMP
+from latentext.align.counts.priors import MAX_OFFSET, Diagonal, Jumps, Offsets, Uniform
+from latentext.align.counts.table import Chunk
 from latentext.align.links import links_of
-from latentext.align.priors import MAX_OFFSET, Diagonal, Jumps, Offsets, Uniform
 from latentext.align.settings import NAMED_ALIGNERS, CountSettings
-from latentext.align.table import Chunk
-from latentext.data.parallel import NULL, ParallelText, word_numbers
+from latentext.data.readers.parallel import NULL, ParallelText, word_numbers
 from parallel_support import cipher
 
 NULL_PROBABILITY = 0.3

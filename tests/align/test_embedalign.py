@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import torch
 
-from latentext.align.hmm import MAX_JUMP
+from latentext.align.counts.hmm import MAX_JUMP
+from latentext.align.embedalign.marginals import MAX_OFFSET
+from latentext.align.embedalign.network import EmbedAlign, gaussian_kl
+from latentext.align.embedalign.softmax import WordSoftmax
 from latentext.align.links import links_of
-from latentext.align.marginals import MAX_OFFSET
-from latentext.align.network import EmbedAlign, gaussian_kl
-from latentext.align.softmax import WordSoftmax
-from latentext.data.parallel import ParallelText
+from latentext.data.readers.parallel import ParallelText
 from latentext.metrics.aer import alignment_scores, link_counts
 from latentext.metrics.divergence import gaussian_divergence
 from latentext.vae.latent import Gaussian

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from latentext.align.links import Choices, links_of
-from latentext.data.link_files import read_links
-from latentext.data.parallel import ParallelText, read_pairs
+from latentext.data.readers.links import read_links
+from latentext.data.readers.parallel import ParallelText, read_pairs
 from latentext.errors import LatentextError
 
 GOLD = [({(0, 0), (1, 2)}, {(0, 0), (1, 2), (2, 1)}), (set(), set()), ({(1, 0)}, {(1, 0)})]

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from latentext.data.fetch import fetch
-from latentext.data.pair_settings import GoldSettings, PairSettings
-from latentext.data.pairs import build_gold, build_pair, read_gold
-from latentext.data.parallel import ParallelText, pair_line, read_pairs
-from latentext.data.parallel_datasets import PARALLEL_CORPORA
-from latentext.data.registry import dataset
+from latentext.data.build.pair_settings import GoldSettings, PairSettings
+from latentext.data.build.pairs import build_gold, build_pair, read_gold
+from latentext.data.catalog.parallel import PARALLEL_CORPORA
+from latentext.data.catalog.registry import dataset
+from latentext.data.download.fetch import fetch
+from latentext.data.readers.parallel import ParallelText, pair_line, read_pairs
 from latentext.data.settings import DataSettings
 from latentext.errors import LatentextError
 

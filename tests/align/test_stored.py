@@ -5,7 +5,7 @@ import json
 import pytest
 
 import latentext
-from latentext.representations.folder import open_representation
+from latentext.baselines.words.folder import open_representation
 from parallel_support import CPU
 from workflow_support import ROOT
 

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from latentext.data.substitution import Item, read_items
+from latentext.data.readers.substitution import Item, read_items
 from latentext.errors import LatentextError
-from latentext.evaluation.substitution import candidate_scores, score_at_random
+from latentext.evaluation.words.substitution import candidate_scores, score_at_random
 from latentext.interfaces import WordStates
 from latentext.metrics.gap import gap, is_single_word
 from workflow_support import ROOT

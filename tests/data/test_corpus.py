@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from latentext.data.builtin import CORPORA, Synset, read_explanations, read_synsets
-from latentext.data.corpus import build_corpus, read_split
-from latentext.data.fetch import fetch
+from latentext.data.build.corpus import build_corpus, read_split
+from latentext.data.catalog.corpora import CORPORA, Synset, read_explanations, read_synsets
+from latentext.data.download.fetch import fetch
 from latentext.data.settings import CorpusSettings, DataSettings
 from latentext.errors import LatentextError
-from latentext.files import read_record, write_text
-from latentext.report.table1 import write_table1
+from latentext.report.tables.table1 import write_table1
+from latentext.storage.files import read_record, write_text
 
 PARTS = ("train", "validation", "test")
 

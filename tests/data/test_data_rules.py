@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from latentext.files import write_text
+from latentext.storage.files import write_text
 from workflow_support import run_workflow
 
 

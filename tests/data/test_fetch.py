@@ -10,9 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from latentext.data.catalog.registry import datasets
 from latentext.data.declaration import Dataset, Download
-from latentext.data.fetch import fetch
-from latentext.data.registry import datasets
+from latentext.data.download.fetch import fetch
 from latentext.data.settings import DataSettings
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
@@ -164,7 +164,9 @@ def test_an_sdist_comes_from_the_index_in_pips_config(server, settings, tmp_path
     (tmp_path / "pip.conf").write_text(
         f"[global]\nindex-url = {index}/empty\nextra_index_url = {index}/simple"
     )
-    monkeypatch.setattr("latentext.data.package_index._config_files", lambda: [tmp_path / "pip.conf"])
+    monkeypatch.setattr(
+        "latentext.data.download.package_index._config_files", lambda: [tmp_path / "pip.conf"]
+    )
     assert fetch(SDIST, settings).path("a.txt").read_bytes() == CONTENT
     assert {login for _, login in server.asked} == {f"Basic {base64.b64encode(b'me:secret').decode()}"}
 

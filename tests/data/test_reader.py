@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from latentext.data.reader import clean, read_columns, read_items, read_sentences
+from latentext.data.readers.sentences import clean, read_columns, read_items, read_sentences
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 

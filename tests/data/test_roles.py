@@ -1,7 +1,7 @@
 import yaml
 
-from latentext.data.builtin import read_roles
-from latentext.evaluation.roles import factor_values
+from latentext.data.catalog.corpora import read_roles
+from latentext.evaluation.geometry.roles import factor_values
 from workflow_support import ROOT
 
 

@@ -10,7 +10,7 @@ from latentext.data.dictionary import Dictionary, Entry
 from latentext.evaluation.definitions import control_answers
 from latentext.flow.ridge import PENALTIES, fit_ridge
 from latentext.metrics.codwoe import lemma_bleu, sense_bleu, vector_scores
-from latentext.report.definitions import _measured, _notes, _published
+from latentext.report.tables.definitions import _measured, _notes, _published
 from workflow_support import ROOT
 
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from latentext.backbones import fetch
 from latentext.errors import LatentextError
 from latentext.metrics.mover import MoverDistance, mover_scores
 from latentext.metrics.smoothness import path_scores
+from latentext.storage.backbones import fetch
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "golden" / "moverscore.json").read_text(encoding="utf-8"))
 WORDS = ["a", "dog", "cat", "run", "far"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from latentext.evaluation.path_scores import matched_paths
+from latentext.evaluation.geometry.path_scores import matched_paths
 from latentext.metrics import neighbours
 
 

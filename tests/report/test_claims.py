@@ -5,10 +5,10 @@ import pytest
 
 from latentext.errors import LatentextError
 from latentext.metrics.bootstrap import RESAMPLES, mean_interval
-from latentext.report.built import add_seed, gap
-from latentext.report.claims import declared, judge_claims
-from latentext.report.layouts import LAYOUTS
+from latentext.report.claims.claims import declared, judge_claims
 from latentext.report.published import published
+from latentext.report.tables.layouts import LAYOUTS
+from latentext.report.tables.reading import add_seed, difference
 from report_support import table2_row, table2_rows
 from workflow_support import config
 
@@ -21,7 +21,7 @@ def verdict(tables, claim="llamavae-beats-optimus"):
 @pytest.mark.parametrize(
     ("lead", "expected"), [(0.02, "supported"), (-0.02, "contradicted"), (0.001, "inconclusive")]
 )
-def test_the_verdict_follows_the_paired_gap(lead, expected):
+def test_the_verdict_follows_the_paired_difference(lead, expected):
     first, second, *_ = rows = table2_rows(lead)
     assert first["bleu1_low"] < second["bleu1"] < first["bleu1_high"]
     found = verdict({"table2": rows})
@@ -124,7 +124,7 @@ def test_the_gaps_interval_is_a_bootstrap_of_the_differences():
     rows = [{"x": each.mean()} | mean_interval(each, 3).columns("x") for each in (first, second)]
     random = np.random.default_rng(3)
     draws = [(first - second)[random.integers(40, size=40)].mean() for _ in range(RESAMPLES)]
-    assert gap(rows[0], "x", rows[1], "x").bounds() == pytest.approx(
+    assert difference(rows[0], "x", rows[1], "x").bounds() == pytest.approx(
         np.percentile(draws, [2.5, 97.5]), abs=1e-5
     )
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from latentext.evaluation.paths import held_out_pairs
-from latentext.evaluation.reconstruction import reconstruct
+from latentext.evaluation.geometry.paths import held_out_pairs
+from latentext.evaluation.reconstruction.outputs import reconstruct
 from latentext.interfaces import Likelihood, Posterior
 from latentext.metrics.bleu import bleu4_statistics, sentence_bleu1
-from latentext.report import table2, table6
+from latentext.report.tables import table2, table6
 
 TEXTS = [f"w{number}" for number in range(20)]
 

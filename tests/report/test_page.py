@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from latentext import records
 from latentext.cli import app
 from latentext.errors import LatentextError
-from latentext.files import sha256, write_record, write_text
 from latentext.metrics.bootstrap import mean_interval
 from latentext.report.page import write_report
+from latentext.storage import records
+from latentext.storage.files import sha256, write_record, write_text
 from report_support import table2_rows, write_results
 from workflow_support import read_rows
 

@@ -1,6 +1,6 @@
 import pytest
 
-from latentext.report.seeds import over_seeds
+from latentext.report.tables.seeds import over_seeds
 
 
 def test_seeds_give_a_mean_and_a_sample_deviation():

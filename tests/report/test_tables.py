@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from latentext.report.tables import write_csv, write_table
+from latentext.report.tables.writing import write_csv, write_table
 
 AWKWARD = [
     "50% & a_b <i>|",
@@ -115,9 +115,8 @@ def test_the_latex_compiles(tmp_path):
 
 
 def test_importing_needs_no_torch():
-    check = (
-        "import sys, latentext.report.tables, latentext.report.published; sys.exit('torch' in sys.modules)"
-    )
+    modules = "latentext.report.tables.writing, latentext.report.published"
+    check = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 

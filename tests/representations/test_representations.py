@@ -7,20 +7,20 @@ import pytest
 import torch
 from pydantic import TypeAdapter
 
-from latentext.data.parallel import ParallelText
+from latentext.align.hub_words import HubWords
+from latentext.baselines.words.bayesian import divergences
+from latentext.baselines.words.encoders import NetworkEncoder, PretrainedEncoder
+from latentext.baselines.words.fit import fit_network
+from latentext.baselines.words.folder import open_representation, write_fitted
+from latentext.baselines.words.kinds import network_class
+from latentext.baselines.words.settings import PretrainedSettings, RepresentationSettings
+from latentext.data.readers.parallel import ParallelText
 from latentext.data.tasks import Example, Task
-from latentext.embeddings.hub_words import HubWords
 from latentext.errors import LatentextError
-from latentext.evaluation.scalar_mix import MixedLayers
-from latentext.evaluation.sentence_spaces import score_task
-from latentext.evaluation.space_settings import ClassifierSettings
-from latentext.evaluation.word_spaces import sentence_vectors
-from latentext.representations.bayesian import divergences
-from latentext.representations.encoders import NetworkEncoder, PretrainedEncoder
-from latentext.representations.fit import fit_network
-from latentext.representations.folder import open_representation, write_fitted
-from latentext.representations.kinds import network_class
-from latentext.representations.settings import PretrainedSettings, RepresentationSettings
+from latentext.evaluation.spaces.harness import score_task
+from latentext.evaluation.spaces.scalar_mix import MixedLayers
+from latentext.evaluation.spaces.settings import ClassifierSettings
+from latentext.evaluation.words.sentence_tasks import sentence_vectors
 from parallel_support import CPU
 from workflow_support import ROOT
 

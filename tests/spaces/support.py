@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import torch
 
-from latentext.data.registry import dataset
+from latentext.data.catalog.registry import dataset
 from latentext.data.store import DatasetFiles
 from latentext.data.tasks import Example, Task
-from latentext.evaluation.sentence_spaces import score_task
-from latentext.evaluation.space_settings import ClassifierSettings
-from latentext.evaluation.task_vectors import KnownVectors
+from latentext.evaluation.spaces.harness import score_task
+from latentext.evaluation.spaces.settings import ClassifierSettings
+from latentext.evaluation.spaces.task_vectors import KnownVectors
 
 CPU = torch.device("cpu")
 _GENERATOR = np.random.RandomState()

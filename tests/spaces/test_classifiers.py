@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from torch import nn
 
-from latentext.evaluation import logistic
-from latentext.evaluation.classification import score_majority
-from latentext.evaluation.networks import Fit, Recipe, fit_networks, network_logits
+from latentext.evaluation.spaces import logistic
+from latentext.evaluation.spaces.classification import score_majority
+from latentext.evaluation.spaces.networks import Fit, Recipe, fit_networks, network_logits
 from spaces.support import blobs, score, task_of
 
 PROTOCOLS = ["sklearn", "linear", "mlp"]

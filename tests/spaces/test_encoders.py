@@ -3,16 +3,16 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer, BertForMaskedLM
 
-from latentext.backbones import fetch
-from latentext.embeddings import cache
-from latentext.embeddings.cache import Encoded, VectorCache
-from latentext.embeddings.flow import FlowLikelihood, through_fitted_flow
-from latentext.embeddings.settings import FlowSettings
+from latentext.baselines.sentences import cache
+from latentext.baselines.sentences.bert_flow import FlowLikelihood, through_fitted_flow
+from latentext.baselines.sentences.cache import Encoded, VectorCache
+from latentext.baselines.sentences.settings import FlowSettings
 from latentext.errors import LatentextError
-from latentext.evaluation.row_encoders import RowEncoder
-from latentext.evaluation.space_plan import Row, Source
-from latentext.files import write_record
+from latentext.evaluation.spaces.row_encoders import RowEncoder
+from latentext.evaluation.spaces.rows import Row, Source
 from latentext.metrics.correlation import cosines
+from latentext.storage.backbones import fetch
+from latentext.storage.files import write_record
 from latentext.vae.inference import TrainedAutoencoder
 from spaces.support import CPU, HashedWords
 from training_support import SENTENCES, fit, save
@@ -88,7 +88,9 @@ def test_a_missing_pooler_is_not_made_up(tiny, tmp_path):
 
 
 def test_precisions_do_not_share_a_cache(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("latentext.evaluation.row_encoders.training_dtype", lambda device: torch.bfloat16)
+    monkeypatch.setattr(
+        "latentext.evaluation.spaces.row_encoders.training_dtype", lambda device: torch.bfloat16
+    )
     source = source_of("token-states", tiny("bert"), tmp_path)
     exact, rough = (encode(tmp_path, source, TEXTS, each, pooling="mean") for each in ("float32", "bfloat16"))
     assert 1e-4 < np.abs(exact.vectors - rough.vectors).max() < 0.3

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from latentext.data.builtin_tasks import SIMILARITY_TASKS, TRANSFER_TASKS, similarity_task, transfer_task
+from latentext.data.catalog.tasks import SIMILARITY_TASKS, TRANSFER_TASKS, similarity_task, transfer_task
 from latentext.data.tasks import Task
 from latentext.evaluation.senteval import TOOLKIT_NAMES
-from latentext.evaluation.similarity import relatedness_targets
+from latentext.evaluation.spaces.similarity import relatedness_targets
 from spaces.support import HashedWords, local_files, score
 
 STS, TRANSFER = (

@@ -1,7 +1,7 @@
 import pytest
 
-from latentext.data.own_tasks import own_task
-from latentext.data.task_settings import OwnTaskSettings
+from latentext.data.build.own_tasks import own_task
+from latentext.data.build.task_settings import OwnTaskSettings
 from latentext.data.tasks import Example
 from latentext.errors import LatentextError
 

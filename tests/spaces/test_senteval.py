@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from latentext.data.builtin_tasks import TRANSFER_TASKS, transfer_task
+from latentext.data.catalog.tasks import TRANSFER_TASKS, transfer_task
 from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError
-from latentext.evaluation.sentence_spaces import score_task
 from latentext.evaluation.senteval import SentEvalAdapter, load_toolkit, run_toolkit
-from latentext.evaluation.space_settings import ClassifierSettings
+from latentext.evaluation.spaces.harness import score_task
+from latentext.evaluation.spaces.settings import ClassifierSettings
 from spaces.support import HashedWords, local_files
 
 REVIEWS = [Example((f"café {row}",), str(1 - row // 4)) for row in range(8)]

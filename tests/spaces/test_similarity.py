@@ -7,7 +7,7 @@ from scipy.stats import pearsonr, spearmanr
 
 from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError
-from latentext.evaluation.task_vectors import KnownVectors
+from latentext.evaluation.spaces.task_vectors import KnownVectors
 from latentext.metrics.correlation import spearman_of_rows
 from spaces.support import HashedWords, score
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import pytest
 import yaml
 
-from latentext.config import Config
+from latentext.baselines.word_vectors import MeanOfWords
 from latentext.data.tasks import Example, Task
-from latentext.embeddings.word_vectors import MeanOfWords
 from latentext.errors import LatentextError
-from latentext.evaluation.sentence_spaces import score_job
-from latentext.evaluation.space_plan import Plan
-from latentext.files import write_record
-from latentext.report.sentence_spaces import write_space_table
-from latentext.settings import merged
+from latentext.evaluation.spaces.harness import score_job
+from latentext.evaluation.spaces.rows import Plan
+from latentext.experiment.config import Config
+from latentext.report.tables.sentence_spaces import write_space_table
+from latentext.storage.files import write_record
+from latentext.storage.schema import merged
 from spaces.support import CPU
 
 ROOT = Path(__file__).parents[2]

@@ -3,11 +3,11 @@ from itertools import combinations
 
 import pytest
 
-from latentext.data.builtin_tasks import TRANSFER_TASKS, probing_task, similarity_task, transfer_task
-from latentext.data.sentence_datasets import PROBES
+from latentext.data.catalog.sentence_tasks import PROBES
+from latentext.data.catalog.tasks import TRANSFER_TASKS, probing_task, similarity_task, transfer_task
 from latentext.data.tasks import Example, Task, read_tasks, write_tasks
 from latentext.errors import LatentextError
-from latentext.files import write_text
+from latentext.storage.files import write_text
 from spaces.support import local_files
 
 SIZES = {"train": 2000, "validation": 300, "test": 1000}

@@ -6,8 +6,8 @@ import pytest
 from gensim.models import FastText
 from gensim.models.fasttext import save_facebook_model
 
-from latentext.data.vector_files import load_word_vectors
-from latentext.embeddings.word_vectors import MeanOfWords, train_word_vectors
+from latentext.baselines.word_vectors import MeanOfWords, train_word_vectors
+from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.errors import LatentextError
 
 WORDS = {"café": [1.0, -2.0], "US": [0.5, 4.0], "us": [3.0, 0.0], ".": [0.0, 8.0]}

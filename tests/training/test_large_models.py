@@ -6,7 +6,7 @@ import torch
 import transformers
 
 import latentext
-from latentext.gpus import claim_gpus
+from latentext.runtime.gpus import claim_gpus
 from latentext.training.batches import plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective

@@ -9,7 +9,7 @@ import torch
 # In a process of its own, because the kernels stay.
 CHECK = """
 import torch
-from latentext.training.process import multiply_by_onednn
+from latentext.training.cpu_tuning import multiply_by_onednn
 
 multiply_by_onednn()
 torch.manual_seed(0)

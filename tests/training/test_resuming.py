@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from safetensors import safe_open
 
-from latentext.checkpoints import Checkpoint, State, Store, resumable
 from latentext.errors import LatentextError
-from latentext.files import write_text
+from latentext.storage.files import write_text
+from latentext.training.checkpoints import Checkpoint, State, Store, resumable
 from trainers import TRAINERS
 from workflow_support import ROOT
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import geometric_slerp
 
-from latentext.evaluation.path_scores import shuffled_paths
-from latentext.geometry import moves
+from latentext.evaluation.geometry.path_scores import shuffled_paths
+from latentext.vae import moves
 
 
 @given(st.integers(0, 10**6))

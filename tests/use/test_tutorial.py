@@ -5,7 +5,7 @@ import subprocess
 
 import yaml
 
-from latentext.settings import merged
+from latentext.storage.schema import merged
 from workflow_support import ROOT, program_environment, read_rows
 
 TINY = {"encoder": "tiny:sentence-t5", "decoder": "tiny:llama-gqa", "latent_size": 16}

@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import AttentionInterface, AutoModelForCausalLM
 
-from latentext.tiny import DECODERS
+from latentext.storage.tiny_backbones import DECODERS
 from latentext.vae import generation
 from latentext.vae.decoders import InjectedDecoder
 from latentext.vae.layers import stock_layers

@@ -7,13 +7,14 @@ import pytest
 import torch
 
 import latentext
-from latentext.tiny import DECODERS
-from latentext.vae import features, network
+from latentext.storage.tiny_backbones import DECODERS
+from latentext.vae import network
 from latentext.vae.cross_entropy import Sampler
-from latentext.vae.fit import Run, fit_new
+from latentext.vae.fast import features
+from latentext.vae.fast.int8 import CompiledCache, Int8Matrix
+from latentext.vae.fit import Fitting, fit_new
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.injection import GrowingCache, Opening
-from latentext.vae.int8 import CompiledCache, Int8Matrix
 from latentext.vae.settings import WordCodeSettings
 from latentext.vae.word_code import WordCode
 from training_support import CPU, SENTENCES, fit, save, settings_of
@@ -66,7 +67,9 @@ def test_unseen_sentences_come_back_from_z_alone_and_only_through_the_code(tiny,
     texts = ["".join(random.permutation(list("abcdefghijklmnop"))[:4]) for _ in range(620)]
     changes = UPPER | {"latent_size": 256, "word_code": {"turn": 3}, "sampled_vocabulary": 32}
     trained = fit_new(
-        settings_of("llamavae", 150, **changes), backbones(tiny), Run("", "", texts[20:], texts[:4], 0, CPU)
+        settings_of("llamavae", 150, **changes),
+        backbones(tiny),
+        Fitting("", "", texts[20:], texts[:4], 0, CPU),
     )
     vectors = latentext.load(save(trained, tmp_path)).encode(texts[:20])
     model = latentext.load(tmp_path)  # which has never seen them

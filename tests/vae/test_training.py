@@ -9,14 +9,14 @@ from safetensors.torch import load_file
 
 import latentext
 from latentext.errors import LatentextError
-from latentext.tiny import DECODERS
+from latentext.storage.tiny_backbones import DECODERS
 from latentext.training.batches import plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
 from latentext.vae import cross_entropy
 from latentext.vae.description import Blueprint
-from latentext.vae.fit import Run, fit_further, fit_new
+from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
 from latentext.vae.network import Network
 from training_support import CPU, RUN, SENTENCES, fit, save, settings_of
@@ -34,7 +34,7 @@ def backbones(tiny, kind, decoder="llama-gqa"):
 def test_each_model_overfits_a_few_sentences(tiny, tmp_path, kind):
     sentences = ["a fox", "the sea", "we sing"]
     # A frozen random decoder gives a tiny memory little to steer; one long epoch lets its head train too.
-    run = Run("test", "toy", sentences * 200, sentences, 0, CPU)
+    run = Fitting("test", "toy", sentences * 200, sentences, 0, CPU)
     settings = settings_of(
         kind, 600 if kind == "laae" else 150, **({"whiten": True} if kind in ("llamavae", "optimus") else {})
     )

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 import yaml
 
-from latentext.settings import merged
+from latentext.storage.schema import merged
 from workflow_support import ROOT, program_environment, run_workflow
 
 TABLE = "results/table2.csv"

@@ -1,4 +1,4 @@
-from latentext.machine import usable_cores
+from latentext.runtime.cores import usable_cores
 
 
 def test_a_containers_quota_limits_the_cores(tmp_path):

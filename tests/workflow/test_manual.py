@@ -4,8 +4,8 @@ import tomllib
 import pytest
 import yaml
 
-from latentext import manual
-from latentext.config import Config
+from latentext.experiment import manual
+from latentext.experiment.config import Config
 from workflow_support import ROOT
 
 PAGES = manual.pages()

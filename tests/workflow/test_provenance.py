@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from latentext import provenance
+from latentext.storage import code_digest as provenance
 from workflow_support import ROOT
 
 TRAINERS = {"train_autoencoder", "fine_tune", "train_flow", "train_counts", "train_embedalign"}

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from latentext.files import read_record, sha256
-from latentext.machine import usable_cores
-from latentext.report.built import read_tables
-from latentext.report.layouts import LAYOUTS
+from latentext.report.tables.layouts import LAYOUTS
+from latentext.report.tables.reading import read_tables
+from latentext.runtime.cores import usable_cores
+from latentext.storage.files import read_record, sha256
 from workflow_support import ROOT, read_rows, run_workflow
 
 TABLE2 = "results/smoke/table2.csv"

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from latentext.align.settings import CountSettings, EmbedAlignSettings
 from latentext.errors import LatentextError
-from latentext.files import atomic_path, read_record, sha256, write_arrays, write_record
-from latentext.settings import Settings
+from latentext.storage.files import atomic_path, read_record, sha256, write_arrays, write_record
+from latentext.storage.schema import Settings
 
 FORMAT_VERSION = 1
 ALIGNER_FILE = "aligner.json"

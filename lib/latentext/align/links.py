@@ -7,8 +7,8 @@ import numpy as np
 
 from latentext.align.kernels import PARTS, kernel
 from latentext.align.settings import Direction
-from latentext.data.link_files import Link
-from latentext.data.parallel import ParallelText
+from latentext.data.readers.links import Link
+from latentext.data.readers.parallel import ParallelText
 
 UNLINKED = -1
 

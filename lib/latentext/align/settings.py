@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from latentext.settings import Settings
+from latentext.storage.schema import Settings
 from latentext.training.settings import TrainingSettings
 
 Symmetrization = Literal["intersection", "union", "grow-diag-final-and"]

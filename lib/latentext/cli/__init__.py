@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from latentext.cli import align, compare, explore, files, project, steer, words
+from latentext.cli import align, compare, definitions, explore, files, project, steer
 from latentext.errors import plain_errors
 
 app = typer.Typer(
@@ -27,9 +27,9 @@ for command in (
     steer.traverse,
     steer.analogy,
     steer.sample,
-    words.define,
-    words.lookup,
-    words.submit,
+    definitions.define,
+    definitions.lookup,
+    definitions.submit,
     align.align,
     align.substitute,
     files.corpus,

@@ -13,10 +13,10 @@ from latentext import load_aligner
 from latentext.align.settings import BEST_ALIGNER, NAMED_ALIGNERS, Direction
 from latentext.cli.common import Device, Json
 from latentext.cli.files import Encoding
-from latentext.data.link_files import LinkFormat, read_links, require_equal_counts
-from latentext.data.parallel import read_pairs, split_words
+from latentext.data.readers.links import LinkFormat, read_links, require_equal_counts
+from latentext.data.readers.parallel import read_pairs, split_words
 from latentext.errors import LatentextError
-from latentext.settings import suggestion
+from latentext.storage.schema import suggestion
 
 Base = Annotated[int | None, Option(min=0, max=1, help="First position: 0 for Pharaoh, else 1, by default.")]
 Turned = Annotated[bool, Option(help="Its links are written target-source.")]
@@ -51,7 +51,7 @@ def align(
 ) -> None:
     """Print a line of source-target links (0-0 1-2 ...) for each line of tokenised parallel text."""
     from latentext.align.folder import ALIGNER_FILE
-    from latentext.aligner import Aligner, alignable_text
+    from latentext.api.aligner import Aligner, alignable_text
     from latentext.data.settings import FileSettings
 
     if bool(file) == bool(input_file):

@@ -18,8 +18,8 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Show what differs between two results folders, and whether by more than noise."""
-    from latentext.report.built import read_tables
     from latentext.report.comparison import cell_changes, setting_changes
+    from latentext.report.tables.reading import read_tables
 
     folders = first.expanduser(), second.expanduser()
     changes, settings = list(cell_changes(*map(read_tables, folders))), setting_changes(*folders)

@@ -22,14 +22,14 @@ def explore(
     device: Device = "auto",
 ) -> None:
     """Serve a page for exploring models, to this machine only."""
-    from latentext.explorer.shelf import Shelf
+    from latentext.cli.explorer.models import OfferedModels
 
-    shelf = Shelf(models or ["results"], sentences, device)
+    offered = OfferedModels(models or ["results"], sentences, device)
     if find_spec("gradio") is None:
         raise LatentextError(
             "the explorer needs Gradio; run `pip install '.[explorer]'` in latentext's folder"
         )
 
-    from latentext.explorer.page import serve
+    from latentext.cli.explorer.page import serve
 
-    serve(shelf, port)
+    serve(offered, port)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
-from latentext.data.reader import read_items, read_sentences
+from latentext.data.readers.sentences import read_items, read_sentences
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.description import find_model_folder
@@ -41,7 +41,7 @@ def reconstruct(
     device: Device = "auto",
 ) -> None:
     """Print a line for each line or row of FILE: its sentence, encoded and decoded."""
-    from latentext.streaming import reconstruct_lines
+    from latentext.api.streaming import reconstruct_lines
 
     lines = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     typed = file == "-" and sys.stdin.isatty()
@@ -62,7 +62,7 @@ def encode(
     device: Device = "auto",
 ) -> None:
     """Give a vector, the posterior's mean, for each line or row of FILE."""
-    from latentext.streaming import encode_lines, write_vectors
+    from latentext.api.streaming import encode_lines, write_vectors
 
     if (output is None) != as_json:
         raise LatentextError("give one of -o OUT.npy and --json")
@@ -89,7 +89,7 @@ def decode(
     device: Device = "auto",
 ) -> None:
     """Print the sentence of each vector in FILE."""
-    from latentext.streaming import decode_vectors, read_vectors
+    from latentext.api.streaming import decode_vectors, read_vectors
 
     vectors = read_vectors(file)
     for row, sentence in enumerate(

@@ -14,7 +14,7 @@ from latentext.errors import LatentextError
 
 def init(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
     """Write a working directory with a config, in which `snakemake` runs the workflow."""
-    from latentext.workflow import initialise
+    from latentext.experiment.project import initialise
 
     initialise(folder.expanduser())
     print(f"In {folder}, edit config.yaml and run: snakemake results/table2.csv", file=sys.stderr)
@@ -29,16 +29,16 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """List the jobs that would run, missing data, and the memory, disk and time of the trainings."""
-    from latentext import planning
+    from latentext.experiment import forecast as planning
 
     config = planning.read_config(configfile or [])
     jobs = planning.pending_jobs(targets or [], configfile or [])
 
     import torch
 
-    from latentext.estimates import product_rate
+    from latentext.experiment.estimates import product_rate
+    from latentext.training.cpu_tuning import tune_process
     from latentext.training.devices import choose_device, training_dtype
-    from latentext.training.process import tune_process
 
     tune_process()  # as the jobs do
     try:

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors.numpy import load_file
 
-from latentext.data.dictionary_settings import DictionarySettings
+from latentext.data.catalog.dictionaries import DictionarySettings
 from latentext.errors import LatentextError
-from latentext.files import read_record, write_arrays, write_record
+from latentext.storage.files import read_record, write_arrays, write_record
 
 SPLITS = ("train", "validation", "test")
 VECTORS_FILE = "vectors.safetensors"

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from latentext.data.builtin import CORPORA
-from latentext.settings import Settings, suggestion
+from latentext.data.catalog.corpora import CORPORA
+from latentext.storage.schema import Settings, suggestion
 
 Format = Literal["text", "csv", "tsv", "jsonl", "parquet"]
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 from latentext.data.declaration import Dataset
 from latentext.data.settings import DataSettings
 from latentext.errors import LatentextError
-from latentext.files import file_facts, read_record, write_record
+from latentext.storage.files import file_facts, read_record, write_record
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-from latentext.files import read_record, write_record
+from latentext.storage.files import read_record, write_record
 
 SPLITS = ("train", "validation", "test")
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from latentext.data.dictionary import Dictionary
-from latentext.evaluation.reconstruction import decode_counting_cuts, shuffled
+from latentext.evaluation.reconstruction.outputs import decode_counting_cuts, shuffled
 from latentext.flow.folder import TrainedFlow
 from latentext.flow.ridge import fit_ridge
 from latentext.interfaces import Autoencoder, Posterior

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from latentext.data import sentence_datasets as declared
-from latentext.data.builtin_tasks import ENTAILMENT_CLASSES, PROBE_SPLITS
+from latentext.data.catalog import sentence_tasks as declared
+from latentext.data.catalog.tasks import ENTAILMENT_CLASSES, PROBE_SPLITS
 from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError, first_line
-from latentext.evaluation.classification import accuracy_columns
-from latentext.evaluation.task_vectors import KnownVectors, Scores
+from latentext.evaluation.spaces.classification import accuracy_columns
+from latentext.evaluation.spaces.task_vectors import KnownVectors, Scores
 from latentext.interfaces import SentenceEncoder
 
 _PROBES = "Length WordContent Depth TopConstituents BigramShift Tense SubjNumber ObjNumber OddManOut CoordinationInversion"  # noqa: E501

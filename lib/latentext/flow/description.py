@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from latentext.errors import LatentextError
-from latentext.files import read_record, write_record
 from latentext.flow.settings import InvertibleSettings
-from latentext.settings import Settings
+from latentext.storage.files import read_record, write_record
+from latentext.storage.schema import Settings
 
 FORMAT_VERSION = 1
 FLOW_FILE = "flow.json"

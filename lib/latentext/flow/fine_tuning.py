@@ -6,12 +6,12 @@ import torch
 
 from latentext.data.dictionary import Dictionary
 from latentext.errors import LatentextError
-from latentext.files import write_arrays
 from latentext.flow.settings import FineTuning
-from latentext.training.team import team_rank
+from latentext.storage.files import write_arrays
+from latentext.training.distributed import process_rank
 from latentext.vae.description import Blueprint, read_description
 from latentext.vae.encoders import BertEncoder, SentenceTransformerEncoder
-from latentext.vae.fit import Run, fit_further
+from latentext.vae.fit import Fitting, fit_further
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.parts import Encoder
@@ -47,7 +47,7 @@ def fine_tune(
         rates["word_code"] = code.model_copy(update={"learning_rate": code.learning_rate * budget.rate_scale})
     settings = settings.model_copy(update={"training": training, "continuation": None, **rates})
     folder = posteriors.parent
-    run = Run(
+    run = Fitting(
         f"{name}/{folder.name}",
         name,
         dictionary.glosses("train"),
@@ -56,7 +56,7 @@ def fine_tune(
         device,
     )
     trained = fit_further(start, settings, run)
-    if team_rank():
+    if process_rank():
         return trained.history
     history = trained.history
     write_network(folder, trained.network, trained.record)

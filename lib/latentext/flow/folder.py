@@ -9,10 +9,10 @@ import torch
 from safetensors.torch import load_file
 
 from latentext.errors import LatentextError
-from latentext.files import sha256, write_arrays
 from latentext.flow.description import FLOW_WEIGHTS, FlowDescription, find_flow
 from latentext.flow.network import InvertibleNetwork
 from latentext.flow.settings import InvertibleSettings
+from latentext.storage.files import sha256, write_arrays
 from latentext.vae.description import WEIGHTS_FILE
 
 ROWS_AT_ONCE = 4096

@@ -4,8 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from latentext.data.dictionary_settings import DictionarySettings
-from latentext.settings import Settings, named_entries
+from latentext.data.catalog.dictionaries import DictionarySettings
+from latentext.storage.schema import Settings, named_entries
 from latentext.training.settings import TrainingSettings
 
 DefinitionTable = Literal["table8", "table9"]

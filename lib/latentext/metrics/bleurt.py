@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from latentext.backbones import Backbone, loading
 from latentext.errors import LatentextError, first_line
-from latentext.progress import progress
+from latentext.runtime.progress import progress
+from latentext.storage.backbones import Backbone, loading
 
 if TYPE_CHECKING:
     import torch

@@ -11,7 +11,7 @@ import venv
 from pathlib import Path
 
 from latentext.errors import LatentextError, plain_errors
-from latentext.files import write_text
+from latentext.storage.files import write_text
 
 REQUIREMENTS = Path(__file__).with_name("bleurt_requirements.txt")
 

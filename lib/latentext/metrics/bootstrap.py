@@ -14,7 +14,7 @@ RESAMPLES = 1000
 class Interval(tuple[float, float]):
     """Its two ends, and the resamples' values.
 
-    Equal seeds draw the same examples, so two models' `draws` differ by a paired bootstrap of their gap.
+    Equal seeds draw the same examples, so two models' `draws` give a paired bootstrap.
     """
 
     draws: np.ndarray

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from latentext.backbones import Backbone, loading
 from latentext.errors import LatentextError
-from latentext.progress import progress
+from latentext.runtime.progress import progress
+from latentext.storage.backbones import Backbone, loading
 
 if TYPE_CHECKING:
     import torch

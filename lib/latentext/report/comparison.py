@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from latentext.errors import LatentextError
-from latentext.files import read_record
-from latentext.report.built import Row, Tables, gap, score_columns
-from latentext.report.layouts import LAYOUTS
+from latentext.report.tables.layouts import LAYOUTS
+from latentext.report.tables.reading import Row, Tables, difference, score_columns
+from latentext.storage.files import read_record
 
 # They follow from other columns, or name the results folder.
 _NOT_COMPARED = ("_low", "_high", "_draws", "_by_seed", "notes", "cell_sources")
@@ -72,10 +72,10 @@ def _row_changes(table: str, one: Row, other: Row) -> Iterator[Row]:
             measured = isinstance(found["a"], float) and isinstance(found["b"], float)
             yield found | {"change": "other figure" if measured else "changed"}
             continue
-        difference = gap(other, column, one, column)
-        low, high = difference.bounds()
+        move = difference(other, column, one, column)
+        low, high = move.bounds()
         if low != low:
-            yield found | {"difference": difference.size, "change": "no interval"}
+            yield found | {"difference": move.size, "change": "no interval"}
         else:
-            change = "beyond noise" if difference.sign() else "within noise"
-            yield found | {"difference": difference.size, "low": low, "high": high, "change": change}
+            change = "beyond noise" if move.sign() else "within noise"
+            yield found | {"difference": move.size, "low": low, "high": high, "change": change}

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from latentext.report.built import Row
-from latentext.report.layouts import Layout, Score
-from latentext.report.models import TITLES, number, run_title
+from latentext.report.tables.layouts import Score, TableLayout
+from latentext.report.tables.models import TITLES, number, run_title
+from latentext.report.tables.reading import Row
 
 
 class Cell(NamedTuple):
@@ -24,7 +24,7 @@ class Grid(NamedTuple):
     lines: list[tuple[str, list[Cell | None]]]
 
 
-def grid_of(layout: Layout, rows: Sequence[Row], source: Callable[[Row], int]) -> Grid:
+def grid_of(layout: TableLayout, rows: Sequence[Row], source: Callable[[Row], int]) -> Grid:
     """A column that is empty throughout is left out."""
     lines: dict[tuple[str, ...], dict[tuple[str, Score], Cell]] = {}
     titles, groups = {}, dict[str, None]()
@@ -43,7 +43,7 @@ def grid_of(layout: Layout, rows: Sequence[Row], source: Callable[[Row], int]) -
     )
 
 
-def _title(layout: Layout, row: Row) -> str:
+def _title(layout: TableLayout, row: Row) -> str:
     parts: dict[str, Any] = {name: row.get(name) for name in layout.lines}
     if parts.get("name") and row["model"] in TITLES:
         parts |= {"model": None, "name": run_title(row)}

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from latentext.files import write_text
+from latentext.storage.files import write_text
 
 SCORES = [
     "sentences",

@@ -2,15 +2,12 @@
 
 import hashlib
 import re
-import subprocess
 from collections.abc import Iterable
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from latentext.files import read_record
-from latentext.records import Records
-from latentext.workflow import HOME
+from latentext.storage.files import read_record
+from latentext.storage.records import Records
 
 FILES_LISTED = 4
 
@@ -79,16 +76,3 @@ def _dataset_checksums(dataset: dict[str, Any]) -> dict[str, str]:
         joined = "".join(hashes[name] for name in sorted(hashes))
         hashes = {f"{dataset['name']}, {len(hashes):,} files": hashlib.sha256(joined.encode()).hexdigest()}
     return {name: f"sha256:{digest}" for name, digest in hashes.items()}
-
-
-def code_version() -> str:
-    """The release, and in a clone its commit."""
-    version = metadata.version("latentext")
-    if not (HOME / ".git").exists():
-        return version
-    try:
-        command = ["git", "-C", str(HOME), "describe", "--always", "--dirty"]
-        commit = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-        return f"{version} at {commit}"
-    except (OSError, subprocess.CalledProcessError):
-        return version

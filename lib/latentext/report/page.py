@@ -11,16 +11,17 @@ from urllib.parse import unquote
 import jinja2
 import pandas as pd
 
-from latentext.files import read_record, write_record, write_text
-from latentext.records import Records
-from latentext.report.built import Row, Tables, add_seed, read_tables
-from latentext.report.claims import judge_claims, outcome, substitutes
+from latentext.report.claims.claims import judge_claims, outcome, substitutes
 from latentext.report.grid import grid_of
-from latentext.report.layouts import FIGURES, LAYOUTS
-from latentext.report.lineage import Lineage, code_version
-from latentext.report.models import config_key, run_title
+from latentext.report.lineage import Lineage
 from latentext.report.published import published
-from latentext.report.tables import with_scale, write_table
+from latentext.report.tables.layouts import FIGURES, LAYOUTS
+from latentext.report.tables.models import config_key, run_title
+from latentext.report.tables.reading import Row, Tables, add_seed, read_tables
+from latentext.report.tables.writing import with_scale, write_table
+from latentext.runtime.installation import code_version
+from latentext.storage.files import read_record, write_record, write_text
+from latentext.storage.records import Records
 
 VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
 EXAMPLES = 5

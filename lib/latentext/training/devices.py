@@ -5,14 +5,14 @@ import os
 import torch
 
 from latentext.errors import LatentextError, first_line
-from latentext.training.team import join_team, team_size
+from latentext.training.distributed import join_processes, process_count
 
 
 def choose_device(name: str = "auto") -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    if team_size() > 1:
-        return torch.zeros(1, device=join_team(on_cpu=name == "cpu").device).device
+    if process_count() > 1:
+        return torch.zeros(1, device=join_processes(on_cpu=name == "cpu").device).device
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:

@@ -7,23 +7,23 @@ import numpy as np
 import torch
 from torch import nn
 
-from latentext.checkpoints import Checkpoint
 from latentext.errors import LatentextError
-from latentext.progress import progress
+from latentext.runtime.progress import progress
 from latentext.training.batches import Batch
+from latentext.training.checkpoints import Checkpoint
+from latentext.training.distributed import gather, process_count, process_rank, sum_gradients
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
 from latentext.training.state import TrainingState
-from latentext.training.team import gather, sum_gradients, team_rank, team_size
 
 
 def train(
     objective: Objective, batches: Sequence[Batch], settings: TrainingSettings, label: str
 ) -> list[dict[str, float]]:
     """Train in place, leave the model in evaluation mode, and return one row of history per step."""
-    if settings.accumulation % team_size():
+    if settings.accumulation % process_count():
         raise LatentextError(
-            f"{label}: {team_size()} processes need a training.accumulation that they divide"
+            f"{label}: {process_count()} processes need a training.accumulation that they divide"
         )
     state, steps, seed = TrainingState(objective, settings), len(batches), torch.initial_seed()
     rates = [group["lr"] for group in state.groups]
@@ -35,7 +35,7 @@ def train(
             state.restore(stored)
         del stored
         history, done = state.history, len(state.history)
-        with progress(None, label, total=steps, initial=done, unit="step", disable=team_rank() > 0) as bar:
+        with progress(None, label, total=steps, initial=done, unit="step", disable=process_rank() > 0) as bar:
             for step, batch in enumerate(batches[done:], start=done + 1):
                 figures = _backward(objective, batch, (step - 1) / steps, settings.accumulation, (seed, step))
                 sum_gradients(list(state.weights.values()))
@@ -72,7 +72,7 @@ def _backward(
 ) -> dict[str, float]:
     """Accumulate this process's parts of the batch. The figures, `total` among them, are the whole's."""
     found = []
-    for part, rows in list(enumerate(np.array_split(batch.rows, parts)))[team_rank() :: team_size()]:
+    for part, rows in list(enumerate(np.array_split(batch.rows, parts)))[process_rank() :: process_count()]:
         if parts > 1:  # so that a part draws the same noise in whichever process it is
             torch.manual_seed(int(np.random.SeedSequence([*seeds, part]).generate_state(1)[0]))
         if len(rows):

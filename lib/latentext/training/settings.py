@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from latentext.settings import Settings
+from latentext.storage.schema import Settings
 
 
 class TrainingSettings(Settings):

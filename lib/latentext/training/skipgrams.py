@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from latentext.checkpoints import Checkpoint, State
-from latentext.progress import progress
+from latentext.runtime.progress import progress
+from latentext.training.checkpoints import Checkpoint, State
 
 
 def train_gensim(model: Any, sentences: Iterable[Sequence[Any]], label: str) -> None:

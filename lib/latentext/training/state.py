@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from latentext.checkpoints import State
+from latentext.training.checkpoints import State
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GradientCheckpointingLayer
 
-from latentext.backbones import Backbone, loading
 from latentext.errors import LatentextError
+from latentext.storage.backbones import Backbone, loading
 from latentext.vae.families import check_decoder
 from latentext.vae.injection import (
     ATTENTION,
@@ -176,7 +176,7 @@ class InjectedDecoder(Decoder):
 
     def use_int8(self, for_training: bool) -> None:
         """For good. Training goes back through the upper layers and the head, so it leaves those alone."""
-        from latentext.vae import int8  # late, because numba is slow to import
+        from latentext.vae.fast import int8  # late, because numba is slow to import
 
         self._prefix_states()  # first, because a model's first token has states too large to round
         for layer in self.fixed_layers if for_training else stock_layers(self.model.base_model):

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from latentext.backbones import Backbone, fetch, hub_file
 from latentext.errors import LatentextError
-from latentext.files import read_record, write_record
-from latentext.settings import Settings
+from latentext.storage.backbones import Backbone, fetch, hub_file
+from latentext.storage.files import read_record, write_record
+from latentext.storage.schema import Settings
 from latentext.vae.settings import ModelSettings, parse_model
 
 FORMAT_VERSION = 1

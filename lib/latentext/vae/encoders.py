@@ -7,8 +7,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
-from latentext.backbones import Backbone, loading
 from latentext.errors import LatentextError
+from latentext.storage.backbones import Backbone, loading
 from latentext.vae.parts import Encoder
 
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from latentext.backbone_records import TINY
-from latentext.backbones import hub_file
 from latentext.errors import LatentextError
+from latentext.storage.backbone_records import TINY
+from latentext.storage.backbones import hub_file
 
 DECODER_FAMILIES = ("llama", "mistral", "qwen2", "gpt2")
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from latentext.backbones import Backbone
 from latentext.errors import LatentextError
+from latentext.storage.backbones import Backbone
 from latentext.training.batches import plan_batches
 from latentext.training.devices import training_dtype
 from latentext.training.loop import train
 from latentext.training.settings import TrainingSettings
 from latentext.vae.compute import ComputeMeter
 from latentext.vae.description import Blueprint, TrainingRecord, read_description
-from latentext.vae.features import FeatureCache, forget_lower_states, remember_lower_states
+from latentext.vae.fast.features import FeatureCache, forget_lower_states, remember_lower_states
 from latentext.vae.folder import read_network
 from latentext.vae.lstm import commonest_words
 from latentext.vae.network import Network
@@ -33,7 +33,7 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class Run:
+class Fitting:
     """What one training works with."""
 
     name: str
@@ -44,11 +44,11 @@ class Run:
     device: torch.device
 
 
-def fit_new(settings: ModelSettings, backbones: dict[str, Backbone], run: Run) -> Trained:
+def fit_new(settings: ModelSettings, backbones: dict[str, Backbone], run: Fitting) -> Trained:
     return fit_network(new_network(settings, backbones, run), settings.training, run)
 
 
-def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Run) -> Network:
+def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Fitting) -> Network:
     torch.manual_seed(run.seed)
     blueprint = Blueprint(settings, backbones)
     if isinstance(settings, LstmSettings):
@@ -58,7 +58,7 @@ def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Ru
     return Network(blueprint, run.device, training_dtype(run.device))
 
 
-def fit_further(folder: Path, settings: ModelSettings, run: Run) -> Trained:
+def fit_further(folder: Path, settings: ModelSettings, run: Fitting) -> Trained:
     """Go on from a saved model under `settings`, which must describe the same network.
 
     With `settings.continuation`, its budget applies and the run resumes the corpus where that model
@@ -78,7 +78,7 @@ def fit_further(folder: Path, settings: ModelSettings, run: Run) -> Trained:
 def fit_network(
     network: Network,
     training: TrainingSettings,
-    run: Run,
+    run: Fitting,
     earlier: TrainingRecord | None = None,
     skip: int = 0,
 ) -> Trained:

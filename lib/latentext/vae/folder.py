@@ -7,7 +7,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from latentext.errors import LatentextError
-from latentext.files import atomic_path, read_record, sha256
+from latentext.storage.files import atomic_path, read_record, sha256
 from latentext.vae.description import (
     DESCRIPTION_FILE,
     FORMAT_VERSION,

@@ -9,7 +9,7 @@ import torch
 
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.interfaces import Likelihood, Posterior
-from latentext.progress import progress
+from latentext.runtime.progress import progress
 from latentext.training.devices import choose_device, inference_dtype
 from latentext.vae import generation
 from latentext.vae.description import read_description

@@ -12,7 +12,7 @@ from torch.nn import functional
 from latentext.training.batches import Batch
 from latentext.training.objective import Objective
 from latentext.vae.cross_entropy import Sampler
-from latentext.vae.features import FeatureCache
+from latentext.vae.fast.features import FeatureCache
 from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
 from latentext.vae.network import Network
 from latentext.vae.settings import (

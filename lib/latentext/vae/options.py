@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from latentext.settings import Settings
+from latentext.storage.schema import Settings
 
 
 class DecodingOptions(Settings):

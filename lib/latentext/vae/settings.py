@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from latentext.settings import Settings
+from latentext.storage.schema import Settings
 from latentext.training.settings import TrainingSettings
 
 

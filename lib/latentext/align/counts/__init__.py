@@ -1,0 +1,1 @@
+"""The count-based aligners: IBM 1 and 2, the diagonal model and the HMM."""

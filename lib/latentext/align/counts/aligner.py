@@ -1,0 +1,164 @@
+"""The count-based aligners: training by EM, and decoding."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from latentext.align.counts.agreement import agree, average
+from latentext.align.counts.priors import Diagonal, Jumps, Offsets, Prior, Uniform
+from latentext.align.counts.table import Chunk, TranslationTable, chunks
+from latentext.align.kernels import in_parts
+from latentext.align.links import UNLINKED, Choices, likeliest
+from latentext.align.settings import CountSettings, Direction
+from latentext.data.readers.parallel import ParallelText
+from latentext.runtime.progress import progress
+from latentext.storage.backbones import Backbone
+from latentext.training.checkpoints import Checkpoint, State
+
+if TYPE_CHECKING:
+    from latentext.align.counts.similarity import Similarities
+
+PRIORS: dict[str, type[Prior]] = {"ibm1": Uniform, "ibm2": Offsets, "diagonal": Diagonal, "hmm": Jumps}
+Evidence = Callable[[int], np.ndarray]
+"""For a pair's number, [target words, source words] factors on its translation probabilities."""
+
+
+@dataclass
+class OneWay:
+    table: TranslationTable
+    prior: Prior
+
+
+@dataclass
+class CountAligner:
+    settings: CountSettings
+    vocabularies: tuple[Sequence[str], Sequence[str]]
+    ways: dict[str, OneWay]
+    """Forward, reverse or both."""
+    threads: int = 1
+    history: list[dict[str, float | str]] = field(default_factory=list)
+    backbone: Backbone | None = None
+    """The model of `settings.similarity`, which runs on `device`."""
+    device: str = "auto"
+
+    @cached_property
+    def similarities(self) -> "Similarities | None":
+        if not (self.backbone and self.settings.similarity):
+            return None
+        from latentext.align.counts.similarity import Similarities  # torch, which the others start without
+
+        return Similarities(self.settings.similarity, self.backbone, self.device)
+
+    def choose(self, text: ParallelText, direction: Direction) -> Choices:
+        evidence = self.similarities.evidence(text) if self.similarities else None
+        text = ParallelText(
+            *(side.renumbered(words) for side, words in zip(text, self.vocabularies, strict=True))
+        )
+        words = {"forward": len(text.target.tokens), "reverse": len(text.source.tokens)}
+        chosen = {way: np.full(words[way], UNLINKED, np.int32) for way in self.settings.ways(direction)}
+        for chunk in progress(chunks(text, self._chunk_cells()), "aligning", unit=" chunks"):
+            views, cells = self._cells(chunk, list(chosen))
+            if evidence:
+                _weigh(views, cells, evidence)
+            for way in chosen:
+                self.ways[way].prior.posteriors(views[way], cells[way], self.threads)
+            if self.settings.agreement:
+                average(
+                    chunk,
+                    views["reverse"],
+                    cells["forward"],
+                    cells["reverse"],
+                    self.settings.threshold,
+                    self.threads,
+                )
+            for way, out in chosen.items():
+                in_parts(partial(likeliest, cells[way], *views[way].layout, out), self.threads)
+        return Choices(chosen.get("forward"), chosen.get("reverse"))
+
+    def iterate(self, text: ParallelText, learn_prior: bool) -> None:
+        """One step of EM."""
+        counts = {way: np.zeros(len(each.table.sources), np.float32) for way, each in self.ways.items()}
+        statistics: dict[str, list[np.ndarray]] = {way: [] for way in self.ways}
+        for chunk in chunks(text, self._chunk_cells()):
+            views, cells = self._cells(chunk, list(self.ways))
+            for way, each in self.ways.items():
+                statistics[way].append(each.prior.posteriors(views[way], cells[way], self.threads))
+            if self.settings.agreement:
+                agree(chunk, views["reverse"], cells["forward"], cells["reverse"], self.threads)
+            for way, each in self.ways.items():
+                each.table.count(views[way], cells.pop(way), counts[way], self.threads)
+        for way, each in self.ways.items():
+            total = np.sum(statistics[way], axis=0)
+            each.table.estimate(counts.pop(way), self.settings.smoothing, self.settings.dirichlet)
+            if learn_prior:
+                each.prior.estimate(total)
+            words = len((text.target if way == "forward" else text.source).tokens)
+            self.history.append(
+                {"direction": way, "prior": type(each.prior).__name__, "loss": -total[0] / words}
+            )
+
+    def _chunk_cells(self) -> int:
+        return max(each.table.chunk_cells() for each in self.ways.values())
+
+    def _cells(self, chunk: Chunk, ways: list[str]) -> tuple[dict[str, Chunk], dict[str, np.ndarray]]:
+        views = {way: chunk if way == "forward" else chunk.swapped() for way in ways}
+        return views, {way: self.ways[way].table.cells(view, self.threads) for way, view in views.items()}
+
+
+def _weigh(views: dict[str, Chunk], cells: dict[str, np.ndarray], evidence: Evidence) -> None:
+    chunk = next(iter(views.values()))
+    for row, pair in enumerate(range(chunk.first, chunk.last)):
+        if chunk.blocks[row] == chunk.blocks[row + 1]:
+            continue
+        factors = evidence(pair)
+        for way, view in views.items():
+            turned = factors if way == "forward" else factors.T
+            cells[way][view.blocks[row] : view.blocks[row + 1]].reshape(len(turned), -1)[:, 1:] *= turned
+
+
+def fit_counts(
+    settings: CountSettings,
+    text: ParallelText,
+    direction: Direction,
+    threads: int = 1,
+    label: str = "training",
+) -> CountAligner:
+    """Train what `direction` needs. A pair in `text` has words on both sides or on neither."""
+    ways = {
+        way: OneWay(
+            TranslationTable.uniform(text if way == "forward" else text.swapped(), threads), Uniform(0)
+        )
+        for way in settings.ways(direction)
+    }
+    aligner = CountAligner(settings, (text.source.vocabulary, text.target.vocabulary), ways, threads)
+    warm_up, done = settings.ibm1_iterations, 0
+    # IBM1 comes first, and has no parameters for its prior.
+    priors = {way: PRIORS[settings.kind](settings.null_probability) for way in ways}
+
+    def state() -> State:
+        arrays = {f"{way}.table": each.table.probabilities for way, each in ways.items()}
+        return State(
+            arrays | {f"{way}.prior": each.parameters for way, each in priors.items()},
+            {"history": aligner.history},
+        )
+
+    with Checkpoint(label) as checkpoint:
+        if stored := checkpoint.load():
+            aligner.history = stored.record["history"]
+            done = len(aligner.history) // len(ways)
+            for way, each in ways.items():
+                each.table.probabilities, priors[way].parameters = (
+                    stored.arrays[f"{way}.{part}"] for part in ("table", "prior")
+                )
+        for iteration in progress(range(done, warm_up + settings.iterations), label, unit=" iterations"):
+            for way, each in ways.items():
+                each.prior = priors[way] if iteration >= warm_up else each.prior
+            # While the table is uniform, the posteriors only repeat the prior.
+            aligner.iterate(text, learn_prior=iteration > 0)
+            checkpoint.after_step(state)
+    for way, each in ways.items():
+        each.prior = priors[way]
+    return aligner

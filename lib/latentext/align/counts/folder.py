@@ -1,0 +1,47 @@
+"""A count-based aligner, to and from its folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from latentext.align.counts.aligner import PRIORS, CountAligner, OneWay
+from latentext.align.counts.table import TranslationTable
+from latentext.align.folder import StoredCounts, write_aligner
+from latentext.storage.backbones import Backbone
+
+_TABLE = ("starts", "sources", "probabilities")
+
+
+def write_counts(folder: Path, aligner: CountAligner, corpus: str, lower_case: bool = True) -> None:
+    arrays: dict[str, np.ndarray] = {}
+    for way, each in aligner.ways.items():
+        table = each.table.pruned()
+        arrays |= {f"{way}.{name}": getattr(table, name) for name in _TABLE} | {
+            f"{way}.prior": each.prior.parameters
+        }
+    about = StoredCounts(
+        corpora=[corpus],
+        source_vocabulary=list(aligner.vocabularies[0]),
+        target_vocabularies=[list(aligner.vocabularies[1])],
+        settings=aligner.settings,
+        lower_case=lower_case,
+        similarity_model=aligner.backbone.as_record(folder) if aligner.backbone else None,
+    )
+    write_aligner(folder, about, arrays)
+
+
+def restore_counts(folder: Path, about: StoredCounts, arrays: Mapping[str, np.ndarray]) -> CountAligner:
+    settings = about.settings
+    ways = {
+        way: OneWay(
+            TranslationTable(*(arrays[f"{way}.{name}"] for name in _TABLE)),
+            PRIORS[settings.kind](settings.null_probability, arrays[f"{way}.prior"]),
+        )
+        for way in ("forward", "reverse")
+        if f"{way}.prior" in arrays
+    }
+    backbone = Backbone.from_record(about.similarity_model, folder) if about.similarity_model else None
+    return CountAligner(
+        settings, (about.source_vocabulary, about.target_vocabularies[0]), ways, backbone=backbone
+    )

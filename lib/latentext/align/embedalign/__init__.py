@@ -1,0 +1,1 @@
+"""EmbedAlign and EmbedAlign-2."""

@@ -1,0 +1,59 @@
+"""EmbedAlign, to and from its folder. It keeps up to two checkpoints."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import torch
+
+from latentext.align.embedalign.aligner import NeuralAligner
+from latentext.align.embedalign.fit import Fitted
+from latentext.align.embedalign.network import EmbedAlign
+from latentext.align.folder import StoredEmbedAlign, write_aligner
+from latentext.data.readers.parallel import FIRST_WORD
+from latentext.training.devices import choose_device
+
+Selection = Literal["bound", "aer"]
+"""The one with the best validation bound, or with the best validation AER."""
+
+
+def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], seed: int) -> None:
+    """`corpora` has each pair's name and description."""
+    model, networks = fitted.model, {"bound": fitted.model.network, "aer": fitted.best_aligning}
+    checks = [row["validation_loss"] for row in fitted.history if "validation_loss" in row]
+    about = StoredEmbedAlign(
+        corpora=list(corpora.values()),
+        pairs=list(corpora),
+        source_vocabulary=list(model.source_vocabulary),
+        target_vocabularies=[list(words) for words in model.target_vocabularies],
+        settings=model.network.settings,
+        seed=seed,
+        pairs_seen=int(fitted.history[-1]["sentences"]),
+        pairs_too_long=fitted.too_long,
+        validation_loss=min(checks) if model.network.settings.training.keep_best else checks[-1],
+    )
+    arrays = {
+        f"{checkpoint}.{name}": tensor.cpu().numpy()
+        for checkpoint, network in networks.items()
+        if network
+        for name, tensor in network.state_dict().items()
+    }
+    write_aligner(folder, about, arrays)
+
+
+def restore_embedalign(
+    about: StoredEmbedAlign, arrays: Mapping[str, np.ndarray], checkpoint: Selection, device: str
+) -> NeuralAligner:
+    """Without validation links there is only the checkpoint with the best bound."""
+    sources, *targets = (
+        FIRST_WORD + len(words) for words in [about.source_vocabulary, *about.target_vocabularies]
+    )
+    with torch.random.fork_rng(devices=[]):
+        network = EmbedAlign(about.settings, sources, targets)
+    prefix = checkpoint if f"{checkpoint}.embeddings.weight" in arrays else "bound"
+    network.load_state_dict(
+        {name: torch.from_numpy(arrays[f"{prefix}.{name}"]) for name in network.state_dict()}
+    )
+    network.to(choose_device(device)).eval().requires_grad_(False)
+    return NeuralAligner(network, about.source_vocabulary, about.target_vocabularies)

@@ -1,0 +1,144 @@
+"""EmbedAlign and EmbedAlign-2: a Gaussian for each source word, which generates it and its translations."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from latentext.align.embedalign.marginals import PRIORS, posteriors
+from latentext.align.embedalign.softmax import WordSoftmax
+from latentext.align.settings import EmbedAlignSettings
+from latentext.data.readers.parallel import NULL
+from latentext.vae.latent import Gaussian
+
+
+class GaussianHeads(nn.Module):
+    def __init__(self, settings: EmbedAlignSettings, inputs: int, outputs: int) -> None:
+        super().__init__()
+        hidden = settings.hidden_size
+        self.mean = nn.Sequential(nn.Linear(inputs, hidden), nn.Linear(hidden, outputs))
+        last = nn.Linear(hidden, outputs)
+        nn.init.constant_(last.bias, settings.initial_log_variance)
+        self.log_variance = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), last)
+
+    def forward(self, states: Tensor) -> Gaussian:
+        return Gaussian(self.mean(states), self.log_variance(states))
+
+
+def word_table(words: int, size: int, sparse: bool) -> nn.Embedding:
+    table = nn.Embedding(words, size, sparse=sparse)
+    nn.init.xavier_uniform_(table.weight)
+    return table
+
+
+class Translator(nn.Module):
+    """Generates one target language from the source words' latents."""
+
+    def __init__(self, settings: EmbedAlignSettings, words: int) -> None:
+        super().__init__()
+        self.settings, sparse = settings, bool(settings.table_learning_rate)
+        self.words = WordSoftmax(words, settings.latent_size, sparse)
+        self.prior = PRIORS[settings.prior]()
+        if settings.gate:
+            self.previous = word_table(words, settings.hidden_size, sparse)
+            self.gate = nn.Linear(settings.hidden_size, 1)
+            nn.init.constant_(self.gate.bias, 2.0)  # or collocation, the easier to learn, takes over at once
+            self.collocations = WordSoftmax(words, settings.hidden_size, sparse)
+
+    def scores(self, latents: Tensor, target: Tensor) -> tuple[Tensor, Tensor | None, Tensor]:
+        """What the functions of `marginals` take. `target` is padded with NULL."""
+        sampling = (self.settings.support if self.training else None, self.settings.min_negatives)
+        is_word = target != NULL
+        scores, other = self.words.support(target, *sampling).every_pair(latents), None
+        if self.settings.gate:
+            previous = self.previous(nn.functional.pad(target[:, :-1], (1, 0), value=NULL)[is_word]).tanh()
+            log_share = math.log(self.settings.gate_limit) + nn.functional.logsigmoid(
+                -self.gate(previous)[:, 0]
+            )
+            follows = self.collocations.support(target[is_word], *sampling).own_words(previous)
+            blank, log_rest = latents.new_zeros(target.shape), (-log_share.clamp(max=-1e-6).expm1()).log()
+            other = blank.masked_scatter(is_word, follows + log_share)
+            scores = scores + blank.masked_scatter(is_word, log_rest)[:, :, None]
+        return scores, other, is_word.sum(dim=1)
+
+
+class Terms(NamedTuple):
+    """Of the negative lower bound, for each pair."""
+
+    source: Tensor
+    target: Tensor
+    word_kl: Tensor
+    sentence_kl: Tensor
+
+
+class EmbedAlign(nn.Module):
+    """All source sentences of a batch have one length, and come without their NULL."""
+
+    def __init__(self, settings: EmbedAlignSettings, source_words: int, target_words: Sequence[int]) -> None:
+        super().__init__()
+        self.settings, sparse, states = settings, bool(settings.table_learning_rate), settings.embedding_size
+        self.embeddings = word_table(source_words, settings.embedding_size, sparse)
+        if settings.inference == "bilstm":
+            self.lstm = nn.LSTM(states, settings.hidden_size, batch_first=True, bidirectional=True)
+            states = settings.hidden_size
+        self.word_heads = GaussianHeads(settings, states, settings.latent_size)
+        if settings.sentence_latent:
+            self.sentence_heads = GaussianHeads(settings, states, settings.sentence_size)
+            self.word_prior = nn.Linear(settings.sentence_size, 2 * settings.latent_size)
+            nn.init.zeros_(self.word_prior.weight)
+        self.source_words = WordSoftmax(source_words, settings.latent_size, sparse)
+        self.translators = nn.ModuleList(Translator(settings, words) for words in target_words)
+
+    def states(self, source: Tensor) -> Tensor:
+        """[sentences, 1 + words, size]"""
+        states = self.embeddings(_with_null(source))
+        if self.settings.inference == "bow":
+            return states
+        ahead, back = self.lstm(states)[0].chunk(2, dim=2)
+        return ahead + back
+
+    def encode(self, source: Tensor) -> Gaussian:
+        return self.word_heads(self.states(source))
+
+    def terms(self, source: Tensor, target: Tensor | None, language: int = 0) -> Terms:
+        """From one sample of every latent. Without `target`, the source is all that is generated."""
+        states = self.states(source)
+        words = self.word_heads(states)
+        latents, nothing = words.sample(), states.new_zeros(len(source))
+        word_kl, sentence_kl = words.kl(), nothing
+        if self.settings.sentence_latent:
+            sentence = self.sentence_heads(states.mean(dim=1))
+            prior = Gaussian(*self.word_prior(sentence.sample())[:, None].chunk(2, dim=2))
+            word_kl, sentence_kl = gaussian_kl(words, prior), sentence.kl().sum(dim=1)
+        classes = self.settings.support if self.training else None
+        support = self.source_words.support(_with_null(source), classes, self.settings.min_negatives)
+        translated = nothing
+        if target is not None:
+            translator = self._translator(language)
+            translated = translator.prior(*translator.scores(latents, target))
+        return Terms(
+            -support.own_words(latents).sum(dim=1), -translated, word_kl.sum(dim=(1, 2)), sentence_kl
+        )
+
+    @torch.no_grad()
+    def link_posteriors(self, source: Tensor, target: Tensor, language: int = 0) -> Tensor:
+        """[pairs, target words, 1 + source words], from the latents' means and the alignment prior."""
+        translator = self._translator(language)
+        return posteriors(translator.prior, *translator.scores(self.encode(source).mean, target))
+
+    def _translator(self, language: int) -> Translator:
+        translator = self.translators[language]
+        assert isinstance(translator, Translator)
+        return translator
+
+
+def gaussian_kl(first: Gaussian, second: Gaussian) -> Tensor:
+    """KL(first || second), per dimension."""
+    shift = (first.mean - second.mean) * (-0.5 * second.log_variance).exp()
+    return Gaussian(shift, first.log_variance - second.log_variance).kl()
+
+
+def _with_null(source: Tensor) -> Tensor:
+    return nn.functional.pad(source, (1, 0), value=NULL)

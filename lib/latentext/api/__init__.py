@@ -1,0 +1,1 @@
+"""What users hold: a Model, a Flow and an Aligner."""

@@ -1,0 +1,90 @@
+"""What `latentext.load_flow` returns."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from latentext.api.model import Model, Texts
+from latentext.data.readers.sentences import clean
+from latentext.errors import LatentextError
+from latentext.flow.folder import TrainedFlow
+from latentext.metrics.codwoe import unit_rows
+from latentext.storage.schema import suggestion
+from latentext.vae.options import Movement
+
+
+class Flow:
+    """From words to definitions and back. One input gives one result, and a list a list."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self._flow, self._device = TrainedFlow(Path(folder)), device
+        self.words: list[str] = self._flow.description.words
+        self.word_size: int = self._flow.description.word_size
+        self._rows = {word.casefold(): row for row, word in enumerate(self.words)}
+        self._rows |= {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def _model(self) -> Model:
+        """Loaded late, so that a wrong word or vector does not wait for it."""
+        return Model(self._flow.autoencoder_folder(), self._device)
+
+    def define(self, words: str | Iterable[str], **decoding: Any) -> Any:
+        """A definition for each of the dictionary's words."""
+        rows = self._row(words) if isinstance(words, str) else [self._row(word) for word in words]
+        return self.define_vectors(self._flow.word_vectors[rows], **decoding)
+
+    def define_vectors(self, vectors: ArrayLike, **decoding: Any) -> Any:
+        """A definition for each word vector, which must be of the kind that the flow was trained on."""
+        try:
+            points = np.asarray(vectors, dtype=np.float32)
+        except (ValueError, TypeError):
+            raise LatentextError("word vectors are arrays of numbers; `define` takes words") from None
+        if points.ndim not in (1, 2) or points.shape[-1] != self.word_size:
+            raise LatentextError(
+                f"vectors of shape {points.shape} do not fit; this flow's have {self.word_size} numbers"
+            )
+        rows = np.atleast_2d(points)
+        if len(broken := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
+            raise LatentextError(f"word vector {broken[0] + 1} holds NaN or infinity; give finite numbers")
+        latents = self._flow.latents_of(rows)
+        return self._model.decode(latents if points.ndim == 2 else latents[0], **decoding)
+
+    def vectors(self, definitions: Texts) -> np.ndarray:
+        """The word vector that each definition predicts."""
+        latents = self._model.encode(definitions)
+        vectors = self._flow.words_of(np.atleast_2d(latents))
+        return vectors if latents.ndim == 2 else vectors[0]
+
+    def lookup(self, definitions: Texts, count: int = 10) -> Any:
+        """The nearest words to each definition, as (word, cosine), best first."""
+        count = Movement.parse({"count": count}, "lookup").count
+        self._need_words()
+        if isinstance(definitions, str) and not clean(definitions):
+            raise LatentextError("the definition is empty; give some words")
+        vectors, candidates = self.vectors(definitions), unit_rows(self._flow.word_vectors)
+        found = []
+        for vector in unit_rows(np.atleast_2d(vectors)):
+            cosines = candidates @ vector
+            found.append([(self.words[row], float(cosines[row])) for row in np.argsort(-cosines)[:count]])
+        return found if vectors.ndim == 2 else found[0]
+
+    def _row(self, word: str) -> int:
+        self._need_words()
+        if not isinstance(word, str):
+            raise LatentextError(f"{word!r:.40} is not a word; `define_vectors` takes vectors")
+        row = self._rows.get(clean(word), self._rows.get(clean(word).casefold()))
+        if row is None:
+            hint = suggestion(word, self.words)
+            hint = (
+                hint if hint.startswith("did") else f"try one such as '{self.words[0]}', or give its vector"
+            )
+            raise LatentextError(f"{word!r:.40} is not among this flow's {len(self.words):,} words; {hint}")
+        return row
+
+    def _need_words(self) -> None:
+        if not self.words:
+            raise LatentextError("this flow's dictionary names no words; work with vectors instead")

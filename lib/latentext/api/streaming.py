@@ -1,0 +1,105 @@
+"""Encoding and decoding of files of any length, in constant memory."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.lib import format as npy
+
+from latentext.errors import LatentextError
+from latentext.runtime.progress import progress
+from latentext.storage.files import atomic_path
+from latentext.vae.options import DecodingOptions
+
+if TYPE_CHECKING:
+    from latentext.vae.inference import TrainedAutoencoder
+
+Line = tuple[int, str]
+ENCODED_AT_ONCE = 1024
+DECODED_AT_ONCE = 100
+
+
+def encode_lines(
+    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int = ENCODED_AT_ONCE
+) -> Iterator[tuple[list[Line], np.ndarray]]:
+    encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
+    while batch := list(islice(remaining, at_once)):
+        texts = [text for _, text in batch]
+        for (number, _), length in zip(batch, encoder.lengths(texts), strict=True):
+            if length > encoder.max_tokens:
+                raise LatentextError(
+                    f"{label}, line {number}: {length:,} tokens, and this model's encoder takes "
+                    f"{encoder.max_tokens}; split the line into sentences"
+                )
+        yield batch, model.encode(texts)
+
+
+def reconstruct_lines(
+    model: "TrainedAutoencoder",
+    lines: Iterable[Line],
+    label: str,
+    options: DecodingOptions,
+    singly: bool = False,
+) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, text and reconstruction. A blank line stays blank."""
+    done, limit = 0, options.max_tokens or model.network.settings.max_tokens
+    for batch, vectors in encode_lines(model, lines, label, 1 if singly else DECODED_AT_ONCE):
+        filled = [row for row, (_, text) in enumerate(batch) if text]
+        outputs = iter(model.decode(vectors[filled], options, first_row=done))
+        done += len(filled)
+        for (number, text), tokens in zip(
+            batch, model.network.decoder.tokenize([text for _, text in batch]), strict=True
+        ):
+            if len(tokens) > limit:
+                message = f"{label}, line {number}: {len(tokens)} tokens, but an output stops at {limit}"
+                # With no registry, which would remember every message.
+                warnings.warn_explicit(message, UserWarning, __file__, 0)
+            yield number, text, next(outputs) if text else ""
+
+
+def decode_vectors(
+    model: "TrainedAutoencoder", vectors: np.ndarray, label: str, options: DecodingOptions
+) -> Iterator[str]:
+    if vectors.shape[1] != model.latent_size:
+        raise LatentextError(
+            f"{label} has vectors of {vectors.shape[1]} numbers and this model's have {model.latent_size}; "
+            "decode them with the model that encoded them"
+        )
+    for start in progress(range(0, len(vectors), DECODED_AT_ONCE), label, unit="batch"):
+        batch = vectors[start : start + DECODED_AT_ONCE]
+        if len(broken := np.flatnonzero(~np.isfinite(batch).all(axis=1))):
+            raise LatentextError(
+                f"{label}, row {start + broken[0] + 1}: NaN or infinity; give finite numbers"
+            )
+        yield from model.decode(batch, options, first_row=start)
+
+
+def write_vectors(path: Path, batches: Iterable[np.ndarray], size: int) -> int:
+    """Write a float32 .npy file whose length is known only at the end, and return that length."""
+    header, rows = {"descr": "<f4", "fortran_order": False}, 0
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        npy.write_array_header_1_0(file, header | {"shape": (rows, size)})
+        for batch in batches:
+            file.write(batch.astype("<f4").tobytes())
+            rows += len(batch)
+        file.seek(0)  # numpy pads a header so that the first dimension can grow in place
+        npy.write_array_header_1_0(file, header | {"shape": (rows, size)})
+    return rows
+
+
+def read_vectors(path: Path) -> np.ndarray:
+    """[vectors, size], mapped and not read. Pickled arrays are refused."""
+    try:
+        vectors = npy.open_memmap(path, mode="r")
+    except (ValueError, EOFError):
+        raise LatentextError(
+            f"{path} is truncated or not a .npy file of numbers; write one with numpy.save"
+        ) from None
+    if vectors.ndim not in (1, 2) or vectors.dtype.kind not in "fiu":
+        raise LatentextError(
+            f"{path} holds {vectors.dtype} of shape {vectors.shape}; save a vector of numbers in each row"
+        )
+    return np.atleast_2d(vectors)

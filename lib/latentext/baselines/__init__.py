@@ -1,0 +1,1 @@
+"""Word and sentence representations to compare with."""

@@ -1,0 +1,26 @@
+"""Finds the network class of a config entry."""
+
+import runpy
+from importlib import import_module
+from pathlib import Path
+
+from latentext.baselines.words.base import WordNetwork
+from latentext.baselines.words.settings import MODULES
+from latentext.errors import LatentextError, first_line
+
+
+def network_class(kind: str, own_file: Path | None) -> type[WordNetwork]:
+    """`own_file` comes from the config, never from a model's folder, which must run no code."""
+    if kind != "own":
+        return import_module(f"latentext.baselines.words.{MODULES[kind]}").Network
+    if own_file is None:
+        raise LatentextError(
+            "a representation of your own opens only through the config entry that names its file"
+        )
+    try:
+        found = runpy.run_path(str(own_file)).get("Network")
+    except (SyntaxError, ImportError) as error:
+        raise LatentextError(f"{own_file} cannot be loaded ({first_line(error)}); correct it") from None
+    if not (isinstance(found, type) and issubclass(found, WordNetwork)) or found.__abstractmethods__:
+        raise LatentextError(f"{own_file} must define `Network`, a WordNetwork with `layers` and `loss`")
+    return found

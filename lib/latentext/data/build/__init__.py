@@ -1,0 +1,1 @@
+"""From datasets and users' files to corpora, language pairs, dictionaries and tasks."""

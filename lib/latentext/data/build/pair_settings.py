@@ -1,0 +1,69 @@
+"""A language pair in the config: its parallel text and its gold links."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from latentext.data.catalog.parallel import GOLD_SETS, PARALLEL_CORPORA
+from latentext.data.readers.links import LinkFormat
+from latentext.data.settings import Encoding
+from latentext.storage.schema import Settings, suggestion
+
+LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
+
+
+class ParallelSource(Settings):
+    dataset: str | None = None
+    """A built-in corpus or gold set. Give this or `path`."""
+    path: str | None = Field(None, min_length=1)
+    """Your own text, as for `latentext align`: `source ||| target` lines, or the source side alone."""
+    target_path: str | None = Field(None, min_length=1)
+    """The target side, if it is in a file of its own."""
+    encoding: Encoding = None
+    """Of your own text; detected if unset."""
+
+    def _check_source(self, datasets: list[str], own_keys: list[str]) -> None:
+        if (self.dataset is None) == (self.path is None):
+            raise ValueError("give exactly one of 'dataset' (built in) and 'path'; null removes one")
+        if self.dataset and self.dataset not in datasets:
+            raise ValueError(f"unknown dataset '{self.dataset}'; {suggestion(self.dataset, datasets)}")
+        for key in ("target_path", "encoding", *own_keys):
+            if self.dataset and getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"'{key}' applies to a 'path', not to a 'dataset'; remove it")
+
+
+class GoldSettings(ParallelSource):
+    links: str | None = Field(None, min_length=1)
+    """The file with the gold links of `path`."""
+    format: LinkFormat | None = None
+    """Of `links`; detected if unset."""
+    base: Literal[0, 1] | None = None
+    """What `links` counts from: by default 0 for `pharaoh`, and otherwise 1."""
+    reverse: bool = False
+    """The links are written target-source."""
+    validation_size: NonNegativeInt = 0
+    """The first so many pairs choose checkpoints, and the rest are scored."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self._check_source(list(GOLD_SETS), ["links", "format", "base", "reverse", "validation_size"])
+        if self.path and not self.links:
+            raise ValueError("name the file with this text's gold links in 'links'")
+        return self
+
+
+class PairSettings(ParallelSource):
+    tokenize: tuple[LanguageCode, LanguageCode] | None = None
+    """The two language codes, if Moses' tokeniser should first split your text into words. Gold text is never
+    tokenised, since its links count words."""
+    train_size: PositiveInt | None = None
+    """Train on a random sample of so many pairs; all if unset."""
+    validation_size: PositiveInt = 200
+    """Pairs held out from the neural models, and at most a tenth of all."""
+    gold: GoldSettings | None = None
+    """Text with gold links, to score alignments on."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self._check_source(list(PARALLEL_CORPORA), ["tokenize"])
+        return self

@@ -1,0 +1,1 @@
+"""The built-in datasets: their declarations and their own formats."""

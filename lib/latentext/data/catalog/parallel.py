@@ -1,0 +1,203 @@
+"""The built-in parallel corpora, gold alignments and lexical substitution data, and their layouts."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from latentext.data.declaration import Dataset, Download
+from latentext.data.readers.lines import read_lines
+from latentext.data.readers.links import LinkFile, read_links
+from latentext.data.readers.parallel import Pair, read_pairs, split_words
+from latentext.data.store import DatasetFiles
+
+_WPT = "http://web.eecs.umich.edu/~mihalcea/wpt"
+_HANSARDS_TERMS = "no licence file; made available by the Parliament of Canada for research"
+_LEXSUB = "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets"
+_LEXSUB_HASHES = {
+    "lst_test.gold": "038c987bee2c912318172bbb8706cc39276eb69201d6c9a5c8923736bb167d2d",
+    "lst_test.preprocessed": "65ff14597cc4d3f36b3e434bac29186a770d9f0abc50fe5d9eb6d4f249c61896",
+    "lst_trial.gold": "2c661d66d0da0470531d623ab4af053c800b4825ce89e0f525cee5c148d373dd",
+    "lst_trial.preprocessed": "64238805e938aa02708c8a9b0597d7e54353f3df2267664c6e7660456969ac05",
+    "lst.gold.candidates": "d7e8a198a24803639ee2207b2784079b8915ecdfef3f1524008bc257b49cd34f",
+}
+_COMTRANS = {"de": "alignment-de-en.txt", "fr": "alignment-en-fr.txt"}
+_LANGUAGES = {"de": "German", "fr": "French"}
+
+DATASETS = [
+    Dataset(
+        "hansards",
+        "Canadian Hansards (NAACL 2003)",
+        "hansards",
+        ("training/*.e*", "training/*.f*"),
+        _HANSARDS_TERMS,
+        "aligned by Germann (2001); tokenised by Mihalcea and Pedersen (2003)",
+        ((Download(f"{_WPT}/data/English-French.training.tar.gz", inside="English-French"),),),
+        expected_bytes=50_000_000,
+        homepage=_WPT,
+    ),
+    Dataset(
+        "hansards-gold",
+        "NAACL 2003 English-French gold links",
+        "hansards",
+        ("trial/trial.e", "trial/trial.f", "trial/trial.wa", "test/test.?", "answers/test.wa.nonullalign"),
+        _HANSARDS_TERMS,
+        "Och and Ney (2000)",
+        (
+            (
+                Download(f"{_WPT}/data/English-French.trial.tar.gz", inside="English-French"),
+                Download(
+                    f"{_WPT}/data/English-French.test.tar.gz",
+                    "1b700b08ed8bf6f6d4c19dbb0fef9dc672c56fcab1c5ec9d5bb5327706bf0203",
+                    inside="English-French",
+                ),
+            ),
+        ),
+        homepage=_WPT,
+    ),
+    *(
+        Dataset(
+            f"comtrans-{code}",
+            f"COMTRANS sample of Europarl, English-{language}, a stand-in for Europarl v7",
+            "europarl",
+            (f"{_COMTRANS[code]}*",),
+            "distributed with NLTK by permission; no other terms stated",
+            "Koehn (2005); tokenised in Rapp's COMTRANS project",
+            homepage="the corpus 'comtrans' of https://github.com/nltk/nltk_data",
+        )
+        for code, language in _LANGUAGES.items()
+    ),
+    *(
+        Dataset(
+            f"europarl-{code}",
+            f"Europarl v7, English-{language}",
+            "europarl-v7",
+            (f"europarl-v7.{code}-en.en", f"europarl-v7.{code}-en.{code}"),
+            "see the Europarl page",
+            "Koehn (2005)",
+            ((Download(f"http://www.statmt.org/europarl/v7/{code}-en.tgz", inside=""),),),
+            expected_bytes=500_000_000,
+            homepage="https://www.statmt.org/europarl/",
+        )
+        for code, language in _LANGUAGES.items()
+    ),
+    Dataset(
+        "paranmt-sample",
+        "10,000 pairs of ParaNMT-5M, a stand-in for the whole",
+        "paranmt",
+        ("test-ref-sents.txt", "test-para-sents.txt"),
+        "none stated; cite the paper",
+        "Wieting and Gimpel (2018); sampled by Widder (2020)",
+        homepage="https://github.com/MehwishFatimah/paraphrase",
+    ),
+    Dataset(
+        "paranmt-5m",
+        "ParaNMT-5M",
+        "paranmt",
+        ("para-nmt-5m-processed.txt",),
+        "none stated; cite the paper",
+        "Wieting and Gimpel (2018)",
+        expected_bytes=450_000_000,
+        homepage="http://www.cs.cmu.edu/~jwieting",
+    ),
+    Dataset(
+        "bicici",
+        "Biçici's 100 German-English pairs, a stand-in for Padó and Lapata's gold links",
+        "alignment-gold/German-English_WordAlignment",
+        ("test.en", "test.de", "de-en.wa"),
+        "may be used for training and testing word alignment systems; cite the thesis",
+        "Biçici (2011)",
+        homepage="https://github.com/bicici/SMTData",
+    ),
+    Dataset(
+        "rwth",
+        "RWTH's 508 German-English pairs, a stand-in for Padó and Lapata's gold links",
+        "alignment-gold/DeEn",
+        ("en", "de", "alignmentDeEn.talp"),
+        "handed out on request; reportedly not for redistribution",
+        "Vilar, Popović and Ney (2006)",
+        homepage="https://www-i6.informatik.rwth-aachen.de/goldAlignment/",
+    ),
+    Dataset(
+        "lexsub",
+        "SemEval-2007 lexical substitution",
+        "lexsub",
+        tuple(_LEXSUB_HASHES),
+        "Apache-2.0 for the repository; no separate terms stated for the data",
+        "McCarthy and Navigli (2007); prepared by Melamud, Levy and Dagan (2015)",
+        (tuple(Download(f"{_LEXSUB}/{name}", digest) for name, digest in _LEXSUB_HASHES.items()),),
+        homepage="https://github.com/orenmel/lexsub",
+    ),
+]
+
+
+def _hansards(files: DatasetFiles) -> Iterator[Pair]:
+    for english in files.paths("training/*.e") or files.paths("training/*.e.gz"):
+        french = re.sub(r"\.e(?=(\.gz)?$)", ".f", english.name)
+        yield from read_pairs(english, files.path(f"training/{french}"), "latin-1", lower=False)
+
+
+def _comtrans(files: DatasetFiles) -> Iterator[Pair]:
+    """Three lines for each pair. The third holds a program's links, which are no gold."""
+    lines = (split_words(line) for _, line in read_lines(files.paths("*")[0], "latin-1"))
+    for first, second, _ in zip(lines, lines, lines, strict=False):
+        yield (second, first) if files.name == "comtrans-de" else (first, second)
+
+
+def _europarl(files: DatasetFiles) -> Iterator[Pair]:
+    code = files.name.removeprefix("europarl-")
+    english, foreign = (files.path(f"europarl-v7.{code}-en.{side}") for side in ("en", code))
+    return read_pairs(english, foreign, "utf-8", lower=False)
+
+
+def _paranmt_sample(files: DatasetFiles) -> Iterator[Pair]:
+    return read_pairs(files.path("test-ref-sents.txt"), files.path("test-para-sents.txt"), lower=False)
+
+
+def _paranmt(files: DatasetFiles) -> Iterator[Pair]:
+    for _, line in read_lines(files.path("para-nmt-5m-processed.txt"), "utf-8"):
+        reference, paraphrase, *_ = [*line.split("\t"), ""]  # a score may follow
+        yield split_words(reference), split_words(paraphrase)
+
+
+class ParallelCorpus(NamedTuple):
+    pairs: Callable[[DatasetFiles], Iterator[Pair]]
+    size: int
+    """About how many pairs the whole has."""
+    tokenize: tuple[str, str] | None = None
+    """The languages, if the text is not yet split into words."""
+
+
+PARALLEL_CORPORA = {
+    "hansards": ParallelCorpus(_hansards, 1_130_000),
+    **{f"comtrans-{code}": ParallelCorpus(_comtrans, 33_334) for code in _LANGUAGES},
+    **{f"europarl-{code}": ParallelCorpus(_europarl, 2_000_000, ("en", code)) for code in _LANGUAGES},
+    "paranmt-sample": ParallelCorpus(_paranmt_sample, 10_000),
+    "paranmt-5m": ParallelCorpus(_paranmt, 5_000_000),
+}
+
+GoldSplits = dict[str, tuple[list[Pair], LinkFile]]
+
+
+def _hansards_gold(files: DatasetFiles) -> GoldSplits:
+    splits: GoldSplits = {}
+    for split, text, links in [
+        ("validation", "trial/trial", "trial/trial.wa"),
+        ("test", "test/test", "answers/test.wa.nonullalign"),
+    ]:
+        wrapped = read_pairs(files.path(f"{text}.e"), files.path(f"{text}.f"), "latin-1")
+        # Each line is `<s snum=N> ... </s>`.
+        pairs: list[Pair] = [(english[2:-1], french[2:-1]) for english, french in wrapped]
+        splits[split] = pairs, read_links(files.path(links), "naacl", sentences=len(pairs))
+    return splits
+
+
+def _german_gold(files: DatasetFiles) -> GoldSplits:
+    is_rwth = files.name == "rwth"
+    names = ("en", "de", "alignmentDeEn.talp") if is_rwth else ("test.en", "test.de", "de-en.wa")
+    english, german, links = map(files.path, names)
+    pairs = list(itertools.takewhile(any, read_pairs(english, german, "latin-1" if is_rwth else None)))
+    return {"test": (pairs, read_links(links, reverse=True, sentences=len(pairs)))}
+
+
+GOLD_SETS = {"hansards-gold": _hansards_gold, "bicici": _german_gold, "rwth": _german_gold}

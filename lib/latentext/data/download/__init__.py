@@ -1,0 +1,1 @@
+"""Getting a dataset onto this machine."""

@@ -1,0 +1,151 @@
+"""Files of word links: Pharaoh, TALP and NAACL."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from latentext.data.readers.lines import read_lines
+from latentext.errors import LatentextError
+
+Link = tuple[int, int]
+"""Source and target position, from 0."""
+LinkFormat = Literal["pharaoh", "talp", "naacl"]
+
+_LINK = re.compile(r"([0-9]+)([-?p])([0-9]+)")
+_NAACL = re.compile(r"([0-9]+)\s+([0-9]+)\s+([0-9]+)(?:\s+([SPsp]))?(?:\s+[0-9.]+)?")
+# With so many linked sentences, a file that counts from 0 links some first word.
+_ENOUGH_TO_TELL = 10
+
+
+class Annotation(NamedTuple):
+    """One sentence pair's links."""
+
+    sure: frozenset[Link]
+    possible: frozenset[Link]
+    """Includes the sure ones."""
+
+
+class WrittenLink(NamedTuple):
+    line: int
+    source: int
+    target: int
+    sure: bool
+
+
+class LinkFile(NamedTuple):
+    path: Path | str
+    sentences: list[list[WrittenLink]]
+
+    def annotations(self) -> list[Annotation]:
+        return [
+            Annotation(
+                frozenset((link.source, link.target) for link in links if link.sure),
+                frozenset((link.source, link.target) for link in links),
+            )
+            for links in self.sentences
+        ]
+
+    def out_of_range(self, lengths: Iterable[tuple[int, int]]) -> list[str]:
+        """A message for each link that lies outside its sentences."""
+        return [
+            f"{self.path}, line {link.line}: a link joins source word {link.source + 1} and target word "
+            f"{link.target + 1}, but the pair has {sources} and {targets} words"
+            for links, (sources, targets) in zip(self.sentences, lengths, strict=True)
+            for link in links
+            if link.source >= sources or link.target >= targets
+        ]
+
+
+def read_links(
+    path: Path | str,
+    format: LinkFormat | None = None,
+    base: int | None = None,
+    reverse: bool = False,
+    sentences: int | None = None,
+) -> LinkFile:
+    """`base` is 0 for Pharaoh and 1 for the others unless given. `reverse` is for target-source links.
+
+    `sentences` is how many are expected. Blank lines beyond that are left out.
+    """
+    lines = [line.strip() for _, line in read_lines(path, parallel=True)]
+    if format is None:
+        first = next(filter(None, lines), "")
+        is_talp = ".talp" in Path(str(path).lower()).suffixes
+        format = "naacl" if _NAACL.fullmatch(first) else "talp" if is_talp else "pharaoh"
+    found = _naacl(path, lines) if format == "naacl" else _one_line_each(path, lines, sentences)
+    if base is None:
+        base = int(format != "pharaoh")
+        lowest = [min(min(link.source, link.target) for link in links) for links in found if links]
+        if not base and len(lowest) >= _ENOUGH_TO_TELL and min(lowest) > 0:
+            raise LatentextError(
+                f"{path}: no link uses position 0, so it seems to count from 1; give its base, 1 or 0"
+            )
+    if base and (zeros := [link for links in found for link in links if 0 in (link.source, link.target)]):
+        if format != "naacl":
+            raise LatentextError(
+                f"{path}, line {zeros[0].line}: position 0 in a file read as counting from 1; "
+                "give its base as 0"
+            )
+        warnings.warn(
+            f"{path}, line {zeros[0].line}: links with position 0 are read as NULL and left out "
+            f"({len(zeros):,} in all); if the file counts from 0, give its base as 0",
+            stacklevel=2,
+        )
+
+    def placed(link: WrittenLink) -> WrittenLink:
+        source, target = (link.target, link.source) if reverse else (link.source, link.target)
+        return link._replace(source=source - base, target=target - base)
+
+    return LinkFile(
+        path, [[placed(link) for link in links if min(link.source, link.target) >= base] for links in found]
+    )
+
+
+def _one_line_each(path: Path | str, lines: list[str], sentences: int | None) -> list[list[WrittenLink]]:
+    found = []
+    for number, line in enumerate(lines, start=1):
+        links = []
+        for word in line.split():
+            if not (match := _LINK.fullmatch(word)):
+                raise LatentextError(
+                    f"{path}, line {number}: '{word[:30]}' is no link; "
+                    "write 3-4, or 3?4 or 3p4 for a possible one"
+                )
+            links.append(WrittenLink(number, int(match[1]), int(match[3]), match[2] == "-"))
+        found.append(links)
+    while sentences is not None and len(found) > sentences and not found[-1]:
+        found.pop()
+    return found
+
+
+def _naacl(path: Path | str, lines: list[str]) -> list[list[WrittenLink]]:
+    found = defaultdict(list)
+    for number, line in enumerate(lines, start=1):
+        if match := _NAACL.fullmatch(line):
+            sure = match[4] not in ("P", "p")
+            found[int(match[1])].append(WrittenLink(number, int(match[2]), int(match[3]), sure))
+        elif line:
+            raise LatentextError(
+                f"{path}, line {number}: '{line[:30]}' is no NAACL link; "
+                "write SENTENCE SOURCE TARGET and S or P"
+            )
+    if not found or min(found) > len(found) + 100:
+        # Numbers that start far off, as in the Hansards trial set, give only the order.
+        return [found[number] for number in sorted(found)]
+    if max(found) > 100 * (len(found) + 100):
+        raise LatentextError(
+            f"{path}, line {found[max(found)][0].line}: number the sentences from 1, in order"
+        )
+    return [found.get(number, []) for number in range(min(1, *found), max(found) + 1)]
+
+
+def require_equal_counts(counts: Sequence[tuple[Path | str, int]]) -> None:
+    (shortest, fewest), *_, (longest, most) = sorted(counts, key=lambda each: each[1])
+    if fewest != most:
+        raise LatentextError(
+            f"{shortest} ends after sentence pair {fewest:,}, but {longest} has {most:,}; "
+            "give each pair one line, an empty one if it has no links"
+        )

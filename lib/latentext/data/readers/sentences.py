@@ -1,0 +1,202 @@
+"""The one reader of users' files: text, CSV, TSV, JSON Lines and Parquet, as a stream."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from latentext.data.catalog.corpora import Dropped
+from latentext.data.readers.delimited import (
+    SENTENCE_COLUMNS,
+    Line,
+    Row,
+    find_columns,
+    no_such_column,
+    read_delimited,
+)
+from latentext.data.readers.lines import Opened, decode_lines, open_bytes, seekable
+from latentext.data.settings import CorpusSettings, FileSettings
+from latentext.errors import LatentextError, first_line
+
+_DETECT = FileSettings()
+_SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet"}
+_SUFFIXES |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
+# Controls, soft hyphens, zero-width spaces and direction marks. Joiners stay: scripts and emoji need them.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+
+
+def clean(text: str) -> str:
+    """Single spaces, composed accents and no invisible characters. Case and punctuation stay."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)))
+    return " ".join(text.split())
+
+
+class SentenceFilter:
+    """Cleans sentences, and counts in `dropped` those it leaves out. Keeps a short hash of each."""
+
+    def __init__(self, settings: CorpusSettings) -> None:
+        self.settings = settings
+        self.dropped: Counter[str] = Counter()
+        self._seen: set[bytes] = set()
+
+    def __call__(self, texts: Iterable[str | Dropped]) -> Iterator[str]:
+        for text in texts:
+            if isinstance(text, Dropped):
+                self.dropped[text.reason] += 1
+            elif reason := self._fault(sentence := clean(text)):
+                self.dropped[reason] += 1
+            else:
+                yield sentence
+
+    def _fault(self, sentence: str) -> str | None:
+        words = sentence.count(" ") + 1
+        if not sentence:
+            return "blank"
+        if words < self.settings.min_words:
+            return f"under {self.settings.min_words} words"
+        if words > self.settings.max_words:
+            return f"over {self.settings.max_words} words"
+        key = hashlib.blake2b(sentence.casefold().replace(" ", "").encode(), digest_size=12).digest()
+        if key in self._seen:
+            return "duplicate"
+        self._seen.add(key)
+        return None
+
+
+def read_sentences(path: Path | str, settings: CorpusSettings) -> tuple[Iterator[str], Counter[str]]:
+    """The sentences that a corpus gets from the file, and drop counts that fill as they are read."""
+    keep = SentenceFilter(settings)
+    return keep(text for _, text in read_items(path, settings)), keep.dropped
+
+
+def read_items(path: Path | str, settings: FileSettings = _DETECT) -> Iterator[tuple[int, str]]:
+    """The line number and cleaned text of every line or row, blank or not. The path `-` is standard input."""
+    for number, cells in _read(path, None if settings.column is None else [settings.column], settings):
+        yield number, clean(cells[0])
+
+
+def read_columns(
+    path: Path | str, columns: Sequence[str], settings: FileSettings = _DETECT
+) -> Iterator[tuple[int, list[str]]]:
+    """The line number and cleaned cells, in the order of `columns`, of each row that has any of them."""
+    for number, cells in _read(path, columns, settings):
+        cells = [clean(cell) for cell in cells]
+        if any(cells):
+            yield number, cells
+
+
+def _read(path: Path | str, wanted: Sequence[str] | None, settings: FileSettings) -> Iterator[Row]:
+    with open_bytes(path) as opened:
+        kind = settings.format or _SUFFIXES.get(opened.suffix)
+        if kind == "parquet" or opened.stream.peek(5)[:5] == b"PAR1\x15":
+            yield from _parquet(opened, wanted)
+            return
+        lines = decode_lines(opened, settings.encoding)
+        if kind is None:
+            first = next(lines, None)
+            if first is None:
+                return
+            lines = chain([first], lines)
+            is_table = wanted or settings.delimiter or _is_header(first[1])
+            kind = "jsonl" if _is_record(first[1]) else "csv" if is_table else "text"
+        if kind == "jsonl":
+            yield from _json_lines(lines, opened.label, wanted)
+        elif kind != "text":
+            usual = "\t" if kind == "tsv" else ","
+            yield from read_delimited(lines, opened.label, wanted, settings.delimiter, usual)
+        elif wanted:
+            raise LatentextError(f"{opened.label}: plain text has no columns; change the format")
+        else:
+            yield from ((number, [line]) for number, line in lines)
+
+
+def _is_header(line: str) -> bool:
+    """Such as `id,text`. Prose has spaces."""
+    cells = re.split(r"[,;\t|]", line.replace('"', "").lower())
+    return len(cells) > 1 and " " not in line and not set(cells).isdisjoint(SENTENCE_COLUMNS)
+
+
+def _is_record(line: str) -> bool:
+    try:
+        return line.lstrip().startswith("{") and bool(json.loads(line))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _json_lines(lines: Iterator[Line], label: str, wanted: Sequence[str] | None) -> Iterator[Row]:
+    # Numbers keep their spelling: 1.50 stays "1.50".
+    decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
+    for number, line in lines:
+        where = f"{label}, line {number}"
+        if line.lstrip().startswith("["):
+            raise LatentextError(f"{where}: a JSON array; save it as JSON Lines, one object on each line")
+        try:
+            record = decode(line) if line.strip() else None
+        except (ValueError, RecursionError) as error:
+            raise LatentextError(
+                f"{where}: not JSON ({getattr(error, 'msg', 'nested too deeply')}); "
+                "JSON Lines has one whole object on each line"
+            ) from None
+        if record is None:
+            yield number, [""] * len(wanted or [""])
+        elif isinstance(record, dict):
+            names = list(record)
+            chosen = [names[i] for i in _positions(names, wanted, where)]
+            wanted = wanted or chosen
+            yield number, [_as_text(record[name], name, where) for name in chosen]
+        elif isinstance(record, str) and wanted is None:
+            yield number, [_as_text(record, "the line", where)]
+        else:
+            raise LatentextError(f"{where}: not a JSON object; JSON Lines has one object on each line")
+
+
+def _parquet(opened: Opened, wanted: Sequence[str] | None) -> Iterator[Row]:
+    import pyarrow
+    import pyarrow.parquet
+
+    with ExitStack() as stack:
+        try:
+            source = seekable(opened.stream, stack)
+            table = pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+            names = table.schema_arrow.names
+            wanted = wanted or (names if len(names) == 1 else None)
+            chosen = [names[i] for i in _positions(names, wanted, opened.label)]
+            batches = table.iter_batches(4096, columns=list(dict.fromkeys(chosen)), use_threads=False)
+            for number, row in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
+                yield number, [_as_text(row[name], name, f"{opened.label}, row {number}") for name in chosen]
+        except pyarrow.ArrowException as error:
+            raise LatentextError(
+                f"{opened.label} is truncated or not Parquet ({first_line(error)}); get a whole copy"
+            ) from None
+
+
+def _positions(names: list[str], wanted: Sequence[str] | None, where: str) -> list[int]:
+    positions = find_columns(names, wanted, where)
+    if positions is None:
+        raise no_such_column(names, wanted, where)
+    return positions
+
+
+def _as_text(value: Any, name: str, where: str) -> str:
+    if isinstance(value, list | dict):
+        raise LatentextError(f"{where}: {name!r} holds a list or object, not text; name another column")
+    if value is None or value != value:  # pandas writes a missing value as NaN.
+        return ""
+    try:
+        if isinstance(value, bytes):
+            return value.decode()
+        text = json.dumps(value) if isinstance(value, bool) else str(value)
+        text.encode()  # JSON can spell half of a surrogate pair.
+    except UnicodeError:
+        raise LatentextError(f"{where}: {name!r} is not valid Unicode; repair or remove it") from None
+    return text

@@ -1,1 +1,0 @@
-"""Baseline word and sentence representations."""

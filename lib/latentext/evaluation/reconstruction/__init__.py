@@ -1,0 +1,1 @@
+"""Reconstruction of held-out sentences (Table 2)."""

@@ -1,0 +1,1 @@
+"""Sentence vectors on similarity, probing and transfer tasks."""

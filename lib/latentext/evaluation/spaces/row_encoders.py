@@ -1,0 +1,91 @@
+"""The sentence vectors of a table's row. A model is loaded only for sentences that the cache lacks."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from latentext.baselines.sentences.cache import Encoded, VectorCache
+from latentext.baselines.sentences.pretrained import TokenStates, features, pooled
+from latentext.baselines.word_vectors import MeanOfWords
+from latentext.data.readers.word_vectors import load_word_vectors
+from latentext.data.store import DatasetFiles
+from latentext.evaluation.spaces.rows import Row, Source
+from latentext.evaluation.spaces.settings import Precision
+from latentext.storage.backbones import Backbone
+from latentext.storage.code_digest import PACKAGE, reached_digest
+from latentext.storage.files import sha256
+from latentext.training.devices import training_dtype
+from latentext.vae.description import read_description
+from latentext.vae.encoders import SentenceTransformerEncoder
+from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.network import Network
+
+_CODE = ("baselines/sentences/pretrained.py", "baselines/word_vectors.py", "vae/encoders.py", "vae/lstm.py")
+
+
+class RowEncoder:
+    def __init__(self, row: Row, cache_folder: Path, precision: Precision, device: torch.device) -> None:
+        self.row, self.device, self.dtype = row, device, torch.float32
+        if precision == "bfloat16" and _is_pretrained(row.source):
+            self.dtype = training_dtype(device)
+        identity = (
+            row.source.kind,
+            _content(row.source),
+            self.dtype,
+            device.type,
+            reached_digest(PACKAGE / file for file in _CODE),
+        )
+        key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
+        self.cache = VectorCache(
+            cache_folder, key, lambda texts: _open(row.source, device, self.dtype)(texts), row.name
+        )
+
+    def __call__(self, texts: Sequence[str]) -> Encoded:
+        vectors, cut = self.cache(texts)
+        if self.row.pooling:
+            vectors = pooled(vectors, self.row.pooling)
+        if self.row.autoencoder:
+            network = _network(self.row.autoencoder, self.device)
+            with torch.no_grad():
+                vectors = (
+                    network.posterior(texts, torch.tensor(vectors, device=self.device)).mean.cpu().numpy()
+                )
+        return Encoded(vectors, cut)
+
+
+def _is_pretrained(source: Source) -> bool:
+    if source.kind == "autoencoder":
+        return bool(read_description(Path(source.file).parent).blueprint.backbones)
+    return not source.kind.startswith("vector")
+
+
+@cache
+def _content(source: Source) -> str:
+    """Backbones' records and model.json hold their weights' revision or hash."""
+    if source.kind == "vector-dataset":
+        return repr(DatasetFiles.read(Path(source.file)).hashes)
+    return sha256(Path(source.file))
+
+
+@lru_cache(maxsize=1)
+def _network(description: str, device: torch.device) -> Network:
+    return TrainedAutoencoder(Path(description).parent, str(device)).network
+
+
+@lru_cache(maxsize=1)
+def _open(source: Source, device: torch.device, dtype: torch.dtype) -> Callable[[list[str]], Encoded]:
+    path = Path(source.file)
+    if source.kind.startswith("vector"):
+        path = path if source.kind == "vector-file" else DatasetFiles.read(path).paths("*")[0]
+        words = MeanOfWords(load_word_vectors(path))
+        return lambda texts: Encoded(words.encode(texts), np.zeros(len(texts), dtype=bool))
+    if source.kind == "autoencoder":
+        encoder = _network(source.file, device).encoder
+    else:
+        build = TokenStates if source.kind == "token-states" else SentenceTransformerEncoder
+        encoder = build(Backbone.read(path)).to(device).eval()
+    return lambda texts: features(encoder, texts, device, dtype)

@@ -1,0 +1,1 @@
+"""Aligners and token encoders on the slides' tasks."""

@@ -1,0 +1,57 @@
+"""Opens the models of the EmbedAlign tables, and says what their rows say about them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+
+from latentext.align.embedalign.folder import Selection, restore_embedalign
+from latentext.align.folder import ALIGNER_FILE, StoredEmbedAlign, about_embedalign, read_aligner
+from latentext.baselines.words.folder import StoredRepresentation, open_representation
+from latentext.baselines.words.settings import PretrainedSettings
+from latentext.interfaces import TokenEncoder
+
+NOT_PUBLISHED = "trained here, not the published checkpoint"
+
+
+class WordModel(NamedTuple):
+    encoders: list[TokenEncoder]
+    """Several are concatenated. An empty list means that the model is missing, and `about` says why."""
+    about: dict[str, Any]
+
+
+def open_word_model(
+    files: Sequence[Path],
+    checkpoint: Selection,
+    device: torch.device,
+    every_layer: bool,
+    own_file: Path | None,
+) -> WordModel:
+    if files[0].name == ALIGNER_FILE:
+        stored = [
+            (about, arrays)
+            for _, about, arrays in map(read_aligner, files)
+            if isinstance(about, StoredEmbedAlign)
+        ]
+        encoders = [restore_embedalign(about, arrays, checkpoint, str(device)) for about, arrays in stored]
+        return WordModel(list(encoders), about_embedalign([about for about, _ in stored]))
+    about = StoredRepresentation.read(files[0])
+    settings = about.settings
+    layer = getattr(settings, "layer", -1)
+    recipe = "scalar mix of layers" if layer == "mix" else "top layer" if layer == -1 else f"layer {layer}"
+    if isinstance(settings, PretrainedSettings):
+        row = {
+            "corpus": "its own pretraining text",
+            "recipe": f"{settings.model}, {recipe}, {settings.pooling} pooling",
+        }
+        if missing := (about.backbone or {}).get("missing"):
+            return WordModel([], row | {"note": f"not run: {missing}"})
+    else:
+        row = {
+            "corpus": about.corpus or "",
+            "recipe": f"{settings.kind}, size {settings.size}, {recipe}",
+            "note": "control: the same model before training" if about.untrained else NOT_PUBLISHED,
+        }
+    held_out = {"objective": about.objective, "validation_loss": about.validation_loss}
+    return WordModel([open_representation(files[0], device, every_layer, own_file)], row | held_out)

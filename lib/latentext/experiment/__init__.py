@@ -1,0 +1,1 @@
+"""The config, and the jobs that follow from it."""

@@ -1,0 +1,167 @@
+"""The whole config, checked before any job."""
+
+import re
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
+
+from latentext.data.settings import CorpusSettings, DataSettings
+from latentext.evaluation.geometry.settings import GeometrySettings
+from latentext.evaluation.reconstruction.settings import ReconstructionSettings
+from latentext.evaluation.spaces.rows import check_names
+from latentext.evaluation.spaces.settings import SentenceSpaceSettings
+from latentext.experiment.embedalign.settings import Experiment
+from latentext.flow.settings import DefinitionSettings
+from latentext.report.tables.layouts import LAYOUTS
+from latentext.storage.schema import Settings, named_entries, suggestion, with_inheritance
+from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
+
+TABLES = list(LAYOUTS)
+GROUPS = [
+    "reconstruction",
+    "geometry",
+    "sentence_spaces",
+    "definitions",
+    "embedalign",
+    "representations",
+    "everything",
+]
+
+
+class ModelRun(NamedTuple):
+    settings: ModelSettings
+    parent: str | None = None
+    """The run that this one continues from."""
+
+
+class CheckpointSettings(Settings):
+    dir: str = Field(".cache/checkpoints", min_length=1)
+    """Where checkpoints lie until their job succeeds."""
+    seconds: NonNegativeFloat = 300
+    """Between two checkpoints. It changes no result."""
+
+
+class ReportSettings(Settings):
+    other_seeds: list[str] = Field(default_factory=list)
+    """Results folders of this config with other seeds, for the claims' variation over seeds."""
+
+
+class Config(Settings):
+    results_dir: str = "results"
+    """Where the results are written."""
+    scale: str = ""
+    """What kind of run this is. Every table repeats it, so change it with the budget."""
+    seed: NonNegativeInt = 0
+    """For training, sampling and intervals."""
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    """`auto`, `cpu`, `cuda`, `cuda:N` or `mps`."""
+    threads: PositiveInt = 1
+    """Cores for each job that runs a model. Snakemake lowers it to `--cores`."""
+    parallel_models: PositiveInt | None = None
+    """The most such jobs at once, where memory is scarcer than cores. With GPUs, their number if unset."""
+    processes: PositiveInt = 1
+    """So many share the training of one LlaMaVAE or Optimus through accelerate, each with its own GPU.
+    `training.accumulation` must be a multiple of it."""
+    checkpoints: CheckpointSettings = CheckpointSettings()
+    """For resuming an interrupted training."""
+    targets: list[str] = Field(["table1", "table2"], min_length=1)
+    """What bare `snakemake` and `dvc repro` build."""
+    data: DataSettings = DataSettings()
+    """Where datasets are found and kept."""
+    corpora: dict[str, CorpusSettings]
+    """The sentences to train on."""
+    models: dict[str, ModelSettings]
+    """The autoencoders. Every one is trained on every corpus."""
+    reconstruction: ReconstructionSettings
+    """Table 2."""
+    geometry: GeometrySettings
+    """Tables 5 to 7 and 10 to 12, disentanglement and maps."""
+    definitions: DefinitionSettings
+    """Tables 8 and 9."""
+    sentence_spaces: SentenceSpaceSettings = SentenceSpaceSettings()
+    """Tables 3 and 4, and the transfer tasks."""
+    embedalign: Experiment = Experiment()
+    """The slides' tables."""
+    report: ReportSettings = ReportSettings()
+    """The report and its claims."""
+
+    @field_validator("results_dir")
+    @classmethod
+    def _plain_folder(cls, folder: str) -> str:
+        if not folder.rstrip("/") or re.search(r"[{}]|^[-~]", folder):
+            raise ValueError("name a folder, without braces or a leading - or ~")
+        return folder.rstrip("/").removeprefix("./")
+
+    @field_validator("corpora", mode="before")
+    @classmethod
+    def _corpora(cls, corpora: Any) -> Any:
+        return named_entries(corpora, at_least_one=True)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _models(cls, models: Any) -> Any:
+        models = with_inheritance(models, at_least_one=True)
+        for name in models if isinstance(models, dict) else ():
+            if re.search(r"-beta\d", name):
+                raise ValueError(f"the workflow adds '-beta' to names by itself; rename '{name}'")
+        return models
+
+    @model_validator(mode="after")
+    def _sentence_space_names(self) -> Self:
+        check_names(self)
+        return self
+
+    @model_validator(mode="after")
+    def _shared_batches(self) -> Self:
+        for name, model in self.models.items():
+            if isinstance(model, PretrainedVaeSettings) and model.training.accumulation % self.processes:
+                raise ValueError(
+                    f"models.{name}.training.accumulation: {self.processes} processes share each batch "
+                    f"in that many parts; make it a multiple of {self.processes}"
+                )
+        return self
+
+    @field_validator("targets")
+    @classmethod
+    def _known_targets(cls, targets: list[str]) -> list[str]:
+        for target in targets:
+            if target not in (known := [*TABLES, *GROUPS]):
+                raise ValueError(f"unknown target '{target}'; {suggestion(target, known)}")
+        return targets
+
+    @cached_property
+    def runs(self) -> dict[str, ModelRun]:
+        """Every model folder that can be built for a corpus, by name."""
+        runs = {}
+        for key, settings in self.models.items():
+            if not isinstance(settings, PretrainedVaeSettings):
+                runs[key] = ModelRun(settings)
+                continue
+            first, start = run_name(key, 0.0), ModelRun(settings.at_beta(0.0))
+            if 0 in settings.betas:
+                runs[first] = start
+            elif settings.continuation:  # models that differ in their KL term alone share their start
+                first = next((name for name, run in runs.items() if run == start), first)
+                runs[first] = start
+            for beta in sorted(filter(None, settings.betas)):
+                parent = first if settings.continuation else None
+                runs[run_name(key, beta)] = ModelRun(settings.at_beta(beta), parent)
+        for name, encoder in self.sentence_spaces.encoders.items():
+            if encoder.lstm:
+                runs[name] = ModelRun(encoder.lstm)
+        return runs
+
+    def run_names(self, betas: list[float] | None = None) -> list[str]:
+        """The runs that tables list. `betas` keeps only those values of LlaMaVAE and Optimus."""
+        names = []
+        for key, settings in self.models.items():
+            if isinstance(settings, PretrainedVaeSettings):
+                names += [run_name(key, beta) for beta in settings.betas if betas is None or beta in betas]
+            else:
+                names.append(key)
+        return names
+
+
+def run_name(key: str, beta: float) -> str:
+    return f"{key}-beta{float(beta)}"

@@ -1,0 +1,47 @@
+"""Where the workflow's files are, and a working directory that uses them."""
+
+import shutil
+from pathlib import Path
+
+from latentext.errors import LatentextError
+from latentext.runtime.installation import HOME
+from latentext.storage.files import atomic_path, write_text
+
+SNAKEFILE = str(HOME / "Snakefile")
+
+_SNAKEFILE = """from latentext.workflow import SNAKEFILE
+
+
+include: SNAKEFILE
+
+
+rule all:
+    default_target: True
+    input:
+        rules.default.input,
+"""
+_WRITTEN = {
+    "Snakefile": _SNAKEFILE,
+    ".gitignore": "/.cache/\n/.snakemake/\n/data\n/dvc_plots/\n/results\n",
+    ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
+    ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
+}
+
+
+def initialise(folder: Path) -> None:
+    """Nothing is written if any of the files is there already."""
+    copied = ["config.yaml", "dvc.yaml", ".dvcignore"]
+    copied += [
+        path.relative_to(HOME).as_posix()
+        for pattern in ("presets/*", "profiles/*/*")
+        for path in sorted(HOME.glob(pattern))
+    ]
+    if folder.exists() and not folder.is_dir():
+        raise LatentextError(f"{folder} is a file; name a folder")
+    if taken := [name for name in [*copied, *_WRITTEN] if (folder / name).exists()]:
+        raise LatentextError(f"{folder / taken[0]} exists, and would be overwritten; name a new folder")
+    for name in copied:
+        with atomic_path(folder / name) as temporary:
+            shutil.copyfile(HOME / name, temporary)
+    for name, text in _WRITTEN.items():
+        write_text(folder / name, text)

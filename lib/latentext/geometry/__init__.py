@@ -1,1 +1,0 @@
-"""Moving through a latent space, and drawing it."""

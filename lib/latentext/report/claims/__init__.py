@@ -1,0 +1,1 @@
+"""The sources' claims, and the verdicts on them."""

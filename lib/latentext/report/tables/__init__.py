@@ -1,0 +1,1 @@
+"""A writer for each table, and what they share."""

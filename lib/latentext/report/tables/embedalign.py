@@ -1,0 +1,205 @@
+"""The slides' tables: alignment, lexical substitution, the sentence tasks and the ablation."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentext.report.published import published
+from latentext.report.tables.models import number
+from latentext.report.tables.seeds import Row, model_notes, over_seeds, title, with_deviation
+from latentext.report.tables.writing import with_scale, write_table
+
+SEEDS = (
+    "± is the sample deviation over seeds. The CSV has 95% intervals over test examples, averaged over seeds"
+)
+PUBLISHED = "and the slides' values, which come from far more and other training text."
+
+
+def _spread(name: str) -> list[str]:
+    return [name, f"{name}_std", f"{name}_low", f"{name}_high"]
+
+
+def _shaped(
+    rows: Sequence[Row], line: Callable[[Row], dict[str, str]], cell: Callable[[Row], dict[str, str]]
+) -> pd.DataFrame:
+    lines: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in rows:
+        lines.setdefault(tuple(line(row).values()), line(row)).update(cell(row))
+    return pd.DataFrame(list(lines.values()))
+
+
+def _published(table: str, row: Row, keys: Sequence[str], column: str) -> Any:
+    """A null key in the published row stands for any value."""
+    matching = (each for each in published(table) if all(each[key] in (None, row[key]) for key in keys))
+    return next(matching, {}).get(column)
+
+
+def _with_published(row: Row, name: str, value: Any) -> Row:
+    return {key: each for key, each in row.items() if key != "notes"} | {
+        f"published_{name}": value,
+        "notes": row["notes"],
+    }
+
+
+def write_aer(path: Path, results: Sequence[Row], scale: str) -> None:
+    columns = [*_spread("aer"), "precision", "recall", "aer_control", "validation_aer", "test_pairs"]
+    rows, built_in = [], {each["pair"] for each in results if each["built_in"]}
+    for row in over_seeds(results, ("model", "variant", "pair", "direction"), columns, scale):
+        comparable = (
+            row["pair"] in built_in and row["direction"] == "forward" and row["variant"] == row["pair"]
+        )
+        rows.append(
+            _with_published(
+                row, "aer", _published("aer", row, ("model", "pair"), "aer") if comparable else None
+            )
+        )
+    controls = [
+        row
+        | {
+            "model": "control",
+            "direction": "forward",
+            "variant": row["pair"],
+            "aer": row["aer_control"],
+            "aer_std": None,
+        }
+        for row in rows
+    ]
+    shaped = _shaped(
+        [*rows, *controls],
+        lambda row: {
+            "Model": row["model"] if row["variant"] == row["pair"] else title(row),
+            "Direction": row["direction"],
+        },
+        lambda row: {row["pair"]: with_deviation(row, "aer")},
+    )
+    notes = [
+        "Forward gives each target word at most one link. The control links each to the word at the same "
+        "relative place. Count-based aligners also train on the gold pairs' text, never on their links; "
+        "EmbedAlign's training text has no gold pairs added. "
+        f"{SEEDS}, {PUBLISHED}",
+        *dict.fromkeys(
+            f"{row['pair']}: scored on {row['test_pairs']:,} pairs of {row['data']}." for row in rows
+        ),
+        *model_notes(results),
+    ]
+    write_table(path, rows, shaped, with_scale("Word alignment: error rate in percent.", scale), notes)
+
+
+def write_lexsub(path: Path, results: Sequence[Row], scale: str) -> None:
+    rows = over_seeds(
+        results, ("model", "variant", "ranking"), [*_spread("gap"), "validation_gap", "items"], scale
+    )
+    rows = [
+        _with_published(
+            row,
+            "gap",
+            _published("lexsub", row, ("model", "variant", "ranking"), "gap")
+            if results[0]["built_in"]
+            else None,
+        )
+        for row in rows
+    ]
+    # The first row is the random one.
+    weak = [row for row in rows[1:] if row["gap"] is not None and row["gap_low"] <= rows[0]["gap_high"]]
+    for row in weak:
+        row["notes"] = "; ".join(filter(None, [row["notes"], "DOES NOT CLEARLY BEAT A RANDOM RANKING"]))
+    shaped = _shaped(
+        rows,
+        lambda row: {"Model": title(row)},
+        lambda row: {row["ranking"]: with_deviation(row, "gap") + " †" * (row in weak)},
+    )
+    notes = [
+        "A column for each way to rank the candidates. Entries of several words are left out. "
+        "† marks a score whose interval is not above the random ranking's. "
+        f"{SEEDS}, {PUBLISHED}",
+        f"{rows[0]['items']:,} items of {rows[0]['data']}.",
+        *model_notes(results),
+    ]
+    write_table(path, rows, shaped, with_scale("Lexical substitution: GAP in percent.", scale), notes)
+
+
+CAPTIONS = {"senteval": "Transfer tasks", "sts": "Semantic textual similarity", "probing": "Probing"}
+
+
+def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str) -> None:
+    table = path.stem
+    columns = [*_spread("accuracy"), "accuracy_majority", "f1"] if table != "sts" else []
+    columns += (
+        [*_spread("spearman"), "spearman_shuffled", "pearson", "pearson_weighted"]
+        if table != "probing"
+        else []
+    )
+    keys = ("model", "variant", "dataset", "protocol", *(["layer"] if table == "probing" else []))
+    rows = over_seeds(results, keys, [*columns, "validation_loss"], scale)
+    if table == "senteval":
+        rows = [
+            _with_published(row, "score", _published(table, row, ("model", "variant"), row["dataset"]))
+            for row in rows
+        ]
+
+    def cell(row: Row) -> dict[str, str]:
+        name = next((name for name in ("accuracy", "spearman") if row.get(name) is not None), None)
+        return {row["dataset"]: with_deviation(row, name) if name else "not run"}
+
+    whole = [row for row in rows if row.get("layer") is None]
+    controls = [
+        {
+            "model": "control",
+            "dataset": row["dataset"],
+            "accuracy": row.get("accuracy_majority"),
+            "spearman": row.get("spearman_shuffled"),
+        }
+        for row in whole[::-1]
+        if row["protocol"]
+    ]
+    shaped = _shaped([*whole, *controls], lambda row: {"Model": title(row)}, cell)
+    tasks = {each["dataset"]: [each["data"], *each.get("task_notes", [])] for each in results}
+    protocols = ", ".join(dict.fromkeys(row["protocol"] for row in whole if row["protocol"]))
+    notes = [
+        f"A sentence's vector is the mean of its words' unless stated. Protocols: {protocols}. "
+        f"The control is the majority class, or the first model on shuffled pairs. {SEEDS}"
+        + (f", {PUBLISHED}" if table == "senteval" else "."),
+        *(f"{name}: {'; '.join(parts)}." for name, parts in tasks.items()),
+        *model_notes(results),
+    ]
+    caption = f"{CAPTIONS[table]}: accuracy in percent, and Spearman's correlation (x 100) for scored pairs."
+    write_table(path, rows, shaped, with_scale(caption, scale), notes)
+
+
+def write_ablation(path: Path, results: Sequence[Row], scale: str) -> None:
+    """`results` are both the alignment's and the substitution's."""
+    keys = ("model", "variant")
+    aligned = [each for each in results if "direction" in each]
+    rows = over_seeds(
+        aligned, keys, [*_spread("aer"), "validation_aer", "validation_loss", "validation_loss_std"], scale
+    )
+    gaps = over_seeds([each for each in results if each.get("ranking") == "kl"], keys, _spread("gap"), scale)
+    rows = [
+        {key: row[key] for key in keys} | {key: gap[key] for key in gap if key.startswith("gap")} | row
+        for row, gap in zip(rows, gaps, strict=True)
+    ]
+    shaped = _shaped(
+        rows,
+        lambda row: {"Model": row["model"]},
+        lambda row: {
+            "AER": with_deviation(row, "aer"),
+            "GAP by KL": with_deviation(row, "gap"),
+            "Validation loss": number(row["validation_loss"]),
+        },
+    )
+    notes = [
+        "Each row after the first changes one part, with any setting that goes with it. "
+        f"Validation loss is the negative bound for each source word. {SEEDS}.",
+        *model_notes(aligned),
+    ]
+    write_table(path, rows, shaped, with_scale(f"Ablation on {rows[0]['variant']}.", scale), notes)
+
+
+WRITERS = {
+    "aer": write_aer,
+    "lexsub": write_lexsub,
+    "ablation": write_ablation,
+    **dict.fromkeys(CAPTIONS, write_sentence_tasks),
+}

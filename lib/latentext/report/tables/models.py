@@ -1,0 +1,102 @@
+"""What every table says about a trained autoencoder."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentext.data.catalog.corpora import CORPORA
+from latentext.report.published import published
+from latentext.storage.files import read_record
+from latentext.vae.description import DESCRIPTION_FILE, read_description
+from latentext.vae.settings import beta_of
+
+TITLES = {
+    "optimus": "Optimus",
+    "llamavae": "LlaMaVAE",
+    "aae": "AAE",
+    "laae": "LAAE",
+    "daae": "DAAE",
+    "betavae": "β-VAE",
+}
+"""In the paper's order."""
+
+
+def model_columns(folder: Path) -> dict[str, Any]:
+    """`model` is the kind, `name` the folder, and `recipe` how the method differs from the paper's."""
+    description = read_description(folder)
+    settings, training = description.blueprint.settings, description.training
+    corpus = folder.parent.parent.parent / "corpora" / training.corpus / "corpus.json"
+    return {
+        "corpus": training.corpus,
+        "model": settings.kind,
+        "name": folder.name,
+        "beta": beta_of(settings),
+        "encoder": training.encoder,
+        "decoder": training.decoder,
+        "recipe": "; ".join(settings.departures()) or "as published",
+        "sentences_seen": training.sentences_seen,
+        "train_too_long": training.sentences_too_long,
+        "tokens_seen": training.tokens_seen,
+        "train_tflop": training.flops / 1e12,
+        "train_precision": training.precision,
+        "training_data": read_record(corpus)["source"] if corpus.is_file() else None,
+        "cell_sources": [str(folder / DESCRIPTION_FILE)],
+    }
+
+
+def config_key(row: Mapping[str, Any]) -> str:
+    return row["name"].removesuffix(f"-beta{row['beta']}")
+
+
+def model_title(row: Mapping[str, Any]) -> str:
+    key = config_key(row)
+    return TITLES[key] if key == row["model"] else f"{key} ({TITLES[row['model']]})"
+
+
+def run_title(row: Mapping[str, Any]) -> str:
+    return model_title(row) + ("" if row["beta"] is None else f", β = {row['beta']}")
+
+
+def paper_order(row: Mapping[str, Any]) -> tuple[Any, ...]:
+    return list(TITLES).index(row["model"]), config_key(row), row["beta"] or 0
+
+
+def recipe_notes(rows: list[dict[str, Any]]) -> list[str]:
+    """One line for each configured model, from its run with the highest beta."""
+    last = {model_title(row): row for row in sorted(rows, key=paper_order)}
+    return [
+        f"{title}: encoder {row['encoder']}, decoder {row['decoder']}; {row['recipe']}."
+        for title, row in last.items()
+    ]
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    """A cell of a twin. None and NaN are empty."""
+    return "" if value is None or value != value else f"{value:.{digits}f}"
+
+
+def with_control(row: Mapping[str, Any], name: str) -> str:
+    return "" if row[name] is None else f"{number(row[name])} ({number(row[f'{name}_shuffled'])})"
+
+
+def published_row(table: str, row: Mapping[str, Any], dataset: str | None) -> dict[str, Any]:
+    """The paper's row for the same corpus, kind of model and beta. Empty if it has none."""
+    paper = {(each["corpus"], each["model"], each["beta"]): each for each in published(table)}
+    return paper.get((dataset and CORPORA[dataset].paper_name, row["model"], row["beta"]), {})
+
+
+def by_model_and_corpus(
+    rows: list[dict[str, Any]], cells: Callable[[dict[str, Any]], dict[str, str]]
+) -> pd.DataFrame:
+    """The paper's shape: a line for each model and beta, and a group of columns for each corpus."""
+    lines: dict[str, dict[tuple[str, str], str]] = {}
+    for row in sorted(rows, key=paper_order):
+        start = {("", "Model"): model_title(row), ("", "β"): "" if row["beta"] is None else str(row["beta"])}
+        line = lines.setdefault(row["name"], start)
+        line |= {(row["corpus"], title): cell for title, cell in cells(row).items()}
+    shaped = pd.DataFrame(list(lines.values()))
+    corpora = list(dict.fromkeys(corpus for corpus, _ in shaped.columns))
+    shaped = shaped[sorted(shaped.columns, key=lambda column: corpora.index(column[0]))]
+    return shaped.set_axis(pd.MultiIndex.from_tuples(shaped.columns), axis=1)

@@ -1,0 +1,189 @@
+"""Table 2: reconstruction, with intervals and the shuffled-latent control."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latentext.evaluation.reconstruction.outputs import Reconstructions
+from latentext.metrics.bleu import corpus_bleu4
+from latentext.metrics.bootstrap import interval, mean_interval, ratio_interval
+from latentext.metrics.neighbours import NEAR_DUPLICATE
+from latentext.report.tables.models import (
+    by_model_and_corpus,
+    model_columns,
+    model_title,
+    number,
+    paper_order,
+    published_row,
+    recipe_notes,
+    run_title,
+    with_control,
+)
+from latentext.report.tables.writing import with_scale, write_table
+from latentext.storage.files import read_record
+
+SCORES = ("bleu1", "bleu4", "bleurt", "cosine", "loss", "exact_match")
+PUBLISHED = ("bleu", "bleurt", "cosine", "loss")
+CLEAR_LOSS_MARGIN = 0.5
+METHOD = (
+    "Greedy decoding from the posterior's mean. BLEU-1 is the mean over sentences and BLEU-4 is over the "
+    "corpus. Loss is in nats per token of each model's own vocabulary, so it compares within a model only. "
+    "In brackets: the control, with each sentence given another's latent vector. TFLOP is training compute. "
+    "The CSV has 95% intervals and the published values."
+)
+FURTHER = {
+    "meaning": ("Meaning alone", "Meaning alone: BLEU-1 / BLEU-4 / loss with the word code set to zero."),
+    "sampled": ("Sampled z", "Sampled z: BLEU-1 / BLEU-4 from a draw from the posterior."),
+    "retrieval": (
+        "Retrieval",
+        "Retrieval: BLEU-1 / BLEU-4 of the training sentence that is nearest by cosine.",
+    ),
+    "novel": (
+        "Novel",
+        f"Novel: BLEU-1 / BLEU-4 / loss on sentences whose words have a Jaccard index below {NEAR_DUPLICATE} "
+        "with every training sentence's.",
+    ),
+}
+
+
+def write_table2(
+    path: Path, results: Path, scores: Sequence[Path], scale: str, seed: int, split: str = "test"
+) -> None:
+    """`scores` has one record for each corpus, in a folder of its name."""
+    rows, notes = [], [METHOD]
+    for score_file in scores:
+        corpus, record = score_file.parent.name, read_record(score_file)
+        data = read_record(results / "corpora" / corpus / "corpus.json")
+        found = []
+        for name, values in record["runs"].items():
+            run = Reconstructions.read(source := results / "reconstructions" / corpus / f"{name}.json")
+            row = model_columns(results / "models" / corpus / name) | _measured(run, values, seed)
+            row |= _further(run, values, seed) | {"split": split, "cell_sources": [str(source)]}
+            row |= {key: record[key] for key in ("cosine_model", "bleurt_checkpoint")}
+            paper = published_row("table2", row, data["dataset"])
+            row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
+            found.append((row, _notes(row, run, record["bleurt_missing"])))
+        found.sort(key=lambda each: paper_order(each[0]))
+        rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
+        count = max(row["test_sentences"] for row, _ in found)
+        notes.append(
+            f"{corpus}: {count:,} {split} sentences of {data['source']}. Cosine: {record['cosine_model']}."
+        )
+        notes += _grouped(corpus, found)
+    notes += [text for kind, (_, text) in FURTHER.items() if any(f"bleu1_{kind}" in row for row in rows)]
+    caption = with_scale(f"Table 2: reconstruction of {split} sentences.", scale)
+    write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes + recipe_notes(rows))
+
+
+def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
+    scores = {name: np.array(each) for name, each in values.items()}
+    scores |= {"loss": np.array(run.loss), "loss_shuffled": np.array(run.loss_shuffled)}
+
+    def summary(name: str) -> float | None:
+        if name not in scores:
+            return None
+        if name.startswith("bleu4"):
+            return corpus_bleu4(scores[name])
+        return scores[name].sum() / sum(run.tokens) if name.startswith("loss") else scores[name].mean()
+
+    bounds = {
+        name: mean_interval(scores.get(name, []), seed) for name in SCORES if name not in ("bleu4", "loss")
+    }
+    bounds["bleu4"] = interval(lambda rows: corpus_bleu4(scores["bleu4"][rows]), len(run.tokens), seed)
+    bounds["loss"] = ratio_interval(run.loss, run.tokens, seed)
+    bounds["kl"] = mean_interval(run.kl, seed)
+    gains = (
+        mean_interval(scores["bleu1"] - scores["bleu1_shuffled"], seed),
+        ratio_interval(scores["loss_shuffled"] - scores["loss"], run.tokens, seed),
+    )
+    return {
+        "test_sentences": len(run.references),
+        **{name: summary(name) for name in SCORES},
+        "kl": np.mean(run.kl),
+        "active_units": run.active_units,
+        **{f"{name}_shuffled": summary(f"{name}_shuffled") for name in SCORES},
+        "beats_control": all(low > 0 for low, _ in gains),
+        **{key: each for name in (*SCORES, "kl") for key, each in bounds[name].columns(name).items()},
+    }
+
+
+def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
+    """The columns that only some models or settings have."""
+
+    def summary(source: str, rows: np.ndarray, name: str) -> dict[str, float]:
+        found = {
+            f"bleu1_{name}": np.array(values[f"bleu1{source}"])[rows].mean(),
+            f"bleu4_{name}": corpus_bleu4(np.array(values[f"bleu4{source}"])[rows]),
+        }
+        if losses := getattr(run, f"loss{source}", None):
+            found[f"loss_{name}"] = np.array(losses)[rows].sum() / np.array(run.tokens)[rows].sum()
+        return found
+
+    row: dict[str, Any] = {}
+    for kind in ("meaning", "sampled", "retrieval"):
+        if f"bleu1_{kind}" in values:
+            row |= summary(f"_{kind}", np.arange(len(run.tokens)), kind)
+            row |= mean_interval(values[f"bleu1_{kind}"], seed).columns(f"bleu1_{kind}")
+    if "novel" in values:
+        row["novel_sentences"] = len(novel := np.flatnonzero(values["novel"]))
+        if len(novel):
+            row |= summary("", novel, "novel") | summary("_retrieval", novel, "novel_retrieval")
+    return row
+
+
+def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None) -> list[str]:
+    notes = []
+    if not row["beats_control"]:
+        notes.append("DOES NOT YET BEAT ITS CONTROL: BLEU-1, loss or both are no better")
+    elif row["loss_shuffled"] - row["loss"] < CLEAR_LOSS_MARGIN:
+        notes.append(f"loss is less than {CLEAR_LOSS_MARGIN} below its control")
+    if row["encoder"] == row["cosine_model"]:
+        notes.append("cosine is not independent: it comes from this model's own encoder")
+    if "bleu1_meaning" in row:
+        notes.append("its z also codes the tokens themselves, so compare other models with `meaning alone`")
+    if row["decoder"].startswith("LSTM"):
+        notes.append("loss is per word, with rare words as <unk>")
+    if row["train_too_long"]:
+        notes.append(f"{row['train_too_long']:,} training sentences over max_tokens left out")
+    if run.too_long:
+        notes.append(f"{run.too_long} test sentences over max_tokens left out")
+    if run.cut_off:
+        notes.append(f"{run.cut_off} outputs ran on until max_tokens")
+    if bleurt_missing:
+        notes.append(
+            f"BLEURT is empty: {bleurt_missing}. To fill it without retraining, set "
+            "reconstruction.bleurt.checkpoint, or retry with `--forcerun fetch_optional_backbone`"
+        )
+    return notes
+
+
+def _grouped(corpus: str, found: list[tuple[dict[str, Any], list[str]]]) -> list[str]:
+    """Each distinct note once, after the models that it concerns."""
+    lines = []
+    for note in dict.fromkeys(note for _, own in found for note in own):
+        others = {model_title(row) for row, own in found if note not in own}
+        titles = [
+            run_title(row) if model_title(row) in others else model_title(row)
+            for row, own in found
+            if note in own
+        ]
+        who = f", {'; '.join(dict.fromkeys(titles))}" if others else ""
+        lines.append(f"{corpus}{who}: {note}.")
+    return lines
+
+
+def _cells(row: dict[str, Any]) -> dict[str, str]:
+    shown = {"BLEU-1": "bleu1", "BLEU-4": "bleu4", "BLEURT": "bleurt", "Cosine": "cosine", "Loss": "loss"}
+    further = {
+        title: " / ".join(number(row[key]) for name in SCORES if (key := f"{name}_{kind}") in row)
+        for kind, (title, _) in FURTHER.items()
+        if f"bleu1_{kind}" in row
+    }
+    return {title: with_control(row, name) for title, name in shown.items()} | {
+        **further,
+        "KL": number(row["kl"], 1),
+        "TFLOP": number(row["train_tflop"], 1),
+        "Beats control": "yes" if row["beats_control"] else "NO",
+    }

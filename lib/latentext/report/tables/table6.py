@@ -1,0 +1,102 @@
+"""Table 6: interpolation smoothness."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latentext.metrics.bootstrap import interval, mean_interval
+from latentext.report.tables.models import (
+    by_model_and_corpus,
+    model_columns,
+    number,
+    paper_order,
+    published_row,
+)
+from latentext.report.tables.writing import with_scale, write_table
+from latentext.storage.files import read_record
+
+METHOD = (
+    "Smoothness is the Word Mover's Distance between a path's ends over the sum of its ten steps, with a 95% "
+    "interval. A single jump scores a perfect 1, so read it with the distinct sentences among the eleven and "
+    "the largest step's share. A path that never moves is undefined and left out of the means. The control "
+    "keeps each path's ends and takes its other sentences from other paths. The matched control does so with "
+    "as many distinct sentences as the path itself has."
+)
+
+
+def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, seed: int) -> None:
+    rows, notes = [], [METHOD]
+    for score_file in scores:
+        corpus, record = score_file.parent.name, read_record(score_file)
+        data = read_record(results / "corpora" / corpus / "corpus.json")
+        found = []
+        for name, run in record["runs"].items():
+            row = model_columns(results / "models" / corpus / name) | _measured(run, seed)
+            row |= {"distance": record["distance"], "data": data["source"]}
+            row["published_smoothness"] = published_row("table6", row, data["dataset"]).get("smoothness")
+            found.append(row | {"notes": "; ".join(filter(None, [scale, *_notes(row, run)]))})
+        rows += sorted(found, key=paper_order)
+        count = max(row["paths"] for row in found)
+        for row in (row for row in found if row["paths"] < count):
+            row["notes"] += f"; {count - row['paths']} pairs over max_tokens left out"
+            notes.append(f"{corpus}, {row['name']}: only {row['paths']} pairs are within max_tokens.")
+        notes.append(
+            f"{corpus}: {count} {found[0]['interpolation']} paths; distance from {record['distance']}."
+        )
+    caption = with_scale("Table 6: interpolation smoothness between test sentences.", scale)
+    write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes)
+
+
+def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:
+    def defined(name: str, paths: str = "paths") -> list[float]:
+        return [path[name] for path in run[paths] if path[name] is not None]
+
+    values = {name: defined(name) for name in ("smoothness", "distinct_sentences", "largest_step_share")}
+    row: dict[str, Any] = {"interpolation": "spherical" if run["spherical"] else "linear"}
+    row["paths"] = len(run["paths"])
+    row["undefined_paths"] = len(run["paths"]) - len(values["smoothness"])
+    values["smoothness_shuffled"] = defined("smoothness", "control")
+    values["smoothness_matched"] = defined("smoothness", "matched")
+    pairs = (
+        (own["smoothness"], other["smoothness"])
+        for own, other in zip(run["paths"], run["matched"], strict=False)
+    )
+    values["matched_gain"] = [own - other for own, other in pairs if own is not None and other is not None]
+    for name, each in values.items():
+        row[name] = np.mean(each) if each else None
+        row |= mean_interval(each, seed).columns(name)
+    # Over all paths, the undefined among them, so that two models' resamples pair up.
+    every = np.array([path["smoothness"] for path in run["paths"]], float)
+
+    def defined_mean(rows: np.ndarray) -> float | None:
+        return np.nanmean(every[rows]) if np.isfinite(every[rows]).any() else None
+
+    return row | interval(defined_mean, len(every), seed).columns("smoothness")
+
+
+def _notes(row: dict[str, Any], run: dict[str, Any]) -> list[str]:
+    notes = []
+    if row["smoothness"] is None:
+        notes.append("smoothness is undefined: no path moves")
+    elif row["largest_step_share"] > 0.5:
+        notes.append("one jump makes up most of a path, which inflates smoothness")
+    if row["smoothness_shuffled"] is None:
+        notes.append("the control is undefined: it needs two paths that differ")
+    if run["cut_off"]:
+        notes.append(f"{run['cut_off']} sentences cut off at max_tokens")
+    return notes
+
+
+def _cells(row: dict[str, Any]) -> dict[str, str]:
+    bounds = f" [{number(row['smoothness_low'])}, {number(row['smoothness_high'])}]"
+    return {
+        "Smoothness": "" if row["smoothness"] is None else number(row["smoothness"]) + bounds,
+        "Control": number(row["smoothness_shuffled"]),
+        "Matched control": number(row["smoothness_matched"]),
+        "Distinct": number(row["distinct_sentences"], 1),
+        "Largest step": number(row["largest_step_share"]),
+        "Undefined": str(row["undefined_paths"]),
+        "Published": number(row["published_smoothness"]),
+    }

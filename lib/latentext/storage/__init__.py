@@ -1,0 +1,1 @@
+"""Atomic files, stored folders, checked records and pretrained backbones."""

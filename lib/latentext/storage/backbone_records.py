@@ -1,0 +1,72 @@
+"""The workflow's record of each pretrained model: which exact one it is, or why it could not be had."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from latentext.errors import LatentextError
+from latentext.storage.backbones import Backbone, fetch
+from latentext.storage.files import file_facts, read_record, write_record
+
+TINY = "tiny:"
+
+
+def write_backbone_record(name: str, record: Path, optional: bool = False, attempt: int = 0) -> str:
+    """Fetch the model, and return a line for the log."""
+    try:
+        backbone = _build_tiny(name, record) if name.startswith(TINY) else fetch(name)
+    except LatentextError as error:
+        if not optional:
+            raise
+        write_record(record, {"name": name, "missing": str(error), "attempt": attempt})
+        return f"going on without it: {error}"
+    files = _local_files(name, record)
+    write_record(record, backbone.as_record(record.parent) | {"attempt": attempt, "files": files})
+    return f"{name}: {backbone.revision or backbone.path}"
+
+
+def why_missing(record: Path) -> str | None:
+    return read_record(record).get("missing")
+
+
+def folder_digest(name: str, record: Path) -> str:
+    """Changes when the content of a model in a local folder does."""
+    hashes = {file: facts["sha256"] for file, facts in _local_files(name, record).items()}
+    return hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:16]
+
+
+def attempt_number(name: str, record: Path) -> int:
+    """Rises when a model that was missing has since arrived on this machine, and at no other time."""
+    earlier = _earlier(record)
+    if "missing" in earlier:
+        try:
+            fetch(name, offline=True)
+        except LatentextError:
+            return earlier["attempt"]
+        return earlier["attempt"] + 1
+    return earlier.get("attempt", 0)
+
+
+def _earlier(record: Path) -> dict[str, Any]:
+    try:
+        return read_record(record)
+    except LatentextError:
+        return {}
+
+
+def _local_files(name: str, record: Path) -> dict[str, dict[str, Any]]:
+    folder, known = Path(name).expanduser(), _earlier(record).get("files", {})
+    if not folder.is_dir():
+        return {}
+    paths = [*folder.glob("*.json"), *folder.rglob("*.safetensors")]
+    names = sorted(path.relative_to(folder).as_posix() for path in paths)
+    return {file: file_facts(folder / file, known.get(file, {})) for file in names}
+
+
+def _build_tiny(name: str, record: Path) -> Backbone:
+    from latentext.storage.tiny_backbones import build_tiny
+
+    folder = record.with_name(f"{record.stem.replace('%3A', '-')}-files")
+    build_tiny(name.removeprefix(TINY), folder)
+    return Backbone(name, path=str(folder.resolve()))

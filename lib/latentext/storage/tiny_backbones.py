@@ -1,0 +1,110 @@
+"""Tiny random models in the layouts of real ones, for the smoke preset and tests. They know nothing."""
+
+import json
+import string
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors.torch import save_file
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+from latentext.errors import LatentextError
+from latentext.storage.schema import suggestion
+
+WIDTH = 32
+POSITIONS = 256
+_LAYERS = {
+    "hidden_size": WIDTH,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "max_position_embeddings": POSITIONS,
+    # Ten times the usual, or a frozen model could not make one token much likelier than another.
+    "initializer_range": 0.2,
+}
+_WIDE = {"intermediate_size": 2 * WIDTH}
+DECODERS: dict[str, tuple[str, dict[str, Any]]] = {
+    "llama": ("llama", _WIDE | {"num_key_value_heads": 4, "tie_word_embeddings": False}),
+    "llama-gqa": ("llama", _WIDE | {"num_key_value_heads": 2, "tie_word_embeddings": True}),
+    "qwen2": ("qwen2", _WIDE | {"num_key_value_heads": 1}),
+    "mistral": ("mistral", _WIDE | {"num_key_value_heads": 2, "head_dim": 16, "sliding_window": POSITIONS}),
+    "gpt2": ("gpt2", {}),
+}
+KINDS = [*DECODERS, "bert", "bleurt", "openai-gpt", "sentence-t5"]
+
+
+def build_tiny(kind: str, folder: Path) -> Path:
+    if kind not in KINDS:
+        raise LatentextError(f"there is no tiny model '{kind}'; {suggestion(kind, KINDS)}")
+    transformers.logging.disable_progress_bar()
+    folder.mkdir(parents=True, exist_ok=True)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        if kind in DECODERS:
+            tokenizer, (family, options) = _byte_tokenizer(), DECODERS[kind]
+            special = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
+            options = _LAYERS | options | special | {"vocab_size": len(tokenizer)}
+            config = transformers.AutoConfig.for_model(family, **options)
+            model = transformers.AutoModelForCausalLM.from_config(config)
+        elif kind == "openai-gpt":
+            tokenizer = _byte_tokenizer()
+            model = transformers.OpenAIGPTModel(
+                transformers.OpenAIGPTConfig(vocab_size=len(tokenizer), **_LAYERS)
+            )
+        elif kind == "sentence-t5":
+            tokenizer = _letter_tokenizer()
+            sizes = {"d_model": WIDTH, "d_kv": 8, "d_ff": WIDTH, "num_layers": 1, "num_heads": 4}
+            model = transformers.T5EncoderModel(transformers.T5Config(vocab_size=len(tokenizer), **sizes))
+            _add_sentence_modules(folder)
+        else:
+            tokenizer = _letter_tokenizer()
+            config = transformers.BertConfig(vocab_size=len(tokenizer), num_labels=1, **_LAYERS, **_WIDE)
+            build = transformers.BertModel if kind == "bert" else transformers.BertForSequenceClassification
+            model = build(config)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def _byte_tokenizer() -> Any:
+    """Bytes, with each letter also merged into the space before it."""
+    merges = [("Ġ", letter) for letter in string.ascii_lowercase]
+    pieces = ["<|endoftext|>", *sorted(pre_tokenizers.ByteLevel.alphabet()), *map("".join, merges)]
+    tokenizer = Tokenizer(models.BPE({piece: index for index, piece in enumerate(pieces)}, merges))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, bos_token=pieces[0], eos_token=pieces[0]
+    )
+
+
+def _letter_tokenizer() -> Any:
+    letters = string.ascii_lowercase + string.digits
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *letters]
+    pieces += [f"##{letter}" for letter in letters]
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    return transformers.BertTokenizer(vocab=vocabulary, model_max_length=POSITIONS)
+
+
+def _add_sentence_modules(folder: Path) -> None:
+    """Mean pooling, a dense layer without bias and normalisation, as sentence-t5 is published."""
+    paths = {"Transformer": "", "Pooling": "1_Pooling", "Dense": "2_Dense", "Normalize": "3_Normalize"}
+    files = {
+        "modules.json": [
+            {"idx": index, "name": str(index), "path": path, "type": f"sentence_transformers.models.{module}"}
+            for index, (module, path) in enumerate(paths.items())
+        ],
+        "sentence_bert_config.json": {"max_seq_length": POSITIONS, "do_lower_case": False},
+        "1_Pooling/config.json": {"word_embedding_dimension": WIDTH, "pooling_mode_mean_tokens": True},
+        "2_Dense/config.json": {
+            "in_features": WIDTH,
+            "out_features": 24,
+            "bias": False,
+            "activation_function": "torch.nn.modules.linear.Identity",
+        },
+    }
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(json.dumps(content), encoding="utf-8")
+    save_file({"linear.weight": torch.randn(24, WIDTH)}, folder / "2_Dense/model.safetensors")

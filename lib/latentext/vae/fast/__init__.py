@@ -1,0 +1,1 @@
+"""Speed-ups, which are applied to a finished network."""
