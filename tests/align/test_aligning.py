@@ -64,7 +64,7 @@ def test_a_saved_aligner_aligns_new_text(command, tmp_path):
     ]
 
     (tmp_path / "mine/aligner.safetensors").write_bytes(b"cut")
-    assert "missing or damaged" in command("align", "-", "--model", tmp_path / "mine", given=given)[0]
+    assert "missing or truncated" in command("align", "-", "--model", tmp_path / "mine", given=given)[0]
     (tmp_path / "mine/aligner.json").write_text('{"format_version": 99}')
     assert "upgrade latentext" in command("align", "-", "--model", tmp_path / "mine", given=given)[0]
 

@@ -51,7 +51,7 @@ def test_bad_input_gets_one_line(command, flow_folder, tmp_path):
     alone = shutil.copytree(flow_folder, tmp_path / "alone")
     assert "copy the two together" in command("define", alone, "fox")[0]
     (alone / "flow.safetensors").write_bytes(b"")
-    assert "missing or damaged" in command("define", alone, "fox")[0]
+    assert "missing or truncated" in command("define", alone, "fox")[0]
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from latentext.align.settings import CountSettings, EmbedAlignSettings
-from latentext.errors import LatentextError
-from latentext.storage.files import atomic_path, read_record, sha256, write_arrays, write_record
+from latentext.storage.folder import ALIGNER
 from latentext.storage.schema import Settings
 
-FORMAT_VERSION = 1
-ALIGNER_FILE = "aligner.json"
-ARRAYS_FILE = "aligner.safetensors"
+ALIGNER_FILE = ALIGNER.description_file
 
 
 class _Stored(Settings):
@@ -44,7 +41,6 @@ class StoredEmbedAlign(_Stored):
 
 
 class _Record(Settings):
-    format_version: int
     arrays_sha256: str
     aligner: Annotated[StoredCounts | StoredEmbedAlign, Field(discriminator="family")]
 
@@ -52,27 +48,15 @@ class _Record(Settings):
 def write_aligner(
     folder: Path, about: StoredCounts | StoredEmbedAlign, arrays: Mapping[str, np.ndarray]
 ) -> None:
-    # Both are written before either replaces an older one, which a full disk would otherwise leave in halves.
-    with atomic_path(folder / ARRAYS_FILE) as temporary:
-        record = {"arrays_sha256": write_arrays(temporary, arrays), "aligner": about.model_dump(mode="json")}
-        write_record(folder / ALIGNER_FILE, record, FORMAT_VERSION)
+    record = about.model_dump(mode="json")
+    ALIGNER.write(folder, lambda weights: {"arrays_sha256": weights, "aligner": record}, arrays)
 
 
 def read_aligner(place: Path) -> tuple[Path, StoredCounts | StoredEmbedAlign, dict[str, np.ndarray]]:
     """The folder, its description and its arrays. `place` may also be the aligner.json."""
-    from safetensors.numpy import load_file
-
-    folder = place.parent if place.name == ALIGNER_FILE else place
-    path, arrays = folder / ALIGNER_FILE, folder / ARRAYS_FILE
-    if not path.is_file():
-        problem = f"has no {ALIGNER_FILE}" if folder.exists() else "does not exist"
-        raise LatentextError(
-            f"{folder} {problem}; name an aligner's folder, such as results/models/en-fr/embedalign-seed0"
-        )
-    record = _Record.parse(read_record(path, FORMAT_VERSION), str(path))
-    if not arrays.is_file() or sha256(arrays) != record.arrays_sha256:
-        raise LatentextError(f"{arrays} is missing or damaged; copy the aligner's folder again or retrain it")
-    return folder, record.aligner, load_file(arrays)
+    folder = ALIGNER.find(place)
+    record = _Record.parse(ALIGNER.read_description(folder), str(folder / ALIGNER_FILE))
+    return folder, record.aligner, ALIGNER.read_weights(folder, record.arrays_sha256)
 
 
 def about_embedalign(models: Sequence[StoredEmbedAlign]) -> dict[str, Any]:

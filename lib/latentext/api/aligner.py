@@ -90,7 +90,7 @@ class Aligner:
                 raise LatentextError(
                     f"{folder} knows several languages; name the pair: {' or '.join(about.pairs)}"
                 )
-            model = restore_embedalign(about, arrays, checkpoint, device)
+            model = restore_embedalign(folder, about, arrays, checkpoint, device)
             model.language = about.pairs.index(pair) if pair else 0
             return model
 

@@ -3,22 +3,23 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from latentext.errors import LatentextError
-from latentext.flow.description import FLOW_WEIGHTS, FlowDescription, find_flow
+from latentext.flow.description import FlowDescription, find_flow
 from latentext.flow.network import InvertibleNetwork
 from latentext.flow.settings import InvertibleSettings
-from latentext.storage.files import sha256, write_arrays
-from latentext.vae.description import WEIGHTS_FILE
+from latentext.storage.files import sha256
+from latentext.storage.folder import AUTOENCODER, FLOW
+from latentext.storage.networks import named_under, restore_network
 
 ROWS_AT_ONCE = 4096
 
 
-def _stored(settings: InvertibleSettings) -> list[str]:
+def _directions(settings: InvertibleSettings) -> list[str]:
     return ["forward"] if settings.joint else ["forward", "reverse"]
 
 
@@ -33,20 +34,24 @@ def write_flow(
 ) -> None:
     arrays = {
         f"{direction}.{name}": tensor.numpy()
-        for direction in _stored(settings)
+        for direction in _directions(settings)
         for name, tensor in networks[direction].state_dict().items()
     }
-    FlowDescription(
-        settings=settings,
-        vectors=vectors,
-        word_size=networks["forward"].word_size,
-        latent_size=networks["forward"].latent_size,
-        trained_on=list(trained_on),
-        autoencoder=os.path.relpath(autoencoder.resolve(), folder.resolve()),
-        autoencoder_sha256=sha256(autoencoder / WEIGHTS_FILE),
-        weights_sha256=write_arrays(folder / FLOW_WEIGHTS, arrays | {"word_vectors": vocabulary[1]}),
-        words=vocabulary[0],
-    ).write(folder)
+
+    def describe(weights_sha256: str) -> dict[str, Any]:
+        return FlowDescription(
+            settings=settings,
+            vectors=vectors,
+            word_size=networks["forward"].word_size,
+            latent_size=networks["forward"].latent_size,
+            trained_on=list(trained_on),
+            autoencoder=os.path.relpath(autoencoder.resolve(), folder.resolve()),
+            autoencoder_sha256=sha256(autoencoder / AUTOENCODER.weights_file),
+            weights_sha256=weights_sha256,
+            words=vocabulary[0],
+        ).model_dump(mode="json")
+
+    FLOW.write(folder, describe, arrays | {"word_vectors": vocabulary[1]})
 
 
 class TrainedFlow:
@@ -54,16 +59,17 @@ class TrainedFlow:
 
     def __init__(self, place: Path) -> None:
         self.folder, self.description = folder, about = find_flow(place)
-        path = folder / FLOW_WEIGHTS
-        if not path.is_file() or sha256(path) != about.weights_sha256:
-            raise LatentextError(f"{path} is missing or damaged; copy the flow's folder again or retrain it")
-        tensors = load_file(path)
-        self.word_vectors = tensors.pop("word_vectors").numpy()
+        arrays = FLOW.read_weights(folder, about.weights_sha256)
+        self.word_vectors = arrays["word_vectors"]
+        if self.word_vectors.shape != (len(about.words), about.word_size):
+            raise FLOW.misfit(folder)
         self.networks: dict[str, InvertibleNetwork] = {}
-        for direction in _stored(about.settings):
-            with torch.random.fork_rng(devices=[]):
-                network = InvertibleNetwork(about.word_size, about.latent_size, about.settings)
-            network.load_state_dict({name: tensors[f"{direction}.{name}"] for name in network.state_dict()})
+        for direction in _directions(about.settings):
+            network = restore_network(
+                lambda: InvertibleNetwork(about.word_size, about.latent_size, about.settings),
+                named_under(f"{direction}.", arrays),
+                FLOW.misfit(folder),
+            )
             self.networks[direction] = network.double().requires_grad_(False)
         self.networks.setdefault("reverse", self.networks["forward"])
 
@@ -77,7 +83,7 @@ class TrainedFlow:
 
     def autoencoder_folder(self) -> Path:
         folder = (self.folder.resolve() / self.description.autoencoder).resolve()
-        weights = folder / WEIGHTS_FILE
+        weights = folder / AUTOENCODER.weights_file
         if not weights.is_file() or sha256(weights) != self.description.autoencoder_sha256:
             raise LatentextError(
                 f"{folder} does not hold the autoencoder that {self.folder} was trained with; "

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,25 +12,37 @@ from typing import Any
 
 from latentext.errors import LatentextError
 
+_CAUSES = {
+    errno.ENOSPC: "the disk is full; free some space",
+    errno.EDQUOT: "your disk quota is used up; free some space",
+    errno.EROFS: "the disk is read-only; choose another place",
+}
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path, with the same suffix, that replaces `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.partial.{path.name}")
+    temporary = path.with_name(f".{os.getpid()}-{threading.get_native_id()}.partial.{path.name}")
+    with _plain_write_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            temporary.replace(path)
+        finally:
+            if temporary.exists():
+                temporary.unlink()
+
+
+@contextmanager
+def _plain_write_errors(path: Path) -> Iterator[None]:
     try:
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(path)
+        yield
     except OSError as error:
-        if error.errno == errno.ENOSPC:
-            raise LatentextError(
-                f"{path} could not be written, because the disk is full; free some space"
-            ) from None
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
+        if error.errno not in _CAUSES:
+            raise
+        raise LatentextError(f"{path} could not be written, because {_CAUSES[error.errno]}") from None
 
 
 def write_text(path: Path, text: str) -> None:
@@ -37,9 +50,13 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", newline="")
 
 
+def record_text(record: Mapping[str, Any], version: int = 1) -> str:
+    versioned = {"format_version": version, **record}
+    return json.dumps(versioned, ensure_ascii=False, indent=1, allow_nan=False) + "\n"
+
+
 def write_record(path: Path, record: Mapping[str, Any], version: int = 1) -> None:
-    stamped = {"format_version": version, **record}
-    write_text(path, json.dumps(stamped, ensure_ascii=False, indent=1, allow_nan=False) + "\n")
+    write_text(path, record_text(record, version))
 
 
 def read_record(path: Path, version: int = 1) -> dict[str, Any]:
@@ -48,7 +65,7 @@ def read_record(path: Path, version: int = 1) -> dict[str, Any]:
         record = json.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise LatentextError(f"{path} is missing; restore it or build it again") from None
-    except ValueError:
+    except (ValueError, RecursionError):
         raise LatentextError(f"{path} is truncated or not JSON; restore it or build it again") from None
     found = record.get("format_version") if isinstance(record, dict) else None
     if not isinstance(found, int):
@@ -60,12 +77,17 @@ def read_record(path: Path, version: int = 1) -> dict[str, Any]:
     return record
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Any]) -> str:
-    """Write NumPy arrays as safetensors, and return the file's hash."""
+def array_bytes(arrays: Mapping[str, Any]) -> bytes:
+    """NumPy arrays as safetensors."""
     from safetensors.numpy import save
 
+    return save({name: each if each.flags.c_contiguous else each.copy() for name, each in arrays.items()})
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> str:
+    """Returns the file's hash."""
     with atomic_path(path) as temporary:
-        temporary.write_bytes(save({name: array.copy(order="C") for name, array in arrays.items()}))
+        temporary.write_bytes(array_bytes(arrays))
     return sha256(path)
 
 

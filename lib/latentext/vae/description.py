@@ -3,16 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from latentext.errors import LatentextError
 from latentext.storage.backbones import Backbone, fetch, hub_file
-from latentext.storage.files import read_record, write_record
+from latentext.storage.folder import AUTOENCODER
 from latentext.storage.schema import Settings
-from latentext.vae.settings import ModelSettings, parse_model
+from latentext.vae.settings import LstmSettings, ModelSettings, parse_model
 
-FORMAT_VERSION = 1
-DESCRIPTION_FILE = "model.json"
-WEIGHTS_FILE = "weights.safetensors"
+DESCRIPTION_FILE = AUTOENCODER.description_file
+WEIGHTS_FILE = AUTOENCODER.weights_file
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def find_model_folder(name: str) -> Path:
     return folder
 
 
-def write_description(folder: Path, description: Description, weights_sha256: str) -> None:
+def description_record(folder: Path, description: Description, weights_sha256: str) -> dict[str, Any]:
     blueprint = description.blueprint
-    record = {
+    return {
         "settings": blueprint.settings.model_dump(mode="json"),
         "backbones": {role: backbone.as_record(folder) for role, backbone in blueprint.backbones.items()},
         "training": description.training.model_dump(),
@@ -71,20 +71,14 @@ def write_description(folder: Path, description: Description, weights_sha256: st
         "style_prefix": blueprint.style_prefix,
         "vocabulary": blueprint.vocabulary,
     }
-    write_record(folder / DESCRIPTION_FILE, record, FORMAT_VERSION)
 
 
 def read_description(folder: Path) -> Description:
-    path = folder / DESCRIPTION_FILE
-    if not path.is_file():
-        problem = f"has no {DESCRIPTION_FILE}" if folder.exists() else "does not exist"
-        raise LatentextError(
-            f"{folder} {problem}; name a model folder, such as results/models/wordnet/llamavae-beta0.0"
-        )
-    record = read_record(path, FORMAT_VERSION)
+    path, record = folder / DESCRIPTION_FILE, AUTOENCODER.read_description(folder)
     try:
-        backbones = {role: Backbone.from_record(entry, folder) for role, entry in record["backbones"].items()}
         settings = parse_model(record["settings"], str(path))
+        roles = () if isinstance(settings, LstmSettings) else ("encoder", "decoder")
+        backbones = {role: Backbone.from_record(record["backbones"][role], folder) for role in roles}
         blueprint = Blueprint(settings, backbones, list(record["style_prefix"]), list(record["vocabulary"]))
         return Description(blueprint, TrainingRecord.parse(record["training"], str(path)))
     except (KeyError, TypeError, AttributeError) as error:

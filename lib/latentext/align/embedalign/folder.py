@@ -1,17 +1,18 @@
-"""EmbedAlign, to and from its folder. It keeps up to two checkpoints."""
+"""EmbedAlign, to and from its folder. It keeps up to two sets of weights."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import torch
 
 from latentext.align.embedalign.aligner import NeuralAligner
 from latentext.align.embedalign.fit import Fitted
 from latentext.align.embedalign.network import EmbedAlign
 from latentext.align.folder import StoredEmbedAlign, write_aligner
 from latentext.data.readers.parallel import FIRST_WORD
+from latentext.storage.folder import ALIGNER
+from latentext.storage.networks import named_under, restore_network
 from latentext.training.devices import choose_device
 
 Selection = Literal["bound", "aer"]
@@ -34,8 +35,8 @@ def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], s
         validation_loss=min(checks) if model.network.settings.training.keep_best else checks[-1],
     )
     arrays = {
-        f"{checkpoint}.{name}": tensor.cpu().numpy()
-        for checkpoint, network in networks.items()
+        f"{selection}.{name}": tensor.cpu().numpy()
+        for selection, network in networks.items()
         if network
         for name, tensor in network.state_dict().items()
     }
@@ -43,17 +44,17 @@ def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], s
 
 
 def restore_embedalign(
-    about: StoredEmbedAlign, arrays: Mapping[str, np.ndarray], checkpoint: Selection, device: str
+    folder: Path, about: StoredEmbedAlign, arrays: Mapping[str, np.ndarray], selection: Selection, device: str
 ) -> NeuralAligner:
-    """Without validation links there is only the checkpoint with the best bound."""
+    """Without validation links there is only the set with the best bound."""
     sources, *targets = (
         FIRST_WORD + len(words) for words in [about.source_vocabulary, *about.target_vocabularies]
     )
-    with torch.random.fork_rng(devices=[]):
-        network = EmbedAlign(about.settings, sources, targets)
-    prefix = checkpoint if f"{checkpoint}.embeddings.weight" in arrays else "bound"
-    network.load_state_dict(
-        {name: torch.from_numpy(arrays[f"{prefix}.{name}"]) for name in network.state_dict()}
+    prefix = selection if f"{selection}.embeddings.weight" in arrays else "bound"
+    network = restore_network(
+        lambda: EmbedAlign(about.settings, sources, targets),
+        named_under(f"{prefix}.", arrays),
+        ALIGNER.misfit(folder),
     )
     network.to(choose_device(device)).eval().requires_grad_(False)
     return NeuralAligner(network, about.source_vocabulary, about.target_vocabularies)

@@ -12,7 +12,7 @@ from latentext import load, load_flow
 from latentext.data.readers.sentences import read_sentences
 from latentext.data.settings import CorpusSettings
 from latentext.errors import LatentextError
-from latentext.flow.description import FLOW_FILE
+from latentext.storage.folder import FLOW
 from latentext.vae.description import DESCRIPTION_FILE, WEIGHTS_FILE, find_model_folder
 
 if TYPE_CHECKING:
@@ -31,7 +31,9 @@ class OfferedModels:
                 found.items(), key=lambda item: ("flows" in item[1].parts, "llamavae" not in item[0], item[0])
             )
         )
-        flows = (path.parent for place in places for path in Path(place).expanduser().rglob(FLOW_FILE))
+        flows = (
+            path.parent for place in places for path in Path(place).expanduser().rglob(FLOW.description_file)
+        )
         self.flow_folders = {
             str(folder): folder for folder in sorted(flows, key=lambda path: (path.name, path))
         }

@@ -29,13 +29,12 @@ def open_word_model(
     own_file: Path | None,
 ) -> WordModel:
     if files[0].name == ALIGNER_FILE:
-        stored = [
-            (about, arrays)
-            for _, about, arrays in map(read_aligner, files)
-            if isinstance(about, StoredEmbedAlign)
+        stored = [read_aligner(file) for file in files]
+        models = [
+            (folder, about, arrays) for folder, about, arrays in stored if isinstance(about, StoredEmbedAlign)
         ]
-        encoders = [restore_embedalign(about, arrays, checkpoint, str(device)) for about, arrays in stored]
-        return WordModel(list(encoders), about_embedalign([about for about, _ in stored]))
+        encoders = [restore_embedalign(*model, checkpoint, str(device)) for model in models]
+        return WordModel(list(encoders), about_embedalign([about for _, about, _ in models]))
     about = StoredRepresentation.read(files[0])
     settings = about.settings
     layer = getattr(settings, "layer", -1)
