@@ -14,7 +14,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from latentext.data.readers.sentences import clean, read_columns, read_items, read_sentences
+from latentext.data.build.sentence_filter import read_sentences
+from latentext.data.readers.sentences import clean, read_columns, read_items
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from latentext.baselines.dictionary_vectors import with_vectors
 from latentext.data.build.dictionary_files import dictionary_from_files
+from latentext.data.build.dictionary_splits import split_by_word
 from latentext.data.build.wordnet_dictionary import select_entries
 from latentext.data.catalog.corpora import Synset
 from latentext.data.catalog.dictionaries import DictionarySettings
-from latentext.data.dictionary import Dictionary, Entry, split_by_word
+from latentext.data.dictionary import Dictionary, Entry
 from latentext.errors import LatentextError
 from training_support import CPU
 

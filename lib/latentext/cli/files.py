@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
-from latentext.data.readers.sentences import read_items, read_sentences
+from latentext.data.build.sentence_filter import read_sentences
+from latentext.data.readers.sentences import read_items
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.description import find_model_folder

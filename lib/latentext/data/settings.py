@@ -1,60 +1,15 @@
 """The `data` and `corpora` sections of the config."""
 
-import os
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from latentext.data.catalog.corpora import CORPORA
-from latentext.storage.schema import Settings, suggestion
+from latentext.data.readers.settings import FileSettings
+from latentext.data.store import DataSettings
+from latentext.storage.schema import suggestion
 
-Format = Literal["text", "csv", "tsv", "jsonl", "parquet"]
-
-
-def _known_encoding(encoding: str | None) -> str | None:
-    try:
-        "a".encode("utf-8" if encoding is None else encoding)
-    except (LookupError, UnicodeError):
-        raise ValueError(f"unknown encoding '{encoding}'; use a name such as utf-8 or cp1252") from None
-    return encoding
-
-
-Encoding = Annotated[str | None, AfterValidator(_known_encoding)]
-
-
-class DataSettings(Settings):
-    local: str | None = None
-    """A folder of datasets, tried before any download. Falls back to `LATENTEXT_DATA`."""
-    dir: str = "data"
-    """Where downloads are kept."""
-
-    def local_folder(self) -> Path | None:
-        folder = self.local or os.environ.get("LATENTEXT_DATA")
-        return Path(folder).expanduser().absolute() if folder else None
-
-
-class FileSettings(Settings):
-    """How to read a user's file. What is left out is detected."""
-
-    column: str | None = Field(None, coerce_numbers_to_str=True)
-    """The column or JSON key with the text; a number counts from 1 in a CSV or TSV with no header. By default
-    `text`, `sentence` or their plurals, and `gloss` in a dictionary."""
-    format: Format | None = None
-    """By default from the file's suffix."""
-    encoding: Encoding = None
-    """Such as `cp1251`; detected if unset."""
-    delimiter: str | None = None
-    """One character, or `tab`; detected if unset."""
-
-    @field_validator("delimiter")
-    @classmethod
-    def _one_character(cls, delimiter: str | None) -> str | None:
-        if delimiter in ("tab", "\\t"):
-            return "\t"
-        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
-            raise ValueError(f"give one character, such as ';', or 'tab', not {delimiter!r}")
-        return delimiter
+__all__ = ["CorpusSettings", "DataSettings", "FileSettings"]
 
 
 class CorpusSettings(FileSettings):

@@ -2,15 +2,27 @@
 
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 from latentext.data.declaration import Dataset
-from latentext.data.settings import DataSettings
 from latentext.errors import LatentextError
 from latentext.storage.files import file_facts, read_record, write_record
+from latentext.storage.schema import Settings
+
+
+class DataSettings(Settings):
+    local: str | None = None
+    """A folder of datasets, tried before any download. Falls back to `LATENTEXT_DATA`."""
+    dir: str = "data"
+    """Where downloads are kept."""
+
+    def local_folder(self) -> Path | None:
+        folder = self.local or os.environ.get("LATENTEXT_DATA")
+        return Path(folder).expanduser().absolute() if folder else None
 
 
 @dataclass(frozen=True)

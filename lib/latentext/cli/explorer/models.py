@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from latentext import load, load_flow
-from latentext.data.readers.sentences import read_sentences
+from latentext.data.build.sentence_filter import read_sentences
 from latentext.data.settings import CorpusSettings
 from latentext.errors import LatentextError
 from latentext.storage.folder import FLOW

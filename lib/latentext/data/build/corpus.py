@@ -4,8 +4,9 @@ import random
 from collections import Counter
 from pathlib import Path
 
+from latentext.data.build.sentence_filter import SentenceFilter
 from latentext.data.catalog.corpora import CORPORA
-from latentext.data.readers.sentences import SentenceFilter, read_items
+from latentext.data.readers.sentences import read_items
 from latentext.data.settings import CorpusSettings
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError

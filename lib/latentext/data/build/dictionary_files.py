@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from latentext.data.build.dictionary_splits import split_by_word
 from latentext.data.catalog.dictionaries import DictionarySettings
-from latentext.data.dictionary import Dictionary, Entry, split_by_word
+from latentext.data.dictionary import Dictionary, Entry
 from latentext.data.readers import codwoe
 from latentext.data.readers.sentences import read_columns
 from latentext.data.readers.word_vectors import load_word_vectors

@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from latentext.data.catalog.parallel import GOLD_SETS, PARALLEL_CORPORA
 from latentext.data.readers.links import LinkFormat
-from latentext.data.settings import Encoding
+from latentext.data.readers.settings import Encoding
 from latentext.storage.schema import Settings, suggestion
 
 LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]

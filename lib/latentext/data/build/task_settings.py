@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from latentext.data.catalog.sentence_tasks import PROBES
 from latentext.data.catalog.tasks import SIMILARITY_TASKS, TRANSFER_TASKS
-from latentext.data.settings import FileSettings
+from latentext.data.readers.settings import FileSettings
 from latentext.storage.schema import Settings
 
 Table = Literal["table3", "table4", "transfer"]

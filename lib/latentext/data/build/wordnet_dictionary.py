@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
+from latentext.data.build.dictionary_splits import split_by_word
 from latentext.data.catalog.corpora import Synset
 from latentext.data.catalog.dictionaries import DictionarySettings
-from latentext.data.dictionary import Entry, split_by_word, text_key
+from latentext.data.dictionary import Entry, text_key
 
 MOST_SENSES = 4
 """One vector has to stand for all of a word's senses."""

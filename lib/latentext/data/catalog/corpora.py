@@ -6,14 +6,12 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.lines import read_lines
+from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
-
-if TYPE_CHECKING:
-    from latentext.data.store import DatasetFiles
 
 _AUTHORS_LISTS = (
     "https://raw.githubusercontent.com/SnowYJ/T5VQVAE/cd8c58189d79987667623dab0b43b01c41e8bdb8"
@@ -139,7 +137,7 @@ class Dropped(NamedTuple):
     reason: str
 
 
-def read_synsets(files: "DatasetFiles") -> Iterator[Synset]:
+def read_synsets(files: DatasetFiles) -> Iterator[Synset]:
     for name, part_of_speech in _WORDNET_PARTS.items():
         for path in files.paths(name):
             for number, line in read_lines(path):
@@ -162,7 +160,7 @@ def _split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
     return gloss[:cut].strip(" ;:,"), tuple(example for example in examples if example.strip(";"))
 
 
-def read_explanations(files: "DatasetFiles", part: str) -> Iterator[Explanation]:
+def read_explanations(files: DatasetFiles, part: str) -> Iterator[Explanation]:
     """The authors' "train" or "test" list."""
     return read_roles(files.path({"train": "explanations_tr.txt", "test": "explanations_te.txt"}[part]))
 
@@ -177,7 +175,7 @@ def read_roles(path: Path) -> Iterator[Explanation]:
             raise LatentextError(f"{path}, line {number}: expected 'sentence & ROLES'; restore the file")
 
 
-def _tablestore(files: "DatasetFiles") -> Iterator[str | Dropped]:
+def _tablestore(files: DatasetFiles) -> Iterator[str | Dropped]:
     for path in files.paths("*.tsv"):
         rows = (line.split("\t") for _, line in read_lines(path))
         header = [name.strip() for name in next(rows, [])]
@@ -211,7 +209,7 @@ def _definition(sense: str) -> str | Dropped:
     return text if any(map(str.isalnum, text)) else ""
 
 
-def _wiktionary(files: "DatasetFiles") -> Iterator[str | Dropped]:
+def _wiktionary(files: DatasetFiles) -> Iterator[str | Dropped]:
     for path in files.paths("?/*.json"):
         try:
             senses = [
@@ -226,7 +224,7 @@ def _wiktionary(files: "DatasetFiles") -> Iterator[str | Dropped]:
         yield from map(_definition, senses)
 
 
-def _wikipedia(files: "DatasetFiles") -> Iterator[str]:
+def _wikipedia(files: DatasetFiles) -> Iterator[str]:
     for path in files.paths("*"):
         for number, line in read_lines(path):
             if line and "\t" not in line:
@@ -241,8 +239,8 @@ class BuiltinCorpus:
     dataset: Dataset
     paper_name: str
     """The corpus in the paper's Table 1 that this one is, or stands in for."""
-    sentences: Callable[["DatasetFiles"], Iterator[str | Dropped]]
-    test_sentences: Callable[["DatasetFiles"], Iterator[str]] | None = None
+    sentences: Callable[[DatasetFiles], Iterator[str | Dropped]]
+    test_sentences: Callable[[DatasetFiles], Iterator[str]] | None = None
     """For a dataset with a split of its own."""
 
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from latentext.data.declaration import Dataset, Download
-from latentext.data.settings import FileSettings
+from latentext.data.readers.settings import FileSettings
 from latentext.storage.schema import named_entries, suggestion
 
 CODWOE_VECTORS = ["sgns", "char", "electra"]

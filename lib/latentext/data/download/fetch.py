@@ -17,8 +17,7 @@ from filelock import FileLock
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.archives import BadDownload, unpack
 from latentext.data.download.package_index import PackageIndex, public_url
-from latentext.data.settings import DataSettings
-from latentext.data.store import DatasetFiles, find_files, shortfall
+from latentext.data.store import DatasetFiles, DataSettings, find_files, shortfall
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
 from latentext.storage.files import read_record, sha256, write_record

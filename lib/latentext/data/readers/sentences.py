@@ -1,17 +1,14 @@
 """The one reader of users' files: text, CSV, TSV, JSON Lines and Parquet, as a stream."""
 
-import hashlib
 import json
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from latentext.data.catalog.corpora import Dropped
 from latentext.data.readers.delimited import (
     SENTENCE_COLUMNS,
     Line,
@@ -21,7 +18,7 @@ from latentext.data.readers.delimited import (
     read_delimited,
 )
 from latentext.data.readers.lines import Opened, decode_lines, open_bytes, seekable
-from latentext.data.settings import CorpusSettings, FileSettings
+from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError, first_line
 
 _DETECT = FileSettings()
@@ -39,44 +36,6 @@ def clean(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)))
     return " ".join(text.split())
-
-
-class SentenceFilter:
-    """Cleans sentences, and counts in `dropped` those it leaves out. Keeps a short hash of each."""
-
-    def __init__(self, settings: CorpusSettings) -> None:
-        self.settings = settings
-        self.dropped: Counter[str] = Counter()
-        self._seen: set[bytes] = set()
-
-    def __call__(self, texts: Iterable[str | Dropped]) -> Iterator[str]:
-        for text in texts:
-            if isinstance(text, Dropped):
-                self.dropped[text.reason] += 1
-            elif reason := self._fault(sentence := clean(text)):
-                self.dropped[reason] += 1
-            else:
-                yield sentence
-
-    def _fault(self, sentence: str) -> str | None:
-        words = sentence.count(" ") + 1
-        if not sentence:
-            return "blank"
-        if words < self.settings.min_words:
-            return f"under {self.settings.min_words} words"
-        if words > self.settings.max_words:
-            return f"over {self.settings.max_words} words"
-        key = hashlib.blake2b(sentence.casefold().replace(" ", "").encode(), digest_size=12).digest()
-        if key in self._seen:
-            return "duplicate"
-        self._seen.add(key)
-        return None
-
-
-def read_sentences(path: Path | str, settings: CorpusSettings) -> tuple[Iterator[str], Counter[str]]:
-    """The sentences that a corpus gets from the file, and drop counts that fill as they are read."""
-    keep = SentenceFilter(settings)
-    return keep(text for _, text in read_items(path, settings)), keep.dropped
 
 
 def read_items(path: Path | str, settings: FileSettings = _DETECT) -> Iterator[tuple[int, str]]:
