@@ -7,9 +7,11 @@ import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
+from latentext.data.catalog import registry
 from latentext.data.catalog.registry import datasets
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.fetch import fetch
@@ -75,6 +77,7 @@ def server():
             reply = replies.pop(0) if len(replies) > 1 else replies[0]
             body = reply if isinstance(reply, bytes) else ARCHIVE
             self.send_response(reply if isinstance(reply, int) else 200)
+            self.send_header("Content-Type", "text/html" if self.path.endswith("/") else "text/plain")
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body[:40] if reply == "cut" else body)
@@ -164,14 +167,13 @@ def test_an_sdist_comes_from_the_index_in_pips_config(server, settings, tmp_path
     (tmp_path / "pip.conf").write_text(
         f"[global]\nindex-url = {index}/empty\nextra_index_url = {index}/simple"
     )
-    monkeypatch.setattr(
-        "latentext.data.download.package_index._config_files", lambda: [tmp_path / "pip.conf"]
-    )
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "absent"))
     assert fetch(SDIST, settings).path("a.txt").read_bytes() == CONTENT
     assert {login for _, login in server.asked} == {f"Basic {base64.b64encode(b'me:secret').decode()}"}
 
     monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{index}/other")
-    with pytest.raises(LatentextError, match="other/toy/: not listed") as error:
+    with pytest.raises(LatentextError, match="not on any index") as error:
         fetch(SDIST, DataSettings(dir=str(tmp_path / "again")))
     assert "secret" not in str(error.value) + capsys.readouterr().err
 
@@ -186,3 +188,10 @@ def test_an_sdist_comes_from_a_folder_of_links(settings, tmp_path, monkeypatch):
 def test_every_declaration_has_its_terms():
     assert "wordnet" in datasets()
     assert all(each.licence and each.credit and each.files for each in datasets().values())
+
+
+def test_a_users_module_named_in_the_registry_adds_its_datasets(server, settings, monkeypatch):
+    server.replies["/a.txt"] = [CONTENT]
+    mine = SimpleNamespace(DATASETS=[toy(Download(f"{server.url}/a.txt"))])
+    monkeypatch.setattr(registry, "MODULES", [*registry.MODULES, mine])
+    assert fetch(registry.dataset("toy"), settings).path("a.txt").read_bytes() == CONTENT

@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from latentext.data.build.sentence_filter import read_sentences
+from latentext.data.readers.lines import read_lines, read_text
 from latentext.data.readers.sentences import clean, read_columns, read_items
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
@@ -64,6 +65,8 @@ SAME = {
     "a.csv.gz": gzip.compress(CSV.encode("utf-16")),
     "a.jsonl.bz2": bz2.compress(JSONL.encode()),
     "a.txt.xz": lzma.compress(TEXT.encode()),
+    "unpacked-by-a-browser.csv.gz": CSV,
+    "gzip-by-another-name.csv": gzip.compress(CSV.encode()),
     "a.zip": zipped(CSV, "a.csv", "__MACOSX/._a.csv"),
     "a.parquet": parquet(id=range(5), text=SENTENCES),
     "a.parquet.gz": gzip.compress(parquet(anything=SENTENCES)),
@@ -111,9 +114,16 @@ def test_standard_input(monkeypatch, save, name, column):
         ("a.json", '[\n{"text": "a"}\n]', "line 1: a JSON array"),
         ("a.jsonl", '{"text": ["a"]}', "list or object"),
         ("a.jsonl", '{"text": "\\ud83d"}', "not valid Unicode"),
-        ("a.txt", "ok\nПривет мир".encode("cp1251"), "line 2: neither UTF-8"),
+        ("a.txt", "ok\nПривет мир".encode("cp1251"), "neither UTF-8.*perhaps cp1251"),
         ("a.txt", "un café".encode("mac_roman"), "neither UTF-8"),
-        ("a.txt", "é\n".encode() + "é".encode("cp1252"), "line 2: not valid utf-8"),
+        ("a.txt", "é\n".encode() + "é".encode("cp1252"), "line 2: .*save it as UTF-8"),
+        ("a.txt", f"{TEXT}\n".encode("cp1252") * 999 + TEXT.encode(), "line 4996: mixed encodings"),
+        ("a.txt", f"{TEXT}\n".encode() * 999 + TEXT.encode("cp1252"), "line 4996: not valid"),
+        ("a.txt", TEXT.encode() + TEXT.encode("cp1252"), "save .* as UTF-8"),
+        ("a.txt", "Bu kitabı dün akşam okudum ve çok beğendim.".encode("cp1254"), "nor clearly Windows-1252"),
+        ("a.txt", b"%PDF-1.4\n", "PDF"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
+        ("a.txt.gz", gzip.compress(TEXT.encode())[:10] + b"\xff" * 40, "damaged"),
         ("a.txt", TEXT.encode("utf-16")[:-1], "truncated"),
         ("a.txt", "a" * 1_000_001, "1,000,000 characters"),
         ("a.txt.gz", gzip.compress(TEXT.encode())[:-12], "truncated"),
@@ -178,3 +188,30 @@ def test_memory_does_not_grow_with_the_file(save):
     tracemalloc.stop()
     assert count == 5000
     assert peak < path.stat().st_size / 5
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(save, encoding):
+    assert texts(save("a.txt", ("plain words\n" * 20_000 + TEXT).encode(encoding)))[20_000:] == SENTENCES
+
+
+def test_a_byte_order_mark_outranks_the_given_encoding(save):
+    assert texts(save("a.txt", TEXT.encode("utf-16")), encoding="latin-1") == SENTENCES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_whole_text_has_no_limit_on_its_lines(save, encoding):
+    text = " ".join(SENTENCES * 20_000) + "\n"
+    assert read_text(save("a.yaml", text.encode(encoding))) == text
+
+
+@given(
+    st.lists(st.text("ab é中", max_size=9)),
+    st.integers(4080, 4100),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
+def test_lines_are_whole_wherever_a_block_ends(tmp_path_factory, lines, padding, end, encoding):
+    path, lines = tmp_path_factory.getbasetemp() / "blocks.txt", ["x" * padding, *lines]
+    path.write_bytes("".join(line + end for line in lines).encode(encoding))
+    assert list(read_lines(path)) == list(enumerate(lines, 1))

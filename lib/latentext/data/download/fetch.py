@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.archives import BadDownload, unpack
-from latentext.data.download.package_index import PackageIndex, public_url
+from latentext.data.download.package_index import find_sdist
 from latentext.data.store import DatasetFiles, DataSettings, find_files, shortfall
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
@@ -95,14 +95,19 @@ def _retrieve(download: Download, file: Path) -> Path:
     print(f"downloading {public_url(download.url)}", file=sys.stderr)
     if not download.url.startswith("pypi:"):
         return _transfer(download.url, download.sha256, file, {})
-    index = PackageIndex.configured()
-    problems: list[str] = []
-    for url in index.links(download.url.removeprefix("pypi:"), problems):
+    problems = []
+    for url, options in find_sdist(download.url.removeprefix("pypi:")):
         try:
-            return _transfer(url, download.sha256, file, index.request_options(url))
+            return _transfer(url, download.sha256, file, options)
         except BadDownload as error:
             problems.append(f"{public_url(url)}: {error}")
-    raise BadDownload(", ".join(problems) or "pip is configured with no index")
+    raise BadDownload(", ".join(problems) or "not on any index of `pip config list` that answered")
+
+
+def public_url(url: str) -> str:
+    """Without its password or signed query, for messages."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
 def _transfer(url: str, checksum: str | None, file: Path, options: dict[str, Any]) -> Path:
