@@ -136,7 +136,7 @@ def test_weights_that_do_not_all_load_are_refused(original, edit, message):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda folder: (folder / "model.safetensors").rename(folder / "pytorch_model.bin"), "refs/pr/N"),
+        (lambda folder: (folder / "model.safetensors").unlink(), r"no \.safetensors"),
         (lambda folder: os.truncate(folder / "model.safetensors", 100), "cannot load"),
         (lambda folder: (folder / "vocab.txt").unlink(), r"no spm\.model, vocab\.txt"),
         (lambda folder: (folder / "spm.model").write_text("damaged"), r"spm\.model is damaged"),
@@ -150,9 +150,33 @@ def test_damaged_folders_are_named(original, damage, message):
         bleurt_scores(original, ["a"], ["a"], "cpu")
 
 
-def test_a_long_pair_is_refused(original):
-    with pytest.raises(LatentextError, match=r"candidate 2 have 49 tokens .* reads 48"):
-        bleurt_scores(original, ["a", "a"], ["a", "dog " * 45], "cpu")
+def test_a_long_pair_is_cut_as_the_tokenizer_would_cut_it(original, capsys):
+    references, candidates = (
+        ["a", "a", "cat " * 60, "a bird " * 30],
+        ["a", "dog " * 45, "the dog", "run " * 99],
+    )
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(original)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(original)
+    # Of two long sentences the original BLEURT leaves the reference the odd token.
+    cut = tokenizer(
+        references,
+        [*candidates[:3], "run " * 22],
+        truncation=True,
+        max_length=48,
+        padding=True,
+        return_tensors="pt",
+    )
+    expected = model(**cut).logits[:, 0].tolist()
+    assert bleurt_scores(original, references, candidates, "cpu") == pytest.approx(expected, abs=1e-4)
+    assert "3 of 4 pairs are cut" in capsys.readouterr().err
+
+
+def test_pickled_weights_give_the_same_scores(original, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "assets")
+    expected = bleurt_scores(original, REFERENCES, CANDIDATES, "cpu")
+    torch.save(load_file(original / "model.safetensors"), original / "pytorch_model.bin")
+    (original / "model.safetensors").unlink()
+    assert bleurt_scores(original, REFERENCES, CANDIDATES, "cpu") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("python", [None, "no-such-folder/bin/python", sys.executable])

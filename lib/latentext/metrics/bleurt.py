@@ -12,6 +12,7 @@ import numpy as np
 from latentext.errors import LatentextError, first_line
 from latentext.runtime.progress import progress
 from latentext.storage.backbones import Backbone, loading
+from latentext.storage.pickled_weights import without_pickles
 
 if TYPE_CHECKING:
     import torch
@@ -35,11 +36,12 @@ def bleurt_scores(
         raise LatentextError(f"there is no BLEURT engine '{engine}'; choose {' or '.join(ENGINES)}")
     if len(references) != len(candidates):
         raise ValueError(f"expected pairs, got {len(references)} references and {len(candidates)} candidates")
-    config = _checked_config(Path(folder))
+    folder = without_pickles(Path(folder))
+    config = _checked_config(folder)
     if not len(references):
         return np.empty(0)
     run = partial(_stock_scores, config) if engine == "transformers" else partial(_subprocess_scores, python)
-    return np.array(run(Path(folder), list(references), list(candidates), str(device)))
+    return np.array(run(folder, list(references), list(candidates), str(device)))
 
 
 def _checked_config(folder: Path) -> dict[str, Any]:
@@ -51,10 +53,7 @@ def _checked_config(folder: Path) -> dict[str, Any]:
     if not isinstance(config, dict) or config.get("model_type") not in ("bert", "bleurt"):
         raise LatentextError(f"the model_type in {path} is neither bert nor bleurt; name a BLEURT checkpoint")
     if not any(folder.glob("*.safetensors")):
-        raise LatentextError(
-            f"{folder} has no .safetensors weights, and pickled ones are never loaded; "
-            "name the checkpoint's converted revision (NAME@refs/pr/N) or a converted folder"
-        )
+        raise LatentextError(f"{folder} has no .safetensors or pytorch_model.bin; download it again")
     if not any((folder / name).exists() for name in ["spm.model", "vocab.txt", "tokenizer.json"]):
         raise LatentextError(f"{folder} has no spm.model, vocab.txt or tokenizer.json; download it again")
     return config

@@ -21,7 +21,7 @@ Pair = tuple[list[int], list[int]]  # token ids, segment ids
 
 
 class UnusableInput(Exception):
-    """A checkpoint or a pair that cannot be scored, with the fix."""
+    """A checkpoint that cannot be scored, with the fix."""
 
 
 def load_model(model_class: Any, folder: str, config: Any, renames: dict[str, str]) -> Any:
@@ -63,14 +63,23 @@ def token_batches(lengths: Sequence[int]) -> list[list[int]]:
     return batches
 
 
+def _truncated(pair: Pair, limit: int) -> Pair:
+    """As the original BLEURT does: the longer sentence loses its last token until both fit."""
+    ids, segments = pair
+    boundary = segments.index(1)
+    first, second = ids[:boundary], ids[boundary:]  # [CLS] reference [SEP], and candidate [SEP]
+    while len(first) + len(second) > limit:
+        del (first if len(first) - 2 > len(second) - 1 else second)[-2]
+    return first + second, [0] * len(first) + [1] * len(second)
+
+
 def score_pairs(model: Any, pairs: Sequence[Pair], device: str, progress: Any = tqdm) -> list[float]:
     limit = model.config.max_position_embeddings
-    for index, (ids, _) in enumerate(pairs):
-        if len(ids) > limit:
-            raise UnusableInput(
-                f"reference and candidate {index + 1} have {len(ids)} tokens together and BLEURT reads "
-                f"{limit}; use shorter sentences"
-            )
+    if too_long := sum(len(ids) > limit for ids, _ in pairs):
+        print(
+            f"warning: {too_long} of {len(pairs)} pairs are cut to BLEURT's {limit} tokens", file=sys.stderr
+        )
+        pairs = [_truncated(pair, limit) for pair in pairs]
 
     model.to(device).eval()
     scores = torch.empty(len(pairs))

@@ -8,6 +8,7 @@ from typing import Any
 from latentext.errors import LatentextError
 from latentext.storage.backbones import Backbone, fetch
 from latentext.storage.files import file_facts, read_record, write_record
+from latentext.storage.pickled_weights import file_names, needed_pickles
 
 TINY = "tiny:"
 
@@ -60,6 +61,7 @@ def _local_files(name: str, record: Path) -> dict[str, dict[str, Any]]:
     if not folder.is_dir():
         return {}
     paths = [*folder.glob("*.json"), *folder.rglob("*.safetensors")]
+    paths += [folder / file for file in needed_pickles(file_names(folder))]
     names = sorted(path.relative_to(folder).as_posix() for path in paths)
     return {file: file_facts(folder / file, known.get(file, {})) for file in names}
 

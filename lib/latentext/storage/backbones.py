@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,10 +11,12 @@ from typing import Any
 
 from latentext.errors import LatentextError, first_line
 from latentext.storage.files import read_record
+from latentext.storage.pickled_weights import needed_pickles, without_pickles
 
-# No pickled weights, and none of the exports that many repositories hold beside the model.
+# None of the exports that many repositories hold beside the model.
 WANTED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 UNWANTED_FILES = ["onnx/*", "openvino/*", "coreml/*", "original/*", "consolidated*"]
+VOCABULARIES = ["tokenizer.json", "tekken.json", "vocab.*", "*.model"]
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,13 @@ class Backbone:
     def folder(self) -> Path:
         """Where its files are; a Hub model is downloaded first if the cache lacks it."""
         if self.path is None:
-            return cached_folder(self.name, self.revision) or _download(self.name, self.revision)
+            snapshot = cached_folder(self.name, self.revision) or _download(self.name, self.revision)
+            return without_pickles(snapshot)
         if not Path(self.path).is_dir():
             raise LatentextError(
                 f"the pretrained model '{self.name}' is no longer at {self.path}; put it back"
             )
-        return Path(self.path)
+        return without_pickles(Path(self.path))
 
     def as_record(self, beside: Path) -> dict[str, Any]:
         """A local folder is also stored relative to `beside`, so that both can move together."""
@@ -56,13 +59,12 @@ def fetch(name: str, offline: bool = False) -> Backbone:
     """Resolve a name to one exact model. With `offline`, only folders and the cache are tried."""
     local = Path(name).expanduser()
     if local.is_dir():
-        if not _has_weights(local):
-            raise _no_weights(name)
+        _check_folder(name, local)
         return Backbone(name, path=str(local.resolve()))
     repository, revision = split_revision(name)
     folder = cached_folder(repository, revision)
     if folder is None and offline:
-        raise LatentextError(f"'{name}' is neither a folder nor in the Hugging Face cache")
+        raise LatentextError(f"'{name}' is neither a folder nor whole in the Hugging Face cache")
     return Backbone(repository, revision=(folder or _download(repository, revision)).name)
 
 
@@ -72,19 +74,25 @@ def split_revision(name: str) -> tuple[str, str | None]:
 
 
 def cached_folder(repository: str, revision: str | None) -> Path | None:
-    from huggingface_hub import snapshot_download
+    """The model's snapshot, if the cache's list of the repository's files shows that it is whole.
+
+    `from_pretrained` caches single files and no list. Without its tokenizer or its `modules.json`,
+    such a snapshot would load as another model.
+    """
+    from huggingface_hub import get_cached_repo_tree, snapshot_download
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     try:
-        folder = snapshot_download(
-            repository,
-            revision=revision,
-            allow_patterns=WANTED_FILES,
-            ignore_patterns=UNWANTED_FILES,
-            local_files_only=True,
-        )
-    except (OSError, ValueError):
+        listed = [file.path for file in get_cached_repo_tree(repository, revision=revision)]
+        folder = snapshot_download(repository, revision=revision, local_files_only=True, **wanted(listed))
+    except (OSError, ValueError, CachedRepoTreeNotFoundError):
         return None
     return Path(folder) if _has_weights(Path(folder)) else None
+
+
+def wanted(listed: Sequence[str]) -> dict[str, Any]:
+    """The Hub client's filters for a repository with these files."""
+    return {"allow_patterns": WANTED_FILES + needed_pickles(listed), "ignore_patterns": UNWANTED_FILES}
 
 
 def hub_file(name: str, file: str) -> Path | None:
@@ -103,12 +111,19 @@ def hub_file(name: str, file: str) -> Path | None:
 
 
 def _download(repository: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import get_cached_repo_tree, snapshot_download
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     try:
-        folder = snapshot_download(
-            repository, revision=revision, allow_patterns=WANTED_FILES, ignore_patterns=UNWANTED_FILES
-        )
+        # Out of reach of the Hub, this returns whatever the cache has. The list of files is then missing.
+        commit = Path(snapshot_download(repository, revision=revision, **wanted([]))).name
+        listed = [file.path for file in get_cached_repo_tree(repository, revision=commit)]
+        folder = Path(snapshot_download(repository, revision=commit, **wanted(listed)))
+    except CachedRepoTreeNotFoundError:
+        raise LatentextError(
+            f"the Hugging Face cache may hold only part of '{repository}', and the Hub could not be reached "
+            "to complete it; run this once with access to the Hub, or give a folder with the whole model"
+        ) from None
     except Exception as error:  # the client raises its transport's errors as well as its own
         # The reason can reach a table, which must not differ between runs.
         reason = re.sub(r"\.? *\(Request ID.*", "", first_line(error))
@@ -116,23 +131,39 @@ def _download(repository: str, revision: str | None) -> Path:
             f"'{repository}' is not a folder and could not be downloaded from Hugging Face "
             f"({reason}); check the name, run `hf auth login` if it is gated, or give a local folder"
         ) from None
-    if not _has_weights(Path(folder)):
+    if not _has_weights(folder):
         raise _no_weights(repository)
-    return Path(folder)
+    return folder
+
+
+def _check_folder(name: str, folder: Path) -> None:
+    """transformers makes up a vocabulary where it finds none, and every word is then unknown."""
+    if not _has_weights(folder):
+        raise _no_weights(name)
+    tokenizer = folder / "tokenizer_config.json"
+    reads_characters = tokenizer.exists() and re.search(rb"ByT5|Canine", tokenizer.read_bytes())
+    if not reads_characters and not any(any(folder.rglob(pattern)) for pattern in VOCABULARIES):
+        raise LatentextError(
+            f"'{name}' has no tokenizer.json, vocab.txt or the like; save its tokenizer there"
+        )
 
 
 def _has_weights(folder: Path) -> bool:
-    index = folder / "model.safetensors.index.json"
-    if index.exists():
-        shards = json.loads(index.read_text(encoding="utf-8"))["weight_map"].values()
-        return all((folder / shard).exists() for shard in set(shards))
-    return any(folder.glob("*.safetensors")) or any(folder.glob("0_*/*.safetensors"))
+    for pattern, whole in (
+        ("*.safetensors", "model.safetensors"),
+        ("pytorch_model*.bin", "pytorch_model.bin"),
+    ):
+        if any(folder.glob(pattern)) or any(folder.glob(f"0_*/{pattern}")):
+            index = folder / f"{whole}.index.json"
+            shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
+            return all((folder / shard).exists() for shard in set(shards))
+    return False
 
 
 def _no_weights(name: str) -> LatentextError:
     return LatentextError(
-        f"'{name}' has no complete .safetensors weights, and pickled ones are never loaded; "
-        "name a revision that has them (NAME@REVISION) or a converted folder"
+        f"'{name}' has no complete weights in .safetensors or pytorch_model.bin; "
+        "restore them, or name a revision that has them (NAME@REVISION)"
     )
 
 
