@@ -13,7 +13,7 @@ from training_support import SENTENCES, WORDS
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
 pytest.importorskip("gradio", reason="needs the explorer extra")
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-pytestmark = pytest.mark.skipif(not BROWSER, reason="needs chromium on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs chromium on PATH")]
 FOX, SEA, SING, OWLS = SENTENCES
 
 

@@ -136,7 +136,9 @@ class EmbedAlignSettings(Settings):
     @model_validator(mode="after")
     def _checks_at_the_end(self) -> Self:
         if not self.training.validations:
-            raise ValueError("training.validations must be 1 or more, because checkpoints are chosen there")
+            raise ValueError(
+                "training.validations must be 1 or more, because the weights to keep are chosen there"
+            )
         return self
 
     def departures(self) -> list[str]:

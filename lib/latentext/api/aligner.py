@@ -85,12 +85,12 @@ class Aligner:
         from latentext.align.embedalign.folder import restore_embedalign
 
         @cache
-        def neural(checkpoint: "Selection") -> "NeuralAligner":
-            if checkpoint == "aer" and pair is None and len(about.target_vocabularies) > 1:
+        def neural(selection: "Selection") -> "NeuralAligner":
+            if selection == "aer" and pair is None and len(about.target_vocabularies) > 1:
                 raise LatentextError(
                     f"{folder} knows several languages; name the pair: {' or '.join(about.pairs)}"
                 )
-            model = restore_embedalign(folder, about, arrays, checkpoint, device)
+            model = restore_embedalign(folder, about, arrays, selection, device)
             model.language = about.pairs.index(pair) if pair else 0
             return model
 

@@ -17,9 +17,8 @@ def write_counts(folder: Path, aligner: CountAligner, corpus: str, lower_case: b
     arrays: dict[str, np.ndarray] = {}
     for way, each in aligner.ways.items():
         table = each.table.pruned()
-        arrays |= {f"{way}.{name}": getattr(table, name) for name in _TABLE} | {
-            f"{way}.prior": each.prior.parameters
-        }
+        parts = zip(_TABLE, (table.starts, table.sources, table.probabilities), strict=True)
+        arrays |= {f"{way}.{name}": part for name, part in parts} | {f"{way}.prior": each.prior.parameters}
     about = StoredCounts(
         corpora=[corpus],
         source_vocabulary=list(aligner.vocabularies[0]),

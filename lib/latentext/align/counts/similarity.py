@@ -1,10 +1,10 @@
 """A pretrained multilingual encoder's word similarities, as evidence for links."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
-from latentext.align.counts.aligner import Evidence
 from latentext.align.hub_words import HubWords
 from latentext.align.settings import SimilaritySettings
 from latentext.data.readers.parallel import ParallelText
@@ -18,7 +18,7 @@ class Similarities:
     def __init__(self, settings: SimilaritySettings, backbone: Backbone, device: str) -> None:
         self.settings, self.encoder = settings, HubWords(backbone, choose_device(device), [settings.layer])
 
-    def evidence(self, text: ParallelText) -> Evidence:
+    def evidence(self, text: ParallelText) -> Callable[[int], np.ndarray]:
         @lru_cache(maxsize=1)
         def block(number: int) -> list[np.ndarray]:
             return self.cosines(text, range(len(text.source))[number * PAIRS_AT_ONCE :][:PAIRS_AT_ONCE])

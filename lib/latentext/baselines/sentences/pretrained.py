@@ -27,7 +27,7 @@ class TokenStates(Encoder):
             model, loaded = AutoModel.from_pretrained(
                 folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True
             )
-        # A pooler that the checkpoint lacks, as RoBERTa's do, has been filled with random numbers.
+        # A pooler that the stored weights lack, as RoBERTa's do, has been filled with random numbers.
         self.has_pooler = not any("pooler" in key for key in loaded["missing_keys"])
         self.model = model.get_encoder() if hasattr(model, "encoder") and hasattr(model, "decoder") else model
         self.size = len(POOLINGS) * model.config.hidden_size

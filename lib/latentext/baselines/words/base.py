@@ -27,3 +27,7 @@ class WordNetwork(nn.Module, ABC):
     @abstractmethod
     def loss(self, source: Tensor, target: Tensor) -> tuple[Tensor, int]:
         """Summed over the batch, and over how many things. `target` is the translation, padded with 0."""
+
+    def substitute_scores(self, source: Tensor, position: int, candidates: Tensor) -> dict[str, Tensor]:
+        """For each measure of the network's own, a score for each candidate. Higher is better."""
+        return {}

@@ -31,7 +31,7 @@ def _means(sentences: Sequence[np.ndarray]) -> np.ndarray:
 class NetworkEncoder:
     def __init__(self, network: WordNetwork, vocabulary: Sequence[str], device: torch.device) -> None:
         self.network, self.numbers, self.device = network.to(device).eval(), word_numbers(vocabulary), device
-        self.layer = getattr(network.settings, "layer", -1)
+        self.layer = network.settings.scored_layer()
         with torch.no_grad():
             self.shape = network.layers(self._tensor(["."])[None]).shape[2:]
         if self.layer != "mix" and not -self.shape[0] <= self.layer < self.shape[0]:
@@ -65,9 +65,7 @@ class NetworkEncoder:
     def substitute_scores(
         self, words: Sequence[str], position: int, candidates: Sequence[str]
     ) -> dict[str, np.ndarray]:
-        if not callable(own := getattr(self.network, "substitute_scores", None)):
-            return {}
-        scores = own(self._tensor(words), position, self._tensor(candidates))
+        scores = self.network.substitute_scores(self._tensor(words), position, self._tensor(candidates))
         return {name: values.cpu().numpy() for name, values in scores.items()}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from latentext.baselines.words import skipgram
 from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import NetworkSettings, TrainedSettings
 from latentext.data.readers.parallel import ParallelText, commonest
@@ -27,9 +28,8 @@ class HeldOut(Objective):
     def __init__(self, network: WordNetwork, text: ParallelText, validation: ParallelText) -> None:
         super().__init__()
         self.network, self.text, self.validation = network, text, validation
-        self.rows = np.flatnonzero(
-            np.maximum(*(side.lengths for side in text)) <= getattr(network.settings, "max_words", np.inf)
-        )
+        longest = network.settings.max_words if isinstance(network.settings, NetworkSettings) else np.inf
+        self.rows = np.flatnonzero(np.maximum(*(side.lengths for side in text)) <= longest)
 
     def _loss(self, text: ParallelText, rows: np.ndarray) -> tuple[Tensor, int]:
         device = next(self.parameters()).device
@@ -88,8 +88,8 @@ def fit_network(
     objective, history = HeldOut(network, text, validation).to(device), []
     with torch.no_grad(), torch.random.fork_rng():
         _check_shapes(objective.eval(), label)
-    if callable(own_training := getattr(network, "fit", None)) and not untrained:
-        own_training(text.source, seed)
+    if isinstance(network, skipgram.Network) and not untrained:
+        network.fit(text.source, seed)
     elif isinstance(settings, NetworkSettings) and not untrained:
         if not len(objective.rows):
             raise LatentextError(

@@ -25,6 +25,9 @@ class TrainedSettings(Settings):
     vocabulary_size: PositiveInt = 30_000
     """The most words that the model knows."""
 
+    def scored_layer(self) -> Layer:
+        return -1
+
 
 class SkipGramSettings(TrainedSettings):
     kind: Literal["skipgram"]
@@ -45,6 +48,9 @@ class NetworkSettings(TrainedSettings):
     """For the word tables, of which only the rows that a batch uses are updated."""
     training: TrainingSettings = TrainingSettings(epochs=1, batch_size=64, learning_rate=3e-3, warmup=0.02)
     """The budget and optimiser."""
+
+    def scored_layer(self) -> Layer:
+        return self.layer
 
 
 class BayesianSettings(NetworkSettings):

@@ -96,6 +96,9 @@ class TableSettings(Settings):
                 )
         return tasks
 
+    def sample_sizes(self) -> dict[str, int | None]:
+        return dict.fromkeys(("train", "validation", "test"))
+
 
 class SimilaritySettings(TableSettings):
     table = "table3"
@@ -110,6 +113,9 @@ class TransferSettings(TableSettings, ClassifierSettings):
     """The same for validation."""
     test_size: PositiveInt | None = None
     """The same for testing."""
+
+    def sample_sizes(self) -> dict[str, int | None]:
+        return {"train": self.train_size, "validation": self.validation_size, "test": self.test_size}
 
 
 class ProbingSettings(TransferSettings):
@@ -152,18 +158,21 @@ class SentenceSpaceSettings(Settings):
                 raise ValueError(f"'{name}' is the name of a built-in task; rename yours")
         return tasks
 
+    def of_table(self, table: Table) -> TableSettings:
+        return {"table3": self.table3, "table4": self.table4, "transfer": self.transfer}[table]
+
     def task_set(self, table: Table, seed: int) -> TaskSet:
-        settings = getattr(self, table)
+        settings = self.of_table(table)
         return TaskSet(
             table=table,
             builtin=BUILTIN_TASKS[table] if settings.tasks is None else settings.tasks,
             own={name: task for name, task in self.own_tasks.items() if task.place == table},
             probes=self.table4.dataset if table == "table4" else "",
-            sizes={each: getattr(settings, f"{each}_size", None) for each in ("train", "validation", "test")},
+            sizes=settings.sample_sizes(),
             seed=seed,
         )
 
     def classifiers(self, table: Table) -> ClassifierSettings:
         return ClassifierSettings(
-            **getattr(self, table).model_dump(include=set(ClassifierSettings.model_fields))
+            **self.of_table(table).model_dump(include=set(ClassifierSettings.model_fields))
         )

@@ -23,7 +23,7 @@ class WordModel(NamedTuple):
 
 def open_word_model(
     files: Sequence[Path],
-    checkpoint: Selection,
+    selection: Selection,
     device: torch.device,
     every_layer: bool,
     own_file: Path | None,
@@ -33,11 +33,11 @@ def open_word_model(
         models = [
             (folder, about, arrays) for folder, about, arrays in stored if isinstance(about, StoredEmbedAlign)
         ]
-        encoders = [restore_embedalign(*model, checkpoint, str(device)) for model in models]
+        encoders = [restore_embedalign(*model, selection, str(device)) for model in models]
         return WordModel(list(encoders), about_embedalign([about for _, about, _ in models]))
     about = StoredRepresentation.read(files[0])
     settings = about.settings
-    layer = getattr(settings, "layer", -1)
+    layer = settings.layer if isinstance(settings, PretrainedSettings) else settings.scored_layer()
     recipe = "scalar mix of layers" if layer == "mix" else "top layer" if layer == -1 else f"layer {layer}"
     if isinstance(settings, PretrainedSettings):
         row = {
