@@ -48,7 +48,11 @@ def test_a_flow_can_start_as_any_linear_map(word_size, latent_size, reverse):
 
 @pytest.mark.parametrize(
     ("sizes", "changes"),
-    [((256, 768), {}), ((20, 7), {"joint": True}), ((5, 16), {"ridge_start": True, "contrastive_weight": 1})],
+    [
+        pytest.param((256, 768), {}, marks=pytest.mark.slow),
+        ((20, 7), {"joint": True}),
+        ((5, 16), {"ridge_start": True, "contrastive_weight": 1}),
+    ],
     ids=str,
 )
 def test_twenty_blocks_invert_after_training_saving_and_loading(model_folder, tmp_path, sizes, changes):

@@ -56,7 +56,10 @@ def test_single_test_sets(real_data, name):
     assert_correlations(score(task, HashedWords()).values, golden)
 
 
-@pytest.mark.parametrize("name", ["TREC", "CR", "MRPC", "SICK-E", "SST"])
+@pytest.mark.parametrize(
+    "name",
+    ["CR", "SICK-E", *(pytest.param(name, marks=pytest.mark.slow) for name in ("TREC", "MRPC", "SST"))],
+)
 def test_sklearn_protocol(real_data, name):
     golden = TRANSFER["sklearn_path"]["results"][TOOLKIT_NAMES[name]]
     task, values = transfer_scores(name, real_data, "sklearn")
@@ -73,6 +76,7 @@ def test_torch_entailment(real_data):
     assert values["validation_accuracy"] == pytest.approx(golden["devacc"], abs=1.5)
 
 
+@pytest.mark.slow
 def test_torch_relatedness(real_data):
     golden = TRANSFER["torch_path"]["results"]["SICKRelatedness"]
     _, values = transfer_scores("SICK-R", real_data, "linear")
