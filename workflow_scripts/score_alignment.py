@@ -56,8 +56,7 @@ def _choices(model: Path, gold: Path, text: ParallelText, device: str) -> tuple[
 
     from latentext.align.embedalign.folder import restore_embedalign
 
-    neural = restore_embedalign(folder, stored, arrays, "aer", device)
-    neural.language = stored.pairs.index(gold.parent.name)
+    neural = restore_embedalign(folder, stored, arrays, "aer", device, gold.parent.name)
     chosen = (
         "validation AER"
         if "aer.embeddings.weight" in arrays

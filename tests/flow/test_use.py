@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -61,3 +62,34 @@ def test_stored_flows_still_give_what_they_gave(folder):
     expected, flow = json.loads((folder / "expected.json").read_text()), latentext.load_flow(folder)
     np.testing.assert_allclose(flow.vectors(expected["sentences"]), expected["vectors"], atol=1e-3)
     assert flow.define(flow.words) == expected["definitions"]
+
+
+def test_a_blank_definition_stays_blank(flow_folder):
+    flow, given = latentext.load_flow(flow_folder), ["", SENTENCES[0], " \t"]
+    assert flow.define_vectors(flow.vectors(iter(given))) == ["", SENTENCES[0], ""]
+    assert flow.define_vectors(flow.vectors(" ")) == ""
+    assert [[word for word, _ in found] for found in flow.lookup(given, 1)] == [[], [WORDS[0]], []]
+
+
+def test_a_file_of_vectors_is_defined_in_parts(command, flow_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("latentext.api.flow.ROWS_AT_ONCE", 3)
+    vectors = latentext.load_flow(flow_folder).vectors(SENTENCES * 2)
+    np.save(tmp_path / "words.npy", vectors)
+    assert command("define", flow_folder, "--vectors", tmp_path / "words.npy")[1] == SENTENCES * 2
+    vectors[6, 0] = np.inf
+    np.save(tmp_path / "words.npy", vectors)
+    status, lines, _ = command("define", flow_folder, "--vectors", tmp_path / "words.npy")
+    assert "word vector 7 " in status and not lines
+
+
+def test_a_huge_count_gives_every_word(command, flow_folder):
+    assert len(command("lookup", flow_folder, SENTENCES[1], "-n", 10**9)[1]) == len(WORDS)
+
+
+def test_threads_share_one_flow(flow_folder):
+    def use(flow, number):
+        return flow.define(WORDS[number % 4], temperature=2, seed=number), flow.lookup(SENTENCES[number % 4])
+
+    alone, shared = latentext.load_flow(flow_folder), latentext.load_flow(flow_folder)
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(use, [shared] * 24, range(24))) == [use(alone, number) for number in range(24)]

@@ -66,6 +66,11 @@ def test_the_explorer(address):
         expect(page.locator("#neighbours tr")).to_have_count(9)
         picture("traverse")
 
+        page.get_by_label("First sentence", exact=True).fill(" ")
+        page.get_by_role("button", name="Find neighbours").click()
+        expect(page.get_by_text("the first sentence is blank").first).to_be_visible()
+        page.get_by_label("First sentence", exact=True).fill(OWLS)
+
         markup = "<img src=x onerror=\"document.title='ran'\">"
         page.get_by_label("Second sentence").fill(markup)
         page.get_by_role("tab", name="Map").click()

@@ -8,10 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from latentext.align.settings import CountSettings, EmbedAlignSettings
-from latentext.storage.folder import ALIGNER
+from latentext.errors import LatentextError
+from latentext.storage.folder import ALIGNER, KINDS
 from latentext.storage.schema import Settings
 
 ALIGNER_FILE = ALIGNER.description_file
+USERS_TEXT = "the user's text"
+"""The corpus of an aligner that was trained outside the workflow."""
 
 
 class _Stored(Settings):
@@ -57,6 +60,36 @@ def read_aligner(place: Path) -> tuple[Path, StoredCounts | StoredEmbedAlign, di
     folder = ALIGNER.find(place)
     record = _Record.parse(ALIGNER.read_description(folder), str(folder / ALIGNER_FILE))
     return folder, record.aligner, ALIGNER.read_weights(folder, record.arrays_sha256)
+
+
+def holds_own_aligner(folder: Path) -> bool:
+    """Whether saving there replaces a count-based aligner that a user saved. Any other model is refused."""
+
+    def refusal(reason: str) -> LatentextError:
+        return LatentextError(f"{folder} {reason}, which saving would replace; name a new folder")
+
+    if folder.is_file():
+        raise refusal("is a file")
+    if any(folder.glob("*.stamp.json")):
+        raise refusal("holds a result of the workflow")
+    present = [
+        kind
+        for kind in KINDS
+        if any((folder / name).exists() for name in (kind.description_file, kind.weights_file))
+    ]
+    if others := [kind.owner for kind in present if kind != ALIGNER]:
+        raise refusal(f"is the folder of {others[0]}")
+    if not present:
+        return False
+    try:
+        earlier = _Record.parse(ALIGNER.read_description(folder)).aligner
+    except LatentextError:
+        raise refusal("holds a damaged or newer aligner") from None
+    if isinstance(earlier, StoredEmbedAlign):
+        raise refusal("holds a trained EmbedAlign")
+    if earlier.corpora != [USERS_TEXT]:
+        raise refusal("holds a result of the workflow")
+    return True
 
 
 def about_embedalign(models: Sequence[StoredEmbedAlign]) -> dict[str, Any]:

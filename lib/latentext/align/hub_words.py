@@ -1,5 +1,6 @@
 """A Hugging Face model's hidden states, for text that is already split into words."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -33,6 +34,7 @@ class HubWords:
                 folder, config=config, dtype=torch.float32, use_safetensors=True
             )
         self.model, self.size = model.to(device).eval(), config.hidden_size
+        self._turn = threading.Lock()  # neither a tokenizer nor a model promises to serve two threads
         self.subwords = lru_cache(2**17)(self._subwords)
         probe = self.tokenizer("a", return_special_tokens_mask=True)
         plain = [place for place, special in enumerate(probe["special_tokens_mask"]) if not special]
@@ -49,15 +51,18 @@ class HubWords:
     def words(self, sentences: Sequence[Sequence[str]]) -> list[np.ndarray]:
         """[words, layers, size] for each sentence."""
         found: list[list[np.ndarray]] = [[] for _ in sentences]
-        pieces = [(row, piece) for row, words in enumerate(sentences) for piece in self._pieces(words)]
-        for (row, _), states in zip(pieces, self._run([piece for _, piece in pieces], None), strict=True):
+        with self._turn:
+            pieces = [(row, piece) for row, words in enumerate(sentences) for piece in self._pieces(words)]
+            all_states = self._run([piece for _, piece in pieces], None)
+        for (row, _), states in zip(pieces, all_states, strict=True):
             found[row].append(states)
         nothing = np.zeros((0, len(self.layers), self.size), np.float32)
         return [np.concatenate([nothing, *parts]) for parts in found]
 
     def at_token(self, sentences: Sequence[Sequence[str]], place: int) -> np.ndarray:
         """[sentences, layers, size] at the first token (0) or the last (-1) of each one's first piece."""
-        return np.stack(self._run([next(self._pieces(words or ["."])) for words in sentences], place))
+        with self._turn:
+            return np.stack(self._run([next(self._pieces(words or ["."])) for words in sentences], place))
 
     def _pieces(self, words: Sequence[str]) -> Iterator[list[list[int]]]:
         piece: list[list[int]] = []

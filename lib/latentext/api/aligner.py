@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from latentext.align.counts.aligner import CountAligner, fit_counts
 from latentext.align.counts.folder import restore_counts, write_counts
-from latentext.align.folder import StoredCounts, read_aligner
+from latentext.align.folder import USERS_TEXT, StoredCounts, holds_own_aligner, read_aligner
 from latentext.align.links import Links, links_of
 from latentext.align.settings import DIRECTIONS, NAMED_ALIGNERS, Direction
 from latentext.data.build.pairs import unalignable
@@ -90,9 +90,7 @@ class Aligner:
                 raise LatentextError(
                     f"{folder} knows several languages; name the pair: {' or '.join(about.pairs)}"
                 )
-            model = restore_embedalign(folder, about, arrays, selection, device)
-            model.language = about.pairs.index(pair) if pair else 0
-            return model
+            return restore_embedalign(folder, about, arrays, selection, device, pair)
 
         opened = cls(None)
         opened._neural = neural
@@ -116,7 +114,11 @@ class Aligner:
     def save(self, folder: str | os.PathLike[str]) -> None:
         if self._counts is None:
             raise LatentextError("an EmbedAlign model is saved already; copy its folder")
-        write_counts(Path(folder).expanduser(), self._counts, "the user's text", self._lower_case)
+        place = Path(folder).expanduser()
+        replaces = holds_own_aligner(place)
+        write_counts(place, self._counts, USERS_TEXT, self._lower_case)
+        if replaces:
+            warnings.warn(f"replaced the aligner that was saved in {place} before", stacklevel=2)
 
     def substitutes(
         self, sentence: Sentence, position: int, candidates: Sequence[str] | None = None, by: str = "kl"

@@ -1,7 +1,8 @@
 """What `latentext.load_flow` returns."""
 
-from collections.abc import Iterable
-from functools import cached_property
+import threading
+from collections.abc import Iterable, Iterator
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ from numpy.typing import ArrayLike
 from latentext.api.model import Model, Texts
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
-from latentext.flow.folder import TrainedFlow
+from latentext.flow.folder import ROWS_AT_ONCE, TrainedFlow
 from latentext.metrics.codwoe import unit_rows
 from latentext.storage.schema import suggestion
-from latentext.vae.options import Movement
+from latentext.vae.options import DecodingOptions
 
 
 class Flow:
@@ -26,11 +27,15 @@ class Flow:
         self.word_size: int = self._flow.description.word_size
         self._rows = {word.casefold(): row for row, word in enumerate(self.words)}
         self._rows |= {word: row for row, word in enumerate(self.words)}
+        self._loading = threading.Lock()
+        self._loaded: Model | None = None
 
-    @cached_property
+    @property
     def _model(self) -> Model:
         """Loaded late, so that a wrong word or vector does not wait for it."""
-        return Model(self._flow.autoencoder_folder(), self._device)
+        with self._loading:
+            self._loaded = self._loaded or Model(self._flow.autoencoder_folder(), self._device)
+        return self._loaded
 
     def define(self, words: str | Iterable[str], **decoding: Any) -> Any:
         """A definition for each of the dictionary's words."""
@@ -38,7 +43,10 @@ class Flow:
         return self.define_vectors(self._flow.word_vectors[rows], **decoding)
 
     def define_vectors(self, vectors: ArrayLike, **decoding: Any) -> Any:
-        """A definition for each word vector, which must be of the kind that the flow was trained on."""
+        """A definition for each word vector, which must be of the kind that the flow was trained on.
+
+        Zeros, which `vectors` gives for a blank definition, stay blank.
+        """
         try:
             points = np.asarray(vectors, dtype=np.float32)
         except (ValueError, TypeError):
@@ -47,21 +55,36 @@ class Flow:
             raise LatentextError(
                 f"vectors of shape {points.shape} do not fit; this flow's have {self.word_size} numbers"
             )
-        rows = np.atleast_2d(points)
-        if len(broken := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
-            raise LatentextError(f"word vector {broken[0] + 1} holds NaN or infinity; give finite numbers")
-        latents = self._flow.latents_of(rows)
-        return self._model.decode(latents if points.ndim == 2 else latents[0], **decoding)
+        definitions = list(self._definitions(np.atleast_2d(points), decoding))
+        return definitions if points.ndim == 2 else definitions[0]
+
+    def _definitions(self, vectors: np.ndarray, decoding: dict[str, Any]) -> Iterator[str]:
+        """A part at a time, because `vectors` may be a file that is larger than memory."""
+        starts, options = range(0, len(vectors), ROWS_AT_ONCE), DecodingOptions.parse(decoding, "decoding")
+        for start in starts:
+            if len(broken := np.flatnonzero(~np.isfinite(vectors[start:][:ROWS_AT_ONCE]).all(axis=1))):
+                raise LatentextError(
+                    f"word vector {start + broken[0] + 1} holds NaN or infinity; give finite numbers"
+                )
+        for number, start in enumerate(starts):
+            part = vectors[start:][:ROWS_AT_ONCE].astype(np.float32)
+            filled = np.count_nonzero(part, axis=1) > 0
+            latents = self._flow.latents_of(part[filled])
+            texts = iter(self._model.decode(latents, **decoding | {"seed": options.seed + number}))
+            yield from (next(texts) if is_filled else "" for is_filled in filled)
 
     def vectors(self, definitions: Texts) -> np.ndarray:
-        """The word vector that each definition predicts."""
-        latents = self._model.encode(definitions)
+        """The word vector that each definition predicts; zeros for a blank one."""
+        given = list(definitions) if isinstance(definitions, Iterator) else definitions
+        latents = self._model.encode(given)
         vectors = self._flow.words_of(np.atleast_2d(latents))
+        vectors[[not clean(text) for text in ([given] if isinstance(given, str) else given)]] = 0
         return vectors if latents.ndim == 2 else vectors[0]
 
     def lookup(self, definitions: Texts, count: int = 10) -> Any:
-        """The nearest words to each definition, as (word, cosine), best first."""
-        count = Movement.parse({"count": count}, "lookup").count
+        """The nearest words to each definition, as (word, cosine), best first. A blank one has none."""
+        if not isinstance(count, Integral) or count < 1:
+            raise LatentextError(f"lookup: count is {count!r:.40}; give a whole number from 1")
         self._need_words()
         if isinstance(definitions, str) and not clean(definitions):
             raise LatentextError("the definition is empty; give some words")
@@ -69,7 +92,8 @@ class Flow:
         found = []
         for vector in unit_rows(np.atleast_2d(vectors)):
             cosines = candidates @ vector
-            found.append([(self.words[row], float(cosines[row])) for row in np.argsort(-cosines)[:count]])
+            rows = np.argsort(-cosines)[: count if vector.any() else 0]
+            found.append([(self.words[row], float(cosines[row])) for row in rows])
         return found if vectors.ndim == 2 else found[0]
 
     def _row(self, word: str) -> int:

@@ -16,7 +16,11 @@ from latentext.cli.files import Encoding
 from latentext.data.readers.links import LinkFormat, read_links, require_equal_counts
 from latentext.data.readers.parallel import read_pairs, split_words
 from latentext.errors import LatentextError
+from latentext.storage.files import require_room
 from latentext.storage.schema import suggestion
+
+LEAST_BYTES_A_WORD = 30
+"""What a saved aligner takes for a word's name, its row of the table and one translation."""
 
 Base = Annotated[int | None, Option(min=0, max=1, help="First position: 0 for Pharaoh, else 1, by default.")]
 Turned = Annotated[bool, Option(help="Its links are written target-source.")]
@@ -50,7 +54,7 @@ def align(
     _fast_align: Annotated[bool, Option("-d", "-o", "-v", help="fast_align's usual flags; ignored.")] = False,
 ) -> None:
     """Print a line of source-target links (0-0 1-2 ...) for each line of tokenised parallel text."""
-    from latentext.align.folder import ALIGNER_FILE
+    from latentext.align.folder import holds_own_aligner
     from latentext.api.aligner import Aligner, alignable_text
     from latentext.data.settings import FileSettings
 
@@ -74,23 +78,30 @@ def align(
             raise LatentextError("--save and --keep-case are for an aligner trained here; leave them out")
         aligner = Aligner._open(Path(model), pair, threads, device)
     if save:
-        if save.exists() and (
-            not save.is_dir() or (any(save.iterdir()) and not (save / ALIGNER_FILE).exists())
-        ):
+        save = save.expanduser()
+        if not holds_own_aligner(save) and any(save.glob("[!.]*")):
             raise LatentextError(f"--save: {save} exists and holds no aligner; name a new folder")
-        save.parent.mkdir(parents=True, exist_ok=True)
+        require_room(save)
     lower_case = aligner._lower_case if aligner else not keep_case
     text = alignable_text(read_pairs(file or input_file or "-", target, encoding, lower_case), "line")
     if not len(text.source.tokens) and not save:
         sys.stdout.write("\n" * len(text.source))
         return
+    if save:
+        require_room(save, LEAST_BYTES_A_WORD * (text.source.types + text.target.types))
     # A saved aligner serves every direction.
     aligner = aligner or Aligner._train(
         model, text, "union" if save else direction, lower_case, threads, device
     )
-    if save:
-        aligner.save(save)
+    unsaved: Exception | None = None
+    try:
+        if save:
+            aligner.save(save)
+    except (LatentextError, OSError) as error:
+        unsaved = error  # the links come first, so that the training is not lost
     sys.stdout.writelines(f"{line}\n" for line in aligner._links(text, direction).lines())
+    if unsaved:
+        raise unsaved
 
 
 score = typer.Typer(help="Score a file of predictions.", no_args_is_help=True, rich_markup_mode=None)

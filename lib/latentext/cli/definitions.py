@@ -37,7 +37,7 @@ def define(
         given, size = read_vectors(vectors), find_flow(flow)[1].word_size
         if given.shape[1] != size:
             raise LatentextError(f"{vectors} has vectors of {given.shape[1]} numbers; this flow takes {size}")
-        for row, text in enumerate(load_flow(flow, device).define_vectors(given, **dict(decoding)), start=1):
+        for row, text in enumerate(load_flow(flow, device)._definitions(given, dict(decoding)), start=1):
             show(text, as_json, row=row)
 
 

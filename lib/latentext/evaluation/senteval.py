@@ -3,6 +3,7 @@
 import importlib
 import sys
 import tempfile
+import threading
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -42,11 +43,13 @@ class SentEvalAdapter:
     def __init__(self, encoder: SentenceEncoder) -> None:
         self.encoder = encoder
         self._known: dict[str, np.ndarray] = {}
+        self._turn = threading.Lock()  # a user's encoder need not serve two threads
 
     def prepare(self, params: Any, samples: Sequence[Sequence[str]]) -> None:
         """Encodes a task's new sentences together, which is faster than batch by batch."""
-        if texts := [text for text in dict.fromkeys(map(" ".join, samples)) if text not in self._known]:
-            self._known.update(zip(texts, self.encoder.encode(texts), strict=True))
+        with self._turn:
+            if texts := [text for text in dict.fromkeys(map(" ".join, samples)) if text not in self._known]:
+                self._known.update(zip(texts, self.encoder.encode(texts), strict=True))
 
     def batcher(self, params: Any, batch: Sequence[Sequence[str]]) -> np.ndarray:
         self.prepare(params, batch)

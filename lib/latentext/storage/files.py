@@ -4,6 +4,8 @@ import errno
 import hashlib
 import json
 import os
+import shutil
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +18,8 @@ _CAUSES = {
     errno.ENOSPC: "the disk is full; free some space",
     errno.EDQUOT: "your disk quota is used up; free some space",
     errno.EROFS: "the disk is read-only; choose another place",
+    errno.EACCES: "you may not write there; choose another place",
+    errno.ENOTDIR: "a part of its path is a file; choose another place",
 }
 
 
@@ -43,6 +47,19 @@ def _plain_write_errors(path: Path) -> Iterator[None]:
         if error.errno not in _CAUSES:
             raise
         raise LatentextError(f"{path} could not be written, because {_CAUSES[error.errno]}") from None
+
+
+def require_room(path: Path, size: int = 0) -> None:
+    """Before long work, check that at least `size` bytes could be written at `path`. Nothing is left."""
+    folder = next(place for place in (path, *path.absolute().parents) if place.is_dir())
+    with _plain_write_errors(path):
+        if any(place.is_file() for place in path.parents):
+            raise OSError(errno.ENOTDIR, "")
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(bytes(4096))
+            os.fsync(probe.fileno())
+        if shutil.disk_usage(folder).free < size:
+            raise OSError(errno.ENOSPC, "")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -44,7 +44,12 @@ def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], s
 
 
 def restore_embedalign(
-    folder: Path, about: StoredEmbedAlign, arrays: Mapping[str, np.ndarray], selection: Selection, device: str
+    folder: Path,
+    about: StoredEmbedAlign,
+    arrays: Mapping[str, np.ndarray],
+    selection: Selection,
+    device: str,
+    pair: str | None = None,
 ) -> NeuralAligner:
     """Without validation links there is only the set with the best bound."""
     sources, *targets = (
@@ -57,4 +62,6 @@ def restore_embedalign(
         ALIGNER.misfit(folder),
     )
     network.to(choose_device(device)).eval().requires_grad_(False)
-    return NeuralAligner(network, about.source_vocabulary, about.target_vocabularies)
+    return NeuralAligner(
+        network, about.source_vocabulary, about.target_vocabularies, about.pairs.index(pair) if pair else 0
+    )

@@ -10,6 +10,7 @@ import numpy as np
 
 from latentext.cli.explorer.drawing import STYLE, sentence_map, sentence_table
 from latentext.cli.explorer.models import OfferedModels
+from latentext.data.readers.sentences import clean
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.report.figures.projection import flatten
 
@@ -51,6 +52,7 @@ def build_page(offered: OfferedModels) -> gr.Blocks:
 
     def interpolate(first: str, second: str, source: str, target: str, shape: str) -> Paths:
         with _shown_on_page():
+            _require_words(source, target)
             return {
                 name: offered.model(name).interpolate(
                     source, target, steps=STEPS, spherical=shape == "spherical"
@@ -60,6 +62,7 @@ def build_page(offered: OfferedModels) -> gr.Blocks:
 
     def traverse(first: str, second: str, source: str, radius: str, dimension: str, seed: int | None) -> str:
         with _shown_on_page():
+            _require_words(source)
             options = {
                 "count": NEIGHBOURS,
                 "radius": radius.strip() or None,
@@ -73,6 +76,7 @@ def build_page(offered: OfferedModels) -> gr.Blocks:
         maps = []
         for name in chosen(first, second):
             with _shown_on_page():
+                _require_words(source, target)
                 sentences, vectors = offered.background(name)
                 points = flatten(np.concatenate([vectors, offered.model(name).encode([source, target])]))
             maps.append(f"<h4>{escape(name)}</h4>{sentence_map([*sentences, source, target], points, own=2)}")
@@ -164,6 +168,12 @@ def _dictionary_tab(offered: OfferedModels, queued: dict[str, str]) -> None:
             definition = gr.Textbox(label="Definition to look up", max_lines=1)
             button, words = gr.Button("Find words", variant="primary"), gr.HTML(elem_id="words")
             gr.on([button.click, definition.submit], look_up, [flow, definition], words, **queued)
+
+
+def _require_words(*sentences: str) -> None:
+    for place, sentence in zip(("first", "second"), sentences, strict=False):
+        if not clean(sentence):
+            raise LatentextError(f"the {place} sentence is blank; type some words")
 
 
 def _at_position(paths: Paths, position: float | None) -> tuple[str, str]:

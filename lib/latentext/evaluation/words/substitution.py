@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from latentext.data.build.pairs import MAX_WORDS
 from latentext.data.readers.substitution import Item
 from latentext.errors import LatentextError
 from latentext.evaluation.spaces.task_vectors import Scores, percent, with_bounds
@@ -16,6 +17,7 @@ from latentext.metrics.gap import gap
 from latentext.runtime.progress import progress
 
 SENTENCES_AT_ONCE = 1024
+WORDS_AT_ONCE = 200_000
 RANDOM_DRAWS = 20
 COMMON_WORDS = 5000
 """The candidates of a user who names none."""
@@ -26,8 +28,9 @@ def candidate_scores(encoder: TokenEncoder, items: Sequence[Item]) -> dict[str, 
     found: dict[str, list[np.ndarray]] = {}
     asked = [(item, word) for item in items for word in [item.words[item.position], *item.candidates]]
     means, variances = [], []
-    for start in progress(range(0, len(asked), SENTENCES_AT_ONCE), "substituting", unit="chunk"):
-        part = asked[start : start + SENTENCES_AT_ONCE]
+    step = min(SENTENCES_AT_ONCE, WORDS_AT_ONCE // max((len(item.words) for item in items), default=1) + 1)
+    for start in progress(range(0, len(asked), step), "substituting", unit="chunk"):
+        part = asked[start : start + step]
         sentences = [
             [*item.words[: item.position], word, *item.words[item.position + 1 :]] for item, word in part
         ]
@@ -93,6 +96,8 @@ def ranked_substitutes(
         raise LatentextError(f"there is no ranking '{by}'; choose kl or cosine")
     if not 0 <= position < len(words):
         raise LatentextError(f"position {position} is not among the {len(words)} words; count from 0")
+    if len(words) > MAX_WORDS:
+        raise LatentextError(f"the sentence has over {MAX_WORDS:,} words; give a shorter one")
     if candidates is None:
         candidates = [word for word in vocabulary[:COMMON_WORDS] if word != words[position]]
     elif isinstance(candidates, str) or any(len(word.split()) != 1 for word in candidates):
