@@ -8,8 +8,10 @@ from latentext.flow.fit import Pairs, fit_flows
 from latentext.flow.folder import write_flow
 from latentext.flow.settings import InvertibleSettings
 from latentext.storage.schema import merged
+from latentext.vae.description import Blueprint
 from latentext.vae.fit import Fitting, fit_new
 from latentext.vae.folder import write_network
+from latentext.vae.kinds import build_network
 from latentext.vae.settings import parse_model
 
 SENTENCES = ["a red fox", "the sea is cold", "we sing", "<b>owls</b> hunt at night"]
@@ -31,6 +33,10 @@ def settings_of(kind, steps=1, **changes):
 
 def fit(kind, backbones=None, steps=1, **changes):
     return fit_new(settings_of(kind, steps, **changes), backbones or {}, RUN)
+
+
+def untrained(kind, backbones, prefix=(), dtype=torch.float32, **changes):
+    return build_network(Blueprint(settings_of(kind, **changes), backbones, list(prefix)), CPU, dtype)
 
 
 def save(trained, folder):

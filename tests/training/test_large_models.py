@@ -11,7 +11,8 @@ from latentext.training.batches import plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
-from latentext.vae.decoders import InjectedDecoder
+from latentext.vae.language_model import load_language_model
+from latentext.vae.llamavae import FrozenDecoder
 from training_support import SENTENCES, fit, save
 from workflow_support import config
 
@@ -93,8 +94,8 @@ def test_the_paper_presets_model_has_the_papers_shapes(tiny, monkeypatch):
     monkeypatch.setattr(transformers.AutoModelForCausalLM, "from_pretrained", without_weights)
     settings = config("paper").models["llamavae"]
     with torch.device("meta"):
-        decoder = InjectedDecoder(tiny("llama"), settings, [], torch.bfloat16, torch.device("meta"))
-        slots = decoder._inject(torch.empty(5, settings.latent_size))[0].slots
+        decoder = FrozenDecoder(load_language_model(tiny("llama"), torch.bfloat16), settings)
+        slots = decoder.opening(torch.empty(5, settings.latent_size)).slots
     assert [slot.shape for slot in slots.values()] == [(5, 32, 128)] * 32
     assert decoder.memory.weight.shape == (128 * 32 * 32, 768)
     frozen = [weight for weight in decoder.parameters() if not weight.requires_grad]

@@ -35,6 +35,7 @@ assert any("_linear_pointwise" in event.name for event in profile.events())
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs a torch with oneDNN")
 def test_products_by_onednn_and_their_gradients_are_right_for_any_layout():
     done = subprocess.run([sys.executable, "-c", CHECK], capture_output=True, text=True)

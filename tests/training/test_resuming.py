@@ -46,6 +46,7 @@ def test_every_trainer_resumes_bit_for_bit(kind, tiny, tmp_path, monkeypatch):
     assert crashes >= 2 and resumed == unbroken and not (tmp_path / "job").exists()
 
 
+@pytest.mark.slow
 def test_real_kills_at_random_moments():
     command = [sys.executable, ROOT / "tests/kill_trainers.py", "--kills", "5", "aae", "joint-hmm"]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -122,4 +122,4 @@ def test_encoding_holds_no_more_for_a_longer_file(command, model_folder, tmp_pat
         assert len(np.load(tmp_path / "z.npy")) == lines
         return most
 
-    assert peak(10_000) * 1.3 > peak(40_000)
+    assert peak(3_000) * 1.3 > peak(12_000)

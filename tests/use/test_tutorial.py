@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import pytest
 import yaml
 
 from latentext.storage.schema import merged
@@ -11,6 +12,7 @@ from workflow_support import ROOT, program_environment, read_rows
 TINY = {"encoder": "tiny:sentence-t5", "decoder": "tiny:llama-gqa", "latent_size": 16}
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     tutorial = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", tutorial, re.MULTILINE | re.DOTALL)

@@ -1,14 +1,14 @@
 """Every decoder family, against attention written out by hand."""
 
+from typing import Any, NamedTuple
+
 import pytest
 import torch
 from transformers import AttentionInterface, AutoModelForCausalLM
 
 from latentext.storage.tiny_backbones import DECODERS
 from latentext.vae import generation
-from latentext.vae.decoders import InjectedDecoder
-from latentext.vae.layers import stock_layers
-from training_support import SENTENCES, settings_of
+from training_support import SENTENCES, untrained
 
 RECIPES = {
     "paper": ("llamavae", {}, []),
@@ -28,26 +28,38 @@ RECIPES = {
 }
 
 
+class Case(NamedTuple):
+    decoder: Any
+    recipe: str
+    stock: Any
+    """A second copy of the stock model, which attends by `reference_attention`."""
+
+
 @pytest.fixture(
     scope="module", params=[(family, recipe) for family in DECODERS for recipe in RECIPES], ids="-".join
 )
-def decoder(request, tiny):
+def case(request, tiny):
     family, recipe = request.param
     kind, changes, prefix = RECIPES[recipe]
     torch.manual_seed(0)
-    decoder = InjectedDecoder(
-        tiny(family), settings_of(kind, **changes), prefix, torch.float32, torch.device("cpu")
-    )
-    for projection in filter(None, [decoder.memory, decoder.embedding_offset]):
-        torch.nn.init.normal_(projection.weight, std=0.2)
-    for weight in decoder.steering.parameters() if decoder.steering else ():
-        torch.nn.init.normal_(weight, std=0.1)
+    backbones = {"encoder": tiny("bert" if kind == "optimus" else "sentence-t5"), "decoder": tiny(family)}
+    decoder = untrained(kind, backbones, prefix, **changes).decoder.requires_grad_(False)
+    for name, weight in decoder.named_parameters():
+        if name in ("memory.weight", "embedding_offset.weight"):
+            weight.normal_(std=0.2)
+        elif name.startswith("steering."):
+            weight.normal_(std=0.1)
     if decoder.output_bias is not None:
-        decoder.output_bias.data[
-            decoder.end_token
-        ] = -5  # or tied embeddings would repeat the opening newline
-    decoder.folder = tiny(family).folder()
-    return decoder.eval().requires_grad_(False)
+        decoder.output_bias[decoder.end_token] = -5  # or tied embeddings would repeat the opening newline
+    stock = AutoModelForCausalLM.from_pretrained(tiny(family).folder(), attn_implementation="reference")
+    stock.resize_token_embeddings(len(decoder.head()[0]), mean_resizing=False)
+    stock.load_state_dict(decoder.model.state_dict())
+    return Case(decoder, recipe, stock.requires_grad_(False))
+
+
+@pytest.fixture
+def decoder(case):
+    return case.decoder
 
 
 @pytest.fixture
@@ -85,38 +97,40 @@ def steer(layer, steering, latent, prefix):
         added.append(size * steering.adapters[0](unit))
         return states, *arguments[1:]
 
-    layer.register_forward_pre_hook(before)
-    layer.register_forward_hook(lambda _, __, output: output + added.pop())
+    return [
+        layer.register_forward_pre_hook(before),
+        layer.register_forward_hook(lambda _, __, output: output + added.pop()),
+    ]
 
 
-def reference_logits(decoder, latent, tokens):
-    """A second copy of the stock model reads the prefix and one sentence whole."""
-    model = AutoModelForCausalLM.from_pretrained(decoder.folder, attn_implementation="reference")
-    model.resize_token_embeddings(decoder.model.config.vocab_size, mean_resizing=False)
-    model.load_state_dict(decoder.model.state_dict())
-    prefix = len(decoder.prefix_tokens)
-    embeddings = model.get_input_embeddings()(torch.tensor([decoder.prefix_tokens + tokens])).detach()
-    if decoder.embedding_offset is not None:
+def reference_logits(case, latent, tokens):
+    """The stock model reads the prefix and one sentence whole."""
+    decoder, recipe, stock = case
+    prefix, hooks = decoder.prefix_tokens if RECIPES[recipe][2] else [], []
+    embeddings = stock.get_input_embeddings()(torch.tensor([prefix + tokens]))
+    if recipe == "optimus":
         embeddings += decoder.embedding_offset.weight @ latent
-    slots = (decoder.memory.weight @ latent).reshape(decoder.memory_shape)
-    slots = dict(zip(decoder.upper_layers, slots, strict=True))
-    if decoder.steering:
-        steer(stock_layers(model.base_model)[-1], decoder.steering, latent, prefix)
-    positions = 1 + torch.arange(embeddings.shape[1])[None]
-    output = model(
+    slots = dict(enumerate((decoder.memory.weight @ latent).reshape(decoder.memory_shape)))
+    if recipe == "steered":  # in the second of two layers alone
+        slots = {1: slots[0]}
+        top = next(module for name, module in stock.named_modules() if name.endswith(".1"))
+        hooks = steer(top, decoder.steering, latent, len(prefix))
+    output = stock(
         inputs_embeds=embeddings,
-        position_ids=positions,
+        position_ids=1 + torch.arange(embeddings.shape[1])[None],
         slots=slots,
-        prefix=prefix,
-        hidden=int(bool(prefix) and not decoder.steering),
+        prefix=len(prefix),
+        hidden=int(recipe == "prefix"),
         use_cache=False,
     )
-    return output.logits[0, prefix:].detach() + (0 if decoder.output_bias is None else decoder.output_bias)
+    for hook in hooks:
+        hook.remove()
+    return output.logits[0, len(prefix) :] + (0 if decoder.output_bias is None else decoder.output_bias)
 
 
-def test_injection_equals_reference_attention(decoder, latents):
+def test_injection_equals_reference_attention(case, decoder, latents):
     inputs = [[decoder.start_token, *tokens] for tokens in decoder.tokenize(SENTENCES)]
-    expected = torch.cat([reference_logits(decoder, *each) for each in zip(latents, inputs, strict=True)])
+    expected = torch.cat([reference_logits(case, *each) for each in zip(latents, inputs, strict=True)])
     found = decoder.logits(decoder.hidden_states(latents, inputs))
     torch.testing.assert_close(found, expected, atol=2e-4, rtol=0)
     assert (decoder.logits(decoder.hidden_states(latents.flip(0), inputs)) - found).abs().max() > 0.1
@@ -141,12 +155,14 @@ def test_results_ignore_the_rest_of_the_batch(decoder, latents):
     torch.testing.assert_close(decoder.sentence_losses(latents, targets), torch.cat(alone))
     torch.testing.assert_close(decoder.training_losses(latents, targets)[0], torch.cat(alone).sum())
     for search in (generation.greedy, lambda *arguments: generation.beam_search(*arguments, beams=3)):
-        assert search(decoder, latents, 6) == [search(decoder, latent[None], 6)[0] for latent in latents]
+        # As text, because an untrained end token ties with the newline that it was copied from.
+        together = [decoder.detokenize(each.tokens) for each in search(decoder, latents, 6)]
+        assert together == [decoder.detokenize(search(decoder, z[None], 6)[0].tokens) for z in latents]
 
 
-def test_loss_counts_each_token_and_the_end_but_no_padding(decoder, latents):
+def test_loss_counts_each_token_and_the_end_but_no_padding(case, decoder, latents):
     targets = decoder.tokenize(SENTENCES)
-    logits = reference_logits(decoder, latents[2], [decoder.start_token, *targets[2]])
+    logits = reference_logits(case, latents[2], [decoder.start_token, *targets[2]])
     expected = torch.nn.functional.cross_entropy(
         logits, torch.tensor([*targets[2], decoder.end_token]), reduction="sum"
     )

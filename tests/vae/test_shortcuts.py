@@ -8,16 +8,15 @@ import torch
 
 import latentext
 from latentext.storage.tiny_backbones import DECODERS
-from latentext.vae import network
-from latentext.vae.cross_entropy import Sampler
-from latentext.vae.fast import features
-from latentext.vae.fast.int8 import CompiledCache, Int8Matrix
+from latentext.vae.additions.word_code import WordCode
+from latentext.vae.fast import int8, lower_layers
+from latentext.vae.fast.int8_layers import CompiledCache, Int8Matrix
+from latentext.vae.fast.sampled_softmax import Sampler
 from latentext.vae.fit import Fitting, fit_new
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.injection import GrowingCache, Opening
 from latentext.vae.settings import WordCodeSettings
-from latentext.vae.word_code import WordCode
-from training_support import CPU, SENTENCES, fit, save, settings_of
+from training_support import CPU, SENTENCES, fit, save, settings_of, untrained
 
 UPPER = {"train_encoder": False, "tune_embeddings": False, "whiten": True, "injected_layers": 1}
 UPPER |= {"style_prefix": 1, "residual_scale": 0.1, "adapter_size": 8}
@@ -79,26 +78,52 @@ def test_unseen_sentences_come_back_from_z_alone_and_only_through_the_code(tiny,
     assert np.mean(np.equal(whole, texts[:20])) >= 0.9 and np.mean(np.equal(meaning, texts[:20])) <= 0.2
 
 
-@pytest.mark.parametrize(
-    "change",
-    [{"scale": 0.5}, {"turn": 0}, {"damage": 0.9}, {"meaning_weight": 0}, {"learning_rate": 1}],
-    ids=str,
-)
-def test_no_option_of_the_code_is_ignored(tiny, change):
-    usual, changed = (
-        fit("llamavae", backbones(tiny), 3, word_code=each, **UPPER).history[-1] for each in ({}, change)
+@pytest.mark.parametrize(("scale", "turn"), [(0.16, 0.8), (0.5, 0.0), (2.0, 3.0)])
+def test_the_code_is_the_scaled_sum_of_turned_signs(scale, turn):
+    """Written with complex numbers, whose product with exp(i angle) is the turn."""
+    code, tokens = WordCode(WordCodeSettings(scale=scale, turn=turn), 8, 9, -3), [4, 1, 4, 7]
+    signs, speeds = code.signs[:, :4].numpy() + 1j * code.signs[:, 4:].numpy(), np.linspace(0, turn, 4)
+    expected = scale * sum(signs[token] * np.exp(1j * place * speeds) for place, token in enumerate(tokens))
+    np.testing.assert_allclose(code.posterior([tokens]).mean[0], [*expected.real, *expected.imag], atol=1e-5)
+
+
+@pytest.mark.parametrize("damage", [0, 0.2, 0.9])
+def test_damage_spoils_that_share_of_the_codes(damage):
+    torch.manual_seed(0)
+    codes = torch.randn(5000, 8)
+    spoilt = (WordCode(WordCodeSettings(damage=damage), 8, 9, -3).damaged(codes) != codes).any(dim=1)
+    assert spoilt.float().mean().item() == pytest.approx(damage, abs=0.02)
+
+
+@pytest.mark.parametrize("weight", [0, 0.3])
+def test_the_further_loss_is_the_weighted_one_of_a_decoder_without_the_code(tiny, weight):
+    coded, plain = (
+        untrained("llamavae", backbones(tiny), tune_embeddings=False, **changes).decoder
+        for changes in ({"word_code": {"meaning_weight": weight, "damage": 0}}, {"latent_size": 8})
     )
-    assert usual != changed
+    plain.memory.weight = torch.nn.init.normal_(coded.memory.weight, std=0.2)
+    latents, targets = torch.randn(len(SENTENCES), 16), coded.tokenize(SENTENCES)
+    whole, further = coded.training_losses(latents, targets)
+    torch.testing.assert_close(whole, coded.sentence_losses(latents, targets).sum())
+    torch.testing.assert_close(further, weight * plain.sentence_losses(latents[:, :8], targets).sum())
+
+
+def test_the_gate_learns_at_its_own_rate(tiny):
+    """It starts at zero, and Adam's first step moves a weight by the rate."""
+    trained = fit("llamavae", backbones(tiny), 1, word_code={"learning_rate": 0.25}, **UPPER).network.decoder
+    assert trained.word_code.gate[-1].weight.abs().max().item() == pytest.approx(0.25, rel=1e-3)
+    assert trained.memory.weight.abs().max().item() == pytest.approx(0.01, rel=1e-3)
 
 
 def test_remembered_lower_layers_change_nothing_but_the_compute(tiny, monkeypatch):
     remembered = fit("llamavae", backbones(tiny), 5, **UPPER)
-    monkeypatch.setattr(features, "STATE_BYTES", 1000)
+    monkeypatch.setattr(lower_layers, "STATE_BYTES", 1000)
     plain = fit("llamavae", backbones(tiny), 5, **UPPER)
     torch.testing.assert_close(
         remembered.network.trained_tensors(), plain.network.trained_tensors(), atol=1e-3, rtol=0
     )
-    assert remembered.record.flops < plain.record.flops and not remembered.network.decoder.known_states
+    assert remembered.record.flops < plain.record.flops
+    assert remembered.network.state_dict().keys() == plain.network.state_dict().keys()  # the layers are back
 
 
 def test_the_sampled_softmax_has_the_whole_ones_sum_on_average():
@@ -122,14 +147,14 @@ def test_an_int8_product_is_close_and_ignores_the_other_rows():
 
 @pytest.mark.parametrize("family", DECODERS)
 def test_an_int8_model_trains_and_scores_as_in_float32(tiny, tmp_path, monkeypatch, family):
-    monkeypatch.setattr(network, "multiplies_int8", lambda device: True)
+    monkeypatch.setattr(int8, "multiplies_int8", lambda device: True)
     trained = fit("llamavae", backbones(tiny, family), 10, int8=True, word_code={}, **UPPER)
     assert (
         trained.record.precision.endswith("+int8")
         and trained.history[-1]["loss"] < trained.history[0]["loss"]
     )
     rounded = TrainedAutoencoder(save(trained, tmp_path))
-    monkeypatch.setattr(network, "multiplies_int8", lambda device: False)
+    monkeypatch.setattr(int8, "multiplies_int8", lambda device: False)
     vectors = rounded.encode(SENTENCES)
     found, exact = (model.score(SENTENCES, vectors).loss for model in (rounded, TrainedAutoencoder(tmp_path)))
     assert found == pytest.approx(exact, rel=0.03) and not np.array_equal(found, exact)

@@ -1,5 +1,6 @@
 """Training, and the faults that other implementations have had."""
 
+import functools
 import warnings
 
 import numpy as np
@@ -15,11 +16,9 @@ from latentext.training.loop import train
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
 from latentext.vae import cross_entropy
-from latentext.vae.description import Blueprint
 from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
-from latentext.vae.network import Network
-from training_support import CPU, RUN, SENTENCES, fit, save, settings_of
+from training_support import CPU, RUN, SENTENCES, fit, save, settings_of, untrained
 
 FROZEN = {"train_encoder": False, "tune_embeddings": False, "whiten": True, "style_prefix": 1}
 
@@ -52,7 +51,7 @@ def test_frozen_weights_stay_unchanged_and_unsaved(tiny, tmp_path, family, chang
     parts = backbones(tiny, "llamavae", family)
     trained = fit("llamavae", parts, steps=3, **changes)
     # Frozen weights are rounded to bfloat16 on processors that multiply it.
-    fresh = Network(Blueprint(settings_of("llamavae", **changes), parts), CPU, trained.network.dtype)
+    fresh = untrained("llamavae", parts, dtype=trained.network.dtype, **changes)
     before = dict(fresh.named_parameters())
     changed = {
         name for name, weight in trained.network.named_parameters() if not torch.equal(weight, before[name])
@@ -75,7 +74,7 @@ def test_embeddings_train_in_the_first_epoch_only(tiny):
 
 def test_optimus_trains_both_backbones(tiny):
     parts = backbones(tiny, "optimus")
-    before = dict(Network(Blueprint(settings_of("optimus"), parts), CPU, torch.float32).named_parameters())
+    before = dict(untrained("optimus", parts).named_parameters())
     after = fit("optimus", parts, steps=3).network.named_parameters()
     assert [
         name for name, weight in after if torch.equal(weight, before[name]) and "key.bias" not in name
@@ -89,6 +88,23 @@ def test_continuing_starts_from_the_saved_model_and_adds_the_kl_term(tiny, tmp_p
     assert second.record.sentences_seen == 320 and second.record.flops > first.record.flops
     assert second.history[0]["loss"] == pytest.approx(first.history[-1]["loss"], abs=0.2)
     assert second.history[-1]["beta"] == 1 and second.history[-1]["kl"] < 0.9 * first.history[-1]["kl"]
+
+
+@pytest.fixture(scope="module")
+def last_step(tiny):
+    """Of a short run. One with the usual settings is made twice, and must repeat exactly."""
+
+    def run(kind, **changes):
+        common = {"beta_cycles": 1, "beta_hold": 0} if kind == "llamavae" else {}
+        return fit(kind, backbones(tiny, kind), steps=3, **common, **changes).history[-1]
+
+    @functools.cache
+    def usual(kind):
+        first = run(kind)
+        assert first == run(kind)
+        return first
+
+    return lambda kind, **changes: run(kind, **changes) if changes else usual(kind)
 
 
 @pytest.mark.parametrize(
@@ -119,12 +135,8 @@ def test_continuing_starts_from_the_saved_model_and_adds_the_kl_term(tiny, tmp_p
     ],
     ids=str,
 )
-def test_no_option_is_accepted_and_ignored(tiny, kind, change):
-    common = {"beta_cycles": 1, "beta_hold": 0} if kind == "llamavae" else {}
-    usual, again, changed = (
-        fit(kind, backbones(tiny, kind), steps=3, **common, **each).history[-1] for each in ({}, {}, change)
-    )
-    assert usual == again != changed
+def test_no_option_is_accepted_and_ignored(last_step, kind, change):
+    assert last_step(kind, **change) != last_step(kind)
 
 
 def test_gradients_are_clipped_after_they_exist():

@@ -1,5 +1,6 @@
 """What a training will need, from its settings and its backbones' shapes. Nothing large is loaded."""
 
+import math
 import time
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ import torch
 from latentext.align.settings import EmbedAlignSettings
 from latentext.storage.backbones import hub_file
 from latentext.training.devices import training_dtype
+from latentext.vae.families import key_shape
 from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings
 
 TOKENS_PER_WORD = 1.4
@@ -53,9 +55,9 @@ def shape_of(name: str) -> Shape | None:
     config = AutoConfig.from_pretrained(file)
     with torch.device("meta"):
         model = AutoModel.from_config(config)
-    model = model.get_encoder() if hasattr(model, "encoder") and hasattr(model, "decoder") else model
-    layers, width, heads = config.num_hidden_layers, config.hidden_size, config.num_attention_heads
-    slots = layers * width * getattr(config, "num_key_value_heads", heads) // heads
+    model = model.get_encoder() if {"encoder", "decoder"} <= dict(model.named_children()).keys() else model
+    layers, width = config.num_hidden_layers, config.hidden_size
+    slots = layers * math.prod(key_shape(config))
     return Shape(model.num_parameters(), model.get_input_embeddings().weight.numel(), layers, width, slots)
 
 
@@ -74,20 +76,19 @@ def autoencoder_estimate(
     if not (encoder and decoder):
         return None
     tokens, size = TOKENS_PER_WORD * words + 1, 2 if half else 4
-    frozen = isinstance(settings, LlamaVaeSettings)
-    trains_encoder = not isinstance(settings, LlamaVaeSettings) or settings.train_encoder
-    injected = min(getattr(settings, "injected_layers", None) or decoder.layers, decoder.layers)
+    frozen, trains_encoder, injected, shifts, four_bit = False, True, decoder.layers, False, False
+    if isinstance(settings, LlamaVaeSettings):
+        frozen, trains_encoder, four_bit = True, settings.train_encoder, settings.four_bit
+        injected, shifts = min(settings.injected_layers or injected, injected), bool(settings.residual_scale)
     backward = 1 if settings.tune_embeddings else injected / decoder.layers  # the share of the layers
-    per_layer = decoder.memory_slots / decoder.layers + decoder.width * bool(
-        getattr(settings, "residual_scale", 0)
-    )
+    per_layer = decoder.memory_slots / decoder.layers + decoder.width * shifts
     trained = injected * per_layer * settings.meaning_size + encoder.weights * trains_encoder
     trained += 2 * decoder.embeddings * settings.tune_embeddings if frozen else decoder.weights
     kept_layers = 2 if settings.gradient_checkpointing else decoder.layers * backward
     memory = (
         PROGRAM_BYTES + TRAINED_BYTES * trained + at_once * tokens * decoder.width * kept_layers * 24 * size
     )
-    memory += decoder.weights * (0.6 if getattr(settings, "four_bit", False) else size) if frozen else 0
+    memory += decoder.weights * (0.6 if four_bit else size) if frozen else 0
     passes = 2 + backward * ((2 if frozen else 4) + 2 * settings.gradient_checkpointing)
     per_token = passes * decoder.weights
     per_token += (6 if trains_encoder else 2) * (encoder.weights - encoder.embeddings)

@@ -15,7 +15,7 @@ from latentext.vae.fit import Fitting, fit_further
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.parts import Encoder
-from latentext.vae.settings import PretrainedVaeSettings
+from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
 
 
 def fine_tune(
@@ -41,9 +41,9 @@ def fine_tune(
     rates = {
         key: rate * budget.rate_scale
         for key in ("encoder_learning_rate", "decoder_learning_rate", "posterior_learning_rate")
-        if (rate := getattr(settings, key))
+        if (rate := dict(settings)[key])
     }
-    if code := getattr(settings, "word_code", None):
+    if isinstance(settings, LlamaVaeSettings) and (code := settings.word_code):
         rates["word_code"] = code.model_copy(update={"learning_rate": code.learning_rate * budget.rate_scale})
     settings = settings.model_copy(update={"training": training, "continuation": None, **rates})
     folder = posteriors.parent

@@ -12,9 +12,14 @@ from latentext.training.checkpoints import Checkpoint, State
 
 def train_gensim(model: Any, sentences: Iterable[Sequence[Any]], label: str) -> None:
     """`model` is a Word2Vec or FastText without a corpus. It has one worker, or timing would matter."""
+    from gensim.models import FastText  # late, because gensim is slow to import
+
     model.build_vocab(sentences)
-    names = ("vectors_vocab", "vectors_ngrams") if hasattr(model.wv, "vectors_ngrams") else ("vectors",)
-    arrays = {"contexts": model.syn1neg} | {name: getattr(model.wv, name) for name in names}
+    vectors, arrays = model.wv, {"contexts": model.syn1neg}
+    if isinstance(model, FastText):
+        arrays |= {"vectors_vocab": vectors.vectors_vocab, "vectors_ngrams": vectors.vectors_ngrams}
+    else:
+        arrays |= {"vectors": vectors.vectors}
     epochs, rates = model.epochs, np.linspace(model.alpha, model.min_alpha, model.epochs + 1).tolist()
     with Checkpoint(label) as checkpoint:
         done = 0
@@ -30,5 +35,5 @@ def train_gensim(model: Any, sentences: Iterable[Sequence[Any]], label: str) -> 
             checkpoint.after_step(
                 partial(State, arrays | {"random": keys}, {"epochs": epoch + 1, "position": position})
             )
-    if "vectors_ngrams" in arrays:
-        model.wv.adjust_vectors()
+    if isinstance(model, FastText):
+        vectors.adjust_vectors()

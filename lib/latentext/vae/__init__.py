@@ -1,1 +1,1 @@
-"""Sentence autoencoders: encoders, latent, injection, decoders, objectives, generation."""
+"""Sentence autoencoders. Start at llamavae.py, optimus.py or lstm.py; objectives.py has their losses."""

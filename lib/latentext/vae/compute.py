@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
 
 from latentext.training.batches import Batch
 from latentext.vae.network import Network
+from latentext.vae.settings import LlamaVaeSettings
 
 
 class ComputeMeter:
@@ -19,15 +19,13 @@ class ComputeMeter:
         self.tokens = 0
         self.flops = 0
         self.encoder = _matrices(network.encoder)
-        decoder: Any = network.decoder
-        steering = getattr(decoder, "steering", None)
-        maps = [getattr(decoder, name, None) for name in ("memory", "embedding_offset")]
-        self.injection = _matrices(network.latent, *maps, steering and steering.shift)
-        self.lower = _matrices(*getattr(decoder, "fixed_layers", ()))
+        decoder, settings = network.decoder, network.settings
+        self.injection = _matrices(network.latent, *decoder.latent_maps())
+        self.lower = _matrices(*decoder.fixed_layers())
         head = decoder.head()[0]
         elsewhere = {*self.injection, *self.lower, head}
         self.decoder = [matrix for matrix in _matrices(decoder) if matrix not in elsewhere]
-        common = getattr(network.settings, "sampled_vocabulary", None)
+        common = settings.sampled_vocabulary if isinstance(settings, LlamaVaeSettings) else None
         self.scored_tokens = min(len(head), 3 * common // 2) if common else len(head)
 
     def add_encoding(self, texts: Sequence[str]) -> None:
@@ -58,13 +56,14 @@ class ComputeMeter:
         self.flops += 2 * passes * sum(map(_size, self.lower))
 
     def _head_cost(self) -> int:
-        head, code = self.network.decoder.head()[0], self.network.decoder.word_code
-        per_row = (6 if head.requires_grad else 4) * head.shape[1] + (4 * code.size if code else 0)
+        head, settings = self.network.decoder.head()[0], self.network.settings
+        word_code_size = settings.latent_size - settings.meaning_size
+        per_row = (6 if head.requires_grad else 4) * head.shape[1] + 4 * word_code_size
         return self.scored_tokens * per_row
 
 
-def _matrices(*modules: nn.Module | None) -> list[Tensor]:
-    every = (layer for module in modules if module is not None for layer in module.modules())
+def _matrices(*modules: nn.Module) -> list[Tensor]:
+    every = (layer for module in modules for layer in module.modules())
     layers = (layer for layer in every if not isinstance(layer, nn.Embedding))
     return [weight for layer in layers for weight in layer.parameters(recurse=False) if weight.ndim == 2]
 
@@ -75,6 +74,6 @@ def _step_cost(matrices: Sequence[Tensor]) -> int:
 
 
 def _size(matrix: Tensor) -> int:
-    """A 4-bit matrix is stored packed."""
+    """bitsandbytes packs a 4-bit matrix, and notes its true shape on it."""
     quantised = getattr(matrix, "quant_state", None)
     return (quantised.shape if quantised else matrix.shape).numel()

@@ -1,8 +1,7 @@
 """Cross-entropy from hidden states, a few rows of logits at a time."""
 
-import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,24 +10,24 @@ from torch.nn import functional
 LOGITS_AT_ONCE = 2**23
 
 
-class Sampler:
-    """One step's vocabulary: its targets, the commonest tokens, and a draw that stands for the rest."""
+class Softmax(NamedTuple):
+    """An output layer, and the row of it that is right at each position."""
 
-    def __init__(self, sentences: Iterable[list[int]], vocabulary_size: int, common: int) -> None:
-        seen = torch.tensor([token for tokens in sentences for token in tokens], dtype=torch.long)
-        order = seen.bincount(minlength=vocabulary_size).argsort(descending=True, stable=True)
-        self.common = torch.zeros(vocabulary_size, dtype=torch.bool).index_fill_(0, order[:common], True)
-        self.draws = max(common // 2, 1)
+    weight: Tensor
+    bias: Tensor | None
+    targets: Tensor
+    tokens: Tensor | None = None  # the token of each row, if they are not the whole vocabulary
 
-    def draw(self, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The tokens, what their logits need for an unbiased softmax sum, and the targets' columns."""
-        certain = self.common.index_fill(0, targets.cpu(), True)
-        kept, rest = certain.nonzero()[:, 0], (~certain).nonzero()[:, 0]
-        drawn = rest[torch.randperm(len(rest))[: self.draws]]
-        correction = torch.zeros(len(kept) + len(drawn), device=targets.device)
-        correction[len(kept) :] = math.log(max(len(rest) / self.draws, 1))
-        tokens = torch.cat([kept, drawn]).to(targets.device)
-        return tokens, correction, torch.searchsorted(tokens[: len(kept)], targets)
+
+def sentence_losses(
+    logits_of: Callable[[slice], Tensor], softmax: Softmax, sentences: Sequence[list[int]]
+) -> Tensor:
+    """Summed over each sentence's tokens and its end. `logits_of` takes positions among all of those."""
+    targets = softmax.targets
+    losses = torch.empty(len(targets), device=targets.device)
+    for rows in _chunks(len(targets), len(softmax.weight)):
+        losses[rows] = functional.cross_entropy(logits_of(rows), targets[rows], reduction="none")
+    return torch.stack([part.sum() for part in losses.split([len(tokens) + 1 for tokens in sentences])])
 
 
 def total_loss(hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> Tensor:
@@ -41,11 +40,9 @@ def logits(hidden: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return scores if bias is None else scores.add_(bias)
 
 
-def chunks(hidden: Tensor, weight: Tensor) -> list[slice]:
-    return _even_slices(len(hidden), -(-len(hidden) * len(weight) // LOGITS_AT_ONCE))
-
-
-def _even_slices(length: int, count: int) -> list[slice]:
+def _chunks(length: int, vocabulary_size: int) -> list[slice]:
+    """As few as `LOGITS_AT_ONCE` allows, of even size."""
+    count = -(-length * vocabulary_size // LOGITS_AT_ONCE)
     size = -(-length // count)
     return [slice(start, start + size) for start in range(0, length, size)]
 
@@ -60,7 +57,7 @@ class _TotalLoss(torch.autograd.Function):
         bias_gradient = torch.zeros_like(bias) if bias is not None and ctx.needs_input_grad[2] else None
         hidden, weight = hidden.to(dtype), weight.to(dtype)
         total = hidden.new_zeros((), dtype=torch.float32)
-        for rows in chunks(hidden, weight):
+        for rows in _chunks(len(hidden), len(weight)):
             right = (torch.arange(len(targets[rows]), device=targets.device), targets[rows])
             log_probabilities = logits(hidden[rows], weight, bias).log_softmax(dim=1)
             total -= log_probabilities[right].sum()

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from latentext.errors import LatentextError
 from latentext.storage.backbone_records import TINY
@@ -22,6 +23,12 @@ def check_decoder(name: str, config_file: Path) -> None:
             f"decoder '{name}' is a {family} model, which is not supported; "
             f"choose one of these types: {', '.join(DECODER_FAMILIES)}"
         )
+
+
+def key_shape(config: Any) -> tuple[int, int]:
+    """The heads and head size of a layer's keys, which not every family's transformers config names."""
+    named, heads = config.to_dict(), config.num_attention_heads
+    return named.get("num_key_value_heads") or heads, named.get("head_dim") or config.hidden_size // heads
 
 
 def check_path_early(key: str, name: str) -> None:

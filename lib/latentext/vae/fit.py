@@ -15,8 +15,11 @@ from latentext.training.loop import train
 from latentext.training.settings import TrainingSettings
 from latentext.vae.compute import ComputeMeter
 from latentext.vae.description import Blueprint, TrainingRecord, read_description
-from latentext.vae.fast.features import FeatureCache, forget_lower_states, remember_lower_states
+from latentext.vae.fast.features import FeatureCache
+from latentext.vae.fast.int8 import use_int8
+from latentext.vae.fast.lower_layers import remembered_lower_layers
 from latentext.vae.folder import read_network
+from latentext.vae.kinds import build_network
 from latentext.vae.lstm import commonest_words
 from latentext.vae.network import Network
 from latentext.vae.objectives import objective_class
@@ -55,7 +58,7 @@ def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Fi
         blueprint = replace(blueprint, vocabulary=commonest_words(run.sentences, settings.vocabulary_size))
     elif isinstance(settings, LlamaVaeSettings):
         blueprint = replace(blueprint, style_prefix=_typical_sentences(run.sentences, settings.style_prefix))
-    return Network(blueprint, run.device, training_dtype(run.device))
+    return build_network(blueprint, run.device, training_dtype(run.device))
 
 
 def fit_further(folder: Path, settings: ModelSettings, run: Fitting) -> Trained:
@@ -108,10 +111,9 @@ def fit_network(
         features = cache.features[: 8 * WHITENING_SENTENCES].to(run.device)
         network.latent.fit_whitening(features, network.settings.whitening_ridge)
 
-    int8 = network.use_int8(for_training=True)
-    remembered = remember_lower_states(network, sentences, rows)
-    history = train(objective, batches, training, run.name)
-    forget_lower_states(network)
+    int8 = use_int8(network, for_training=True)
+    with remembered_lower_layers(network, sentences, rows) as remembered:
+        history = train(objective, batches, training, run.name)
     meter.add_training(sentences, batches, remembered)
     encoder, decoder = network.backbone_names()
     record = TrainingRecord(

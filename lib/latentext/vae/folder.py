@@ -7,6 +7,7 @@ import torch
 from latentext.storage.folder import AUTOENCODER
 from latentext.storage.networks import restore_network
 from latentext.vae.description import Blueprint, Description, TrainingRecord, description_record
+from latentext.vae.kinds import build_network
 from latentext.vae.network import Network
 
 
@@ -22,7 +23,7 @@ def read_network(folder: Path, blueprint: Blueprint, device: torch.device, dtype
         file for each in blueprint.backbones.values() for file in each.folder().rglob("*.safetensors")
     ]
     return restore_network(
-        lambda: Network(blueprint, device, dtype),
+        lambda: build_network(blueprint, device, dtype),
         arrays,
         AUTOENCODER.misfit(folder),
         lambda network: network.trained_tensors(),

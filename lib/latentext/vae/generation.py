@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from latentext.errors import LatentextError
-from latentext.vae.parts import Decoder
+from latentext.vae.parts import Decoder, Decoding
 
 
 class Generated(NamedTuple):
@@ -44,13 +44,13 @@ def sample(
 
 def beam_search(decoder: Decoder, latents: Tensor, max_tokens: int, beams: int) -> list[Generated]:
     """Each sentence's beam narrows as hypotheses end. The best log-probability per token wins."""
-    decoding = _Steps(decoder, latents)
+    decoding = decoder.start(latents)
     stops = set(decoder.stop_tokens)
     alive: list[tuple[int, float, list[int]]] = [(sentence, 0.0, []) for sentence in range(len(latents))]
     finished: list[list[tuple[float, Generated]]] = [[] for _ in alive]
     for step in range(max_tokens + 1):
         last = [tokens[-1] if tokens else decoder.start_token for _, _, tokens in alive]
-        logits = decoding.next_logits(torch.tensor(last, device=latents.device))
+        logits = _allowed_logits(decoder, decoding, torch.tensor(last, device=latents.device))
         scores, choices = logits.log_softmax(dim=1).topk(min(beams, logits.shape[1]), dim=1)
         candidates = [
             (sentence, total + score, [*tokens, token], row)
@@ -80,13 +80,13 @@ def beam_search(decoder: Decoder, latents: Tensor, max_tokens: int, beams: int) 
 def _generate(
     decoder: Decoder, latents: Tensor, max_tokens: int, choose: Callable[[Tensor, Tensor, int], Tensor]
 ) -> list[Generated]:
-    decoding = _Steps(decoder, latents)
+    decoding = decoder.start(latents)
     stops = torch.tensor(decoder.stop_tokens, device=latents.device)
     rows = torch.arange(len(latents), device=latents.device)
     tokens = torch.full_like(rows, decoder.start_token)
     sentences: list[list[int]] = [[] for _ in rows]
     for step in range(max_tokens + 1):
-        tokens = choose(decoding.next_logits(tokens), rows, step)
+        tokens = choose(_allowed_logits(decoder, decoding, tokens), rows, step)
         for row, token in zip(rows.tolist(), tokens.tolist(), strict=True):
             sentences[row].append(token)
         going = (~torch.isin(tokens, stops)).nonzero()[:, 0]
@@ -106,24 +106,9 @@ def _argmax(logits: Tensor) -> Tensor:
     return torch.from_numpy(logits.detach().numpy().argmax(axis=1)) if logits.is_cpu else logits.argmax(dim=1)
 
 
-class _Steps:
-    """A decoding in progress, with what is left of each sentence's word code."""
-
-    def __init__(self, decoder: Decoder, latents: Tensor) -> None:
-        self.decoder, self.decoding, self.begun = decoder, decoder.start(latents), False
-        self.readings = decoder.word_code.start(decoder.codes(latents)) if decoder.word_code else None
-
-    def next_logits(self, tokens: Tensor) -> Tensor:
-        if self.begun and self.decoder.word_code is not None and self.readings is not None:
-            self.readings = self.decoder.word_code.advance(self.readings, tokens)
-        self.begun = True
-        logits = self.decoder.logits(self.decoding.advance(tokens), self.readings)
-        if logits[:, 0].isnan().any():
-            raise LatentextError("a latent vector is so large that the decoder overflows; scale it down")
-        logits[:, self.decoder.banned_tokens] = -torch.inf
-        return logits
-
-    def select(self, rows: Tensor) -> None:
-        self.decoding.select(rows)
-        if self.readings is not None:
-            self.readings = self.readings[rows]
+def _allowed_logits(decoder: Decoder, decoding: Decoding, tokens: Tensor) -> Tensor:
+    logits = decoding.next_logits(tokens)
+    if logits[:, 0].isnan().any():
+        raise LatentextError("a latent vector is so large that the decoder overflows; scale it down")
+    logits[:, decoder.banned_tokens] = -torch.inf
+    return logits

@@ -13,6 +13,7 @@ from latentext.runtime.progress import progress
 from latentext.training.devices import choose_device, inference_dtype
 from latentext.vae import generation
 from latentext.vae.description import read_description
+from latentext.vae.fast.int8 import use_int8
 from latentext.vae.folder import read_network
 from latentext.vae.options import DecodingOptions
 
@@ -26,7 +27,7 @@ class TrainedAutoencoder:
         self.description = read_description(folder)
         place = choose_device(device)
         self.network = read_network(folder, self.description.blueprint, place, inference_dtype(place))
-        self.network.use_int8(for_training=False)
+        use_int8(self.network, for_training=False)
         self.latent_size = self.network.settings.latent_size
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
@@ -70,9 +71,7 @@ class TrainedAutoencoder:
         limit = options.max_tokens or self.network.settings.max_tokens
         if limit > decoder.max_tokens:
             raise LatentextError(f"the decoder has room for {decoder.max_tokens} tokens; lower max_tokens")
-        order = list(range(len(codes)))
-        if decoder.word_code is not None:  # its size tells the length, and equal lengths keep a batch full
-            order = decoder.codes(codes).norm(dim=1).argsort(stable=True).tolist()
+        order = decoder.decoding_order(codes)
         generated: dict[int, generation.Generated] = {}
         for part in _batches(len(codes), max(self.batch_size // options.beams, 1), "decoding"):
             rows = order[part]

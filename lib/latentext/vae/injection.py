@@ -1,18 +1,15 @@
 """Attention over [W(z); K], [W(z); V], plugged into stock Hugging Face models.
 
-A model loaded with `attn_implementation=ATTENTION` hands each layer's queries, keys and values to the
-`context` given to its forward call. The contexts here hold the memory slots and the key/value cache.
+A model whose attention function is `attend_in_context` hands each layer's queries, keys and values to
+the `context` given to its forward call. The contexts here hold the memory slots and the key/value cache.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AttentionInterface
-
-ATTENTION = "latentext"
 
 KeysAndValues = tuple[Tensor, Tensor]  # each [sentences, key heads, slots, head size]
 
@@ -27,7 +24,7 @@ class Cache(Context, Protocol):
         """Go on with these sentences only. A row may repeat."""
 
 
-def _attention(
+def attend_in_context(
     module: Any,
     query: Tensor,
     key: Tensor,
@@ -43,9 +40,6 @@ def _attention(
     dtype = torch.float32 if value.is_cpu else value.dtype
     query, key, value = query.to(dtype), key.to(dtype), value.to(dtype)
     return context.attend(module.layer_idx, query, key, value, scale=scaling, dropout=dropout), None
-
-
-AttentionInterface.register(ATTENTION, _attention)
 
 
 class Projection(nn.Linear):
@@ -79,14 +73,12 @@ def _grouped_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, 
     return output.reshape(sentences, heads, length, size).transpose(1, 2)
 
 
-class Opening:
+class Opening(NamedTuple):
     """What precedes each sentence: its memory slot, in the layers that have one, then the shared prefix."""
 
-    def __init__(
-        self, sentences: int, slots: Mapping[int, Tensor], prefix: Mapping[int, KeysAndValues]
-    ) -> None:
-        """A slot is [sentences, key heads, head size]."""
-        self.sentences, self.slots, self.prefix = sentences, slots, prefix
+    sentences: int
+    slots: Mapping[int, Tensor]  # by layer, each [sentences, key heads, head size]
+    prefix: Mapping[int, KeysAndValues]
 
     def before(self, layer: int, own: KeysAndValues) -> list[Tensor]:
         """The sentences' own keys and values, each with the opening's in front."""
@@ -116,13 +108,16 @@ class PackedSentences:
     spare cells, which all lie after the last real token.
     """
 
-    def __init__(self, opening: Opening, lengths: Sequence[int], device: torch.device) -> None:
-        self.opening = opening
+    def __init__(self, opening: Opening, inputs: Sequence[list[int]], device: torch.device) -> None:
+        self.opening, self.inputs = opening, inputs
+        lengths = [len(tokens) for tokens in inputs]
         self.grid_shape = (len(lengths), max(lengths))
         real = torch.arange(max(lengths), device=device) < torch.tensor(lengths, device=device)[:, None]
-        self.sentence_of_token, self.offset_of_token = real.nonzero(as_tuple=True)
-        self.cell_of_token = self.sentence_of_token * max(lengths) + self.offset_of_token
+        self.sentence_of_token, offset_of_token = real.nonzero(as_tuple=True)
+        self.cell_of_token = self.sentence_of_token * max(lengths) + offset_of_token
         self.token_of_cell = real.flatten().cumsum(0) - 1
+        self.tokens = torch.tensor([[token for tokens in inputs for token in tokens]], device=device)
+        self.positions = offset_of_token[None]  # each token's, within its sentence
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         key, value = self.opening.before(layer, (self._to_grid(key), self._to_grid(value)))

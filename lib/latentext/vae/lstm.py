@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from latentext.training.batches import equal_length_batches
+from latentext.vae.network import Network
 from latentext.vae.parts import Decoder, Encoder
-from latentext.vae.settings import LstmSettings
+from latentext.vae.settings import AaeSettings, BetaVaeSettings, LstmSettings
 
 SPECIAL_WORDS = ("<s>", "</s>", "<unk>")
 START, END, UNKNOWN = range(len(SPECIAL_WORDS))
@@ -82,6 +83,9 @@ class LstmDecoder(Decoder):
     def head(self) -> tuple[Tensor, Tensor]:
         return self.output.weight, self.output.bias
 
+    def latent_maps(self) -> list[nn.Module]:
+        return [self.embedding_offset]
+
     def hidden_states(self, latents: Tensor, inputs: Sequence[list[int]]) -> Tensor:
         offsets = self.embedding_offset(latents)
         states: dict[int, Tensor] = {}
@@ -100,13 +104,31 @@ class _RecurrentDecoding:
         self.decoder, self.offsets = decoder, offsets
         self.state: tuple[Tensor, ...] | None = None  # each [1, sentences, hidden]
 
-    def advance(self, tokens: Tensor) -> Tensor:
+    def next_logits(self, tokens: Tensor) -> Tensor:
         output, self.state = self.decoder.lstm(
             (self.decoder.embedding(tokens) + self.offsets)[:, None], self.state
         )
-        return output[:, 0]
+        return self.decoder.logits(output[:, 0])
 
     def select(self, rows: Tensor) -> None:
         self.offsets = self.offsets[rows]
         if self.state is not None:
             self.state = tuple(part[:, rows] for part in self.state)
+
+
+class LstmAutoencoder(Network):
+    """The β-VAE and the three adversarial autoencoders. They differ in their objectives alone."""
+
+    settings: BetaVaeSettings | AaeSettings
+    encoder: LstmEncoder
+
+    def build_encoder(self) -> LstmEncoder:
+        return LstmEncoder(
+            WordEmbedding(self.blueprint.vocabulary, self.settings.embedding_size), self.settings
+        )
+
+    def build_decoder(self) -> LstmDecoder:
+        return LstmDecoder(self.encoder.embedding, self.settings)
+
+    def backbone_names(self) -> tuple[str, str]:
+        return f"BiLSTM-{self.settings.hidden_size}", f"LSTM-{self.settings.hidden_size}"

@@ -1,45 +1,32 @@
-"""Puts the parts together for each kind of model."""
+"""What every kind of autoencoder is: an encoder, a Gaussian latent and a decoder."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from latentext.training.devices import multiplies_int8
+from latentext.errors import LatentextError
 from latentext.vae.description import Blueprint
 from latentext.vae.latent import Gaussian, GaussianLayer
-from latentext.vae.lstm import LstmDecoder, LstmEncoder, WordEmbedding
 from latentext.vae.parts import Decoder, Encoder
-from latentext.vae.settings import LlamaVaeSettings, LstmSettings
+from latentext.vae.settings import PretrainedVaeSettings
 
 
-class Network(nn.Module):
-    encoder: Encoder
-    decoder: Decoder
-
+class Network(nn.Module, ABC):
     def __init__(self, blueprint: Blueprint, device: torch.device, dtype: torch.dtype) -> None:
         """Trained weights are float32; `dtype` is for the frozen decoder and for matrix products."""
         super().__init__()
         self.blueprint, self.device, self.dtype = blueprint, device, dtype
         settings = self.settings = blueprint.settings
-        if isinstance(settings, LstmSettings):
-            embedding = WordEmbedding(blueprint.vocabulary, settings.embedding_size)
-            self.encoder, self.decoder = LstmEncoder(embedding, settings), LstmDecoder(embedding, settings)
-        else:
-            # Late, because transformers takes seconds to import and the LSTMs do without it.
-            from latentext.vae.decoders import InjectedDecoder
-            from latentext.vae.encoders import BertEncoder, SentenceTransformerEncoder
-
-            if isinstance(settings, LlamaVaeSettings):
-                self.encoder = SentenceTransformerEncoder(blueprint.backbones["encoder"])
-                self.encoder.requires_grad_(settings.train_encoder)
-            else:
-                self.encoder = BertEncoder(blueprint.backbones["encoder"], settings.pooling)
-                self.encoder.model.get_input_embeddings().requires_grad_(settings.tune_embeddings)
-            self.decoder = InjectedDecoder(
-                blueprint.backbones["decoder"], settings, blueprint.style_prefix, dtype, device
+        self.encoder = self.build_encoder()
+        self.decoder = self.build_decoder()
+        if settings.max_tokens > self.decoder.max_tokens:
+            raise LatentextError(
+                f"decoder '{self.backbone_names()[1]}' has room for {self.decoder.max_tokens} tokens; "
+                "lower max_tokens or style_prefix"
             )
-        whiten = not isinstance(settings, LstmSettings) and settings.whiten
+        whiten = isinstance(settings, PretrainedVaeSettings) and settings.whiten
         self.latent = GaussianLayer(
             self.encoder.size, settings.meaning_size, settings.initial_log_variance, whiten
         )
@@ -50,34 +37,22 @@ class Network(nn.Module):
         self.to(device)
         self.eval()
 
+    @abstractmethod
+    def build_encoder(self) -> Encoder: ...
+
+    @abstractmethod
+    def build_decoder(self) -> Decoder: ...
+
     def precision(self) -> torch.autocast:
         """Every forward pass runs inside this."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
-    def use_int8(self, for_training: bool) -> bool:
-        """If the settings ask for it and the device gains by it. Returns whether any layer changed."""
-        wanted = (
-            isinstance(self.settings, LlamaVaeSettings) and self.settings.int8 and not self.settings.four_bit
-        )
-        if not (wanted and multiplies_int8(self.device)):
-            return False
-        with self.precision():
-            self.decoder.use_int8(for_training)  # type: ignore[operator]
-        return not for_training or bool(self.decoder.fixed_layers)
-
     def posterior(self, texts: Sequence[str], features: Tensor) -> Gaussian:
-        """From the encoder's features of the texts. The word code, if there is one, follows the meaning."""
-        meaning, code = self.latent(features), self.decoder.word_code
-        if code is None:
-            return meaning
-        words = code.posterior(self.decoder.tokenize(texts))
-        return Gaussian(*(torch.cat(parts, dim=1) for parts in zip(meaning, words, strict=True)))
+        """From the encoder's features of the texts."""
+        return self.latent(features)
 
     def enter_epoch(self, epoch: int) -> None:
-        """LlaMaVAE's word embeddings and head train in the first only."""
-        if isinstance(self.settings, LlamaVaeSettings) and self.settings.tune_embeddings:
-            for weight in self.decoder.embedding_weights():  # type: ignore[operator]
-                weight.requires_grad_(epoch == 0)
+        """For a model that trains other weights in some epochs."""
 
     def trained_tensors(self) -> dict[str, Tensor]:
         """What a model folder holds. Shared weights appear once."""
@@ -85,8 +60,6 @@ class Network(nn.Module):
         return {name: tensors[name].data for name in self._trained}
 
     def backbone_names(self) -> tuple[str, str]:
-        if isinstance(self.settings, LstmSettings):
-            return f"BiLSTM-{self.settings.hidden_size}", f"LSTM-{self.settings.hidden_size}"
         return self.blueprint.backbones["encoder"].name, self.blueprint.backbones["decoder"].name
 
     def fits(self, texts: list[str], at_once: int = 10_000) -> list[bool]:

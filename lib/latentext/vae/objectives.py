@@ -11,13 +11,14 @@ from torch.nn import functional
 
 from latentext.training.batches import Batch
 from latentext.training.objective import Objective
-from latentext.vae.cross_entropy import Sampler
 from latentext.vae.fast.features import FeatureCache
+from latentext.vae.fast.sampled_softmax import Sampler
 from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
 from latentext.vae.network import Network
 from latentext.vae.settings import (
     AaeSettings,
     BetaVaeSettings,
+    LlamaVaeSettings,
     ModelSettings,
     PretrainedVaeSettings,
 )
@@ -39,10 +40,10 @@ class Reconstruction(Objective):
     ) -> None:
         super().__init__()
         self.network, self.sentences, self.validation, self.cache = network, sentences, validation, cache
-        self.sampler = None
-        if common := getattr(network.settings, "sampled_vocabulary", None):
+        self.narrow_softmax = None
+        if isinstance(network.settings, LlamaVaeSettings) and (common := network.settings.sampled_vocabulary):
             tokens = network.decoder.tokenize(sentences[:COUNTED_SENTENCES])
-            self.sampler = Sampler(tokens, len(network.decoder.head()[0]), common)
+            self.narrow_softmax = Sampler(tokens, len(network.decoder.head()[0]), common).narrow
 
     @abstractmethod
     def penalty(self, posterior: Gaussian, latents: Tensor, done: float) -> tuple[Tensor, dict[str, float]]:
@@ -61,7 +62,9 @@ class Reconstruction(Objective):
             features = network.encoder(self.corrupt(texts)) if self.cache is None else self.cache[texts]
             posterior = network.posterior(texts, features)
             latents = posterior.sample()
-            reconstruction, from_meaning = network.decoder.training_losses(latents, targets, self.sampler)
+            reconstruction, further_loss = network.decoder.training_losses(
+                latents, targets, self.narrow_softmax
+            )
         penalty, figures = self.penalty(posterior, latents, done)
         figures = {
             "loss": reconstruction.item() / tokens,
@@ -69,7 +72,7 @@ class Reconstruction(Objective):
             **figures,
         }
         # Over the nominal batch size, so that the few sentences of a rare length weigh no more than others.
-        return (reconstruction + from_meaning + penalty.sum()) / network.settings.training.batch_size, figures
+        return (reconstruction + further_loss + penalty.sum()) / network.settings.training.batch_size, figures
 
     def validation_loss(self) -> float:
         """Per token, from the posterior's mean, as in Table 2."""
@@ -105,8 +108,8 @@ def _learning_rates(settings: ModelSettings) -> dict[str, float]:
         rates["network.decoder.model."] = settings.decoder_learning_rate or usual
         rates["network.decoder.steering.shift."] = usual
         rates["network.decoder.steering.adapters."] = usual * ADAPTER_RATE_SHARE
-        if code := getattr(settings, "word_code", None):
-            rates["network.decoder.word_code.gate."] = code.learning_rate
+        if isinstance(settings, LlamaVaeSettings) and settings.word_code:
+            rates["network.decoder.word_code.gate."] = settings.word_code.learning_rate
         if further := settings.continuation:
             rates = {part: rate * further.rate_scale for part, rate in rates.items()}
             posterior = further.posterior_learning_rate or posterior

@@ -1,16 +1,15 @@
 """What an autoencoder is made of: an encoder, a Gaussian latent and a decoder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from latentext.training.batches import equal_length_batches
 from latentext.vae import cross_entropy
-from latentext.vae.word_code import WordCode
+from latentext.vae.cross_entropy import Softmax
 
 ENCODER_BATCH = 128
 
@@ -38,8 +37,8 @@ class Encoder(nn.Module, ABC):
 class Decoding(Protocol):
     """Sentences in the middle of being generated."""
 
-    def advance(self, tokens: Tensor) -> Tensor:
-        """Feed one token per sentence; return the hidden states that predict the next."""
+    def next_logits(self, tokens: Tensor) -> Tensor:
+        """Feed one token per sentence; return the logits of the one after it."""
 
     def select(self, rows: Tensor) -> None:
         """Go on with these sentences only. A row may repeat."""
@@ -56,11 +55,8 @@ class Decoder(nn.Module, ABC):
     """Generation ends at any of these, the end token among them."""
     banned_tokens: list[int]
     """Never generated."""
-    word_code: WordCode | None
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.word_code = None
+    faster_head: Callable[[Tensor], Tensor] | None = None
+    """A speed-up may put its own product with the head's weight here."""
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]: ...
@@ -79,50 +75,46 @@ class Decoder(nn.Module, ABC):
     def head(self) -> tuple[Tensor, Tensor | None]:
         """The output layer's weight and bias."""
 
-    def head_logits(self, hidden: Tensor) -> Tensor:
-        return cross_entropy.logits(hidden, *self.head())
+    @abstractmethod
+    def latent_maps(self) -> list[nn.Module]:
+        """The modules that z goes through. They run once for each sentence, not for each token."""
 
-    def logits(self, hidden: Tensor, readings: Tensor | None = None) -> Tensor:
-        """`readings` are the word code's, for a decoder that has one."""
-        logits = self.head_logits(hidden)
-        if self.word_code is not None and readings is not None:
-            logits += self.word_code.evidence(readings, self.end_token)
-        return logits
+    def fixed_layers(self) -> list[nn.Module]:
+        """The lowest layers, as far as training cannot affect what they compute."""
+        return []
 
-    def codes(self, latents: Tensor) -> Tensor:
-        """The word code's part of z."""
-        assert self.word_code is not None
-        return latents[:, -self.word_code.size :]
+    def decoding_order(self, latents: Tensor) -> list[int]:
+        """The rows in the order in which to batch them."""
+        return list(range(len(latents)))
+
+    def logits(self, hidden: Tensor) -> Tensor:
+        weight, bias = self.head()
+        if self.faster_head is None:
+            return cross_entropy.logits(hidden, weight, bias)
+        return self.faster_head(hidden).add_(0 if bias is None else bias)
 
     def training_losses(
-        self, latents: Tensor, sentences: Sequence[list[int]], sampler: cross_entropy.Sampler | None = None
+        self,
+        latents: Tensor,
+        sentences: Sequence[list[int]],
+        narrow: Callable[[Softmax], Softmax] | None = None,
     ) -> tuple[Tensor, Tensor | float]:
-        """The summed cross-entropy, and the weighted one from meaning alone."""
-        hidden, targets = self._teacher_force(latents, sentences)
-        code, (weight, bias) = self.word_code, self.head()
-        tokens, end = None, self.end_token
-        if sampler is not None:
-            tokens, correction, targets = sampler.draw(targets)
-            weight, bias = weight[tokens], correction if bias is None else bias[tokens] + correction
-            end = int(targets[-1])
-        if code is None:
-            return cross_entropy.total_loss(hidden, weight, bias, targets), 0.0
-        plain = cross_entropy.logits(hidden, weight, bias)
-        readings = code.readings(code.damaged(self.codes(latents)), sentences)
-        both = plain + code.evidence(readings, end, tokens), plain
-        whole, meaning = (functional.cross_entropy(logits, targets, reduction="sum") for logits in both)
-        return whole, code.settings.meaning_weight * meaning
+        """The summed cross-entropy, and any further loss. `narrow` chooses a part of the vocabulary."""
+        hidden, softmax = self.teacher_force(latents, sentences, narrow)
+        return cross_entropy.total_loss(hidden, softmax.weight, softmax.bias, softmax.targets), 0.0
 
     def sentence_losses(self, latents: Tensor, sentences: Sequence[list[int]]) -> Tensor:
-        hidden, targets = self._teacher_force(latents, sentences)
-        readings = self.word_code.readings(self.codes(latents), sentences) if self.word_code else None
-        losses = torch.empty(len(targets), device=targets.device)
-        for rows in cross_entropy.chunks(hidden, self.head()[0]):
-            logits = self.logits(hidden[rows], None if readings is None else readings[rows])
-            losses[rows] = functional.cross_entropy(logits, targets[rows], reduction="none")
-        return torch.stack([part.sum() for part in losses.split([len(tokens) + 1 for tokens in sentences])])
+        hidden, softmax = self.teacher_force(latents, sentences)
+        return cross_entropy.sentence_losses(lambda rows: self.logits(hidden[rows]), softmax, sentences)
 
-    def _teacher_force(self, latents: Tensor, sentences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+    def teacher_force(
+        self,
+        latents: Tensor,
+        sentences: Sequence[list[int]],
+        narrow: Callable[[Softmax], Softmax] | None = None,
+    ) -> tuple[Tensor, Softmax]:
+        """The state before each token and before each sentence's end, and what it should predict."""
         hidden = self.hidden_states(latents, [[self.start_token, *tokens] for tokens in sentences])
         targets = [token for tokens in sentences for token in (*tokens, self.end_token)]
-        return hidden, torch.tensor(targets, device=hidden.device)
+        softmax = Softmax(*self.head(), torch.tensor(targets, device=hidden.device))
+        return hidden, narrow(softmax) if narrow else softmax

@@ -26,16 +26,15 @@ class AutoencoderSettings(Settings):
     @property
     def meaning_size(self) -> int:
         """The dimensions of z that come from the encoder."""
-        code = getattr(self, "word_code", None)
-        return self.latent_size - (2 * int(code.share * self.latent_size / 2) if code else 0)
+        return self.latent_size
 
     def _changed(self, **descriptions: str) -> list[str]:
-        fields = type(self).model_fields
-        values = {name: getattr(self, name) for name in descriptions}
+        """The descriptions, filled in, of the named settings that are not at their defaults."""
+        fields, values = type(self).model_fields, dict(self)
         return [
-            descriptions[name].format(value)
-            for name, value in values.items()
-            if value != fields[name].default
+            text.format(values[name])
+            for name, text in descriptions.items()
+            if values[name] != fields[name].default
         ]
 
 
@@ -169,6 +168,11 @@ class LlamaVaeSettings(PretrainedVaeSettings):
     word_code: WordCodeSettings | None = None
     """A part of z that holds the sentence's tokens and their rough places."""
 
+    @property
+    def meaning_size(self) -> int:
+        code = self.word_code
+        return self.latent_size - (2 * int(code.share * self.latent_size / 2) if code else 0)
+
     @model_validator(mode="after")
     def _check_shortcuts(self) -> Self:
         if self.style_prefix and self.tune_embeddings:
@@ -266,9 +270,8 @@ class AaeSettings(LstmSettings):
 
     def departures(self) -> list[str]:
         usual = {"log_variance_weight": 0.0, "word_dropout": 0.0} | NOISE_OF_KIND.get(self.kind, {})
-        noise = [
-            f"{name} {getattr(self, name)}" for name, value in usual.items() if getattr(self, name) != value
-        ]
+        values = dict(self)
+        noise = [f"{name} {values[name]}" for name in usual if values[name] != usual[name]]
         return super().departures() + self._changed(adversarial_weight="adversarial weight {}") + noise
 
 

@@ -112,12 +112,14 @@ def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> 
 def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
     """The columns that only some models or settings have."""
 
+    losses_by_source = {"": run.loss, "_meaning": run.loss_meaning}
+
     def summary(source: str, rows: np.ndarray, name: str) -> dict[str, float]:
         found = {
             f"bleu1_{name}": np.array(values[f"bleu1{source}"])[rows].mean(),
             f"bleu4_{name}": corpus_bleu4(np.array(values[f"bleu4{source}"])[rows]),
         }
-        if losses := getattr(run, f"loss{source}", None):
+        if losses := losses_by_source.get(source):
             found[f"loss_{name}"] = np.array(losses)[rows].sum() / np.array(run.tokens)[rows].sum()
         return found
 

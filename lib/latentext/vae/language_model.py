@@ -1,0 +1,191 @@
+"""A stock Hugging Face causal language model that reads z through a memory slot in each layer."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+
+from latentext.errors import LatentextError
+from latentext.storage.backbones import Backbone, loading
+from latentext.vae.families import check_decoder, key_shape
+from latentext.vae.injection import (
+    Cache,
+    Context,
+    GrowingCache,
+    Opening,
+    PackedSentences,
+    Projection,
+    attend_in_context,
+)
+from latentext.vae.parts import Decoder, Decoding
+from latentext.vae.settings import PretrainedVaeSettings
+
+ATTENTION = "latentext"
+AttentionInterface.register(ATTENTION, attend_in_context)
+
+
+class LanguageModel(NamedTuple):
+    model: Any
+    tokenizer: Any
+
+    @property
+    def config(self) -> Any:
+        return self.model.config
+
+
+def load_language_model(
+    backbone: Backbone, dtype: torch.dtype, four_bit_on: torch.device | None = None
+) -> LanguageModel:
+    check_decoder(backbone.name, backbone.folder() / "config.json")
+    options = {} if four_bit_on is None else _four_bit_options(dtype, four_bit_on)
+    with loading(backbone) as folder:
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        model = AutoModelForCausalLM.from_pretrained(
+            folder, dtype=dtype, attn_implementation=ATTENTION, use_safetensors=True, **options
+        )
+    return LanguageModel(model, tokenizer)
+
+
+def _four_bit_options(dtype: torch.dtype, device: torch.device) -> dict[str, Any]:
+    if not find_spec("bitsandbytes"):
+        raise LatentextError("four_bit needs bitsandbytes; run `./run pip install bitsandbytes`")
+    config = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
+    return {"quantization_config": config, "device_map": {"": device}}
+
+
+class MemoryDecoder(Decoder):
+    """What LlaMaVAE's decoder and Optimus's share."""
+
+    memory: Projection
+    """From z to the slots of all layers, `memory_size` numbers. Each model makes its own."""
+
+    def __init__(
+        self, pretrained: LanguageModel, settings: PretrainedVaeSettings, first_injected: int = 0
+    ) -> None:
+        super().__init__()
+        self.model, self.tokenizer = pretrained
+        config = pretrained.config
+        if settings.gradient_checkpointing:
+            self.model.activation_checkpointing_enable({"use_reentrant": False})
+        self.injected_layers = range(first_injected, config.num_hidden_layers)
+        self.memory_shape = (len(self.injected_layers), *key_shape(config))
+        self.memory_size = math.prod(self.memory_shape)
+        self.new_cache: Callable[[Opening], Cache] = GrowingCache
+
+        self.first_position = 1  # the memory slot is position 0
+        # Beyond a sliding window, the stock model would attend to less than we do.
+        windows = [config.max_position_embeddings, config.to_dict().get("sliding_window")]
+        self.max_tokens = min(filter(None, windows)) - self.first_position - 1
+
+        self.banned_tokens = [*self.tokenizer.all_special_ids, *range(len(self.tokenizer), config.vocab_size)]
+        self.output_bias: nn.Parameter | None = None
+        newline = self.tokenizer("\n", add_special_tokens=False)["input_ids"][-1]
+        if settings.tune_embeddings:
+            self._add_boundary_tokens(config.vocab_size, newline)
+        else:
+            self.start_token = self.end_token = newline
+            self.output_bias = nn.Parameter(torch.zeros(config.vocab_size))
+        for weight in self.embedding_weights():
+            weight.requires_grad_(settings.tune_embeddings)
+        for parameter in self.model.parameters():
+            if parameter.requires_grad or parameter.ndim == 1:
+                parameter.data = parameter.data.float()
+
+    def _add_boundary_tokens(self, size: int, newline: int) -> None:
+        """BOS and EOS start as copies of the tokens that the model already uses for those jobs."""
+        self.model.resize_token_embeddings(size + 2, mean_resizing=False)
+        self.start_token, self.end_token = size, size + 1
+        opening = self.tokenizer.bos_token_id
+        for weight in self.embedding_weights():
+            weight.data[size:] = weight.data[[newline if opening is None else opening, newline]]
+        self.banned_tokens.append(self.start_token)
+
+    @cached_property
+    def stop_tokens(self) -> list[int]:  # type: ignore[override]
+        """A pretrained model also ends a line with tokens such as ".\\n"."""
+        pieces = self.tokenizer.backend_tokenizer.decode_batch(
+            [[token] for token in range(len(self.tokenizer))]
+        )
+        return [self.end_token, *(token for token, piece in enumerate(pieces) if "\n" in piece)]
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        lines = [" ".join(text.split()) for text in texts]
+        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+        return self.tokenizer(lines, **options)["input_ids"] if lines else []
+
+    def detokenize(self, tokens: Sequence[int]) -> str:
+        known = [token for token in tokens if token != self.end_token]
+        text = self.tokenizer.decode(known, clean_up_tokenization_spaces=False)
+        return " ".join(text.partition("\n")[0].split())
+
+    def head(self) -> tuple[Any, Tensor | None]:
+        return self.model.get_output_embeddings().weight, self.output_bias
+
+    def embedding_weights(self) -> list[nn.Parameter]:
+        """The embeddings and the head; one matrix where they are tied."""
+        return list(dict.fromkeys([self.model.get_input_embeddings().weight, self.head()[0]]))
+
+    def stock_layers(self) -> nn.ModuleList:
+        """Each family has its own name for them."""
+        lists = (each for each in self.model.base_model.modules() if isinstance(each, nn.ModuleList))
+        return next(each for each in lists if len(each) == self.injected_layers.stop)
+
+    def latent_maps(self) -> list[nn.Module]:
+        return [self.memory]
+
+    def opening(self, latents: Tensor) -> Opening:
+        slots = self.memory(latents).unflatten(1, self.memory_shape).unbind(1)
+        return Opening(len(latents), dict(zip(self.injected_layers, slots, strict=True)), {})
+
+    def offsets(self, latents: Tensor) -> Tensor | None:
+        """[sentences, ...]: what z adds to each token's state, in a model where it has a second way in."""
+        return None
+
+    def hidden_states(self, latents: Tensor, inputs: Sequence[list[int]]) -> Tensor:
+        packed, offsets = (
+            PackedSentences(self.opening(latents), inputs, latents.device),
+            self.offsets(latents),
+        )
+        if offsets is not None:
+            offsets = offsets.index_select(0, packed.sentence_of_token)[None]
+        return self.run(packed.tokens, self.first_position + packed.positions, packed, offsets)[0]
+
+    def start(self, latents: Tensor) -> Decoding:
+        return _CachedDecoding(self, self.new_cache(self.opening(latents)), self.offsets(latents))
+
+    def run(self, tokens: Tensor, positions: Tensor, context: Context, offsets: Tensor | None) -> Tensor:
+        """[rows, tokens] in, with each token's offsets; [rows, tokens, hidden] out."""
+        return self.run_stock(self.embed(tokens), positions, context)
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        # Starting in float32 keeps the residual stream there under autocast.
+        return self.model.get_input_embeddings()(tokens).float()
+
+    def run_stock(self, embedded: Tensor, positions: Tensor, context: Context, **for_layers: Any) -> Tensor:
+        """The model's own forward pass, which hands `context` on to each layer's attention."""
+        return self.model.base_model(
+            inputs_embeds=embedded, position_ids=positions, use_cache=False, context=context, **for_layers
+        ).last_hidden_state
+
+
+class _CachedDecoding:
+    def __init__(self, decoder: MemoryDecoder, cache: Cache, offsets: Tensor | None) -> None:
+        self.decoder, self.cache, self.position = decoder, cache, decoder.first_position
+        self.offsets = None if offsets is None else offsets[:, None]
+
+    def next_logits(self, tokens: Tensor) -> Tensor:
+        positions = torch.full_like(tokens, self.position)[:, None]
+        self.position += 1
+        return self.decoder.logits(
+            self.decoder.run(tokens[:, None], positions, self.cache, self.offsets)[:, 0]
+        )
+
+    def select(self, rows: Tensor) -> None:
+        self.cache.select(rows)
+        if self.offsets is not None:
+            self.offsets = self.offsets.index_select(0, rows)
