@@ -86,7 +86,7 @@ embedalign:
   pairs:
     en-fr: {dataset: europarl-fr, train_size: null}
     en-de: {dataset: europarl-de, train_size: null}
-    en1-en2: {dataset: paranmt-5m}
+    en1-en2: {dataset: paranmt-sample}  # paranmt-5m must be fetched by hand
   models:
     embedalign:
       vocabulary_size: 60000

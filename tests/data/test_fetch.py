@@ -1,45 +1,23 @@
 import base64
 import hashlib
-import io
 import os
 import shutil
-import tarfile
 import threading
-import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
 
+from data.mirror_support import tarred, zipped
 from latentext.data.catalog import registry
 from latentext.data.catalog.registry import datasets
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.fetch import fetch
 from latentext.data.settings import DataSettings
-from latentext.data.store import DatasetFiles
+from latentext.data.store import DatasetFiles, content_digest
 from latentext.errors import LatentextError
 
 CONTENT = b"one\ntwo\n"
-
-
-def tarred(members):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-        for name, content in members.items():
-            member = tarfile.TarInfo(name)
-            if isinstance(content, str):
-                member.type, member.linkname, content = tarfile.SYMTYPE, content, b""
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return buffer.getvalue()
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 ARCHIVE = tarred({"top/a.txt": CONTENT, "top/setup.py": b"raise SystemExit"})
@@ -118,7 +96,7 @@ def test_the_next_source_follows_a_failure_and_may_have_several_parts(server, se
         ("cut", None, "broke off"),
         (ARCHIVE + b"x", CHECKSUM, "wrong checksum"),
         (b"\n<!DOCTYPE html><p>Sign in", CHECKSUM, "HTML page"),
-        (ARCHIVE[:60], None, "truncated"),
+        (ARCHIVE[:600], None, "truncated"),
         (tarred({"top/b.txt": CONTENT}), None, "no a.txt"),
         (tarred({"top/a.txt": b"o"}), None, "at least 8"),
         (tarred({"top/a.txt": CONTENT, "top/../../x": b""}), None, "outside its folder"),
@@ -195,3 +173,28 @@ def test_a_users_module_named_in_the_registry_adds_its_datasets(server, settings
     mine = SimpleNamespace(DATASETS=[toy(Download(f"{server.url}/a.txt"))])
     monkeypatch.setattr(registry, "MODULES", [*registry.MODULES, mine])
     assert fetch(registry.dataset("toy"), settings).path("a.txt").read_bytes() == CONTENT
+
+
+def test_an_archives_files_can_be_pinned_in_place_of_its_bytes(server, settings):
+    server.replies["/a"] = [tarred({"top/a.txt": b"other"}), ARCHIVE]
+    pinned = content_digest({"a.txt": hashlib.sha256(CONTENT).hexdigest()})
+    dataset = toy(Download(f"{server.url}/a", inside="*", content_sha256=pinned))
+    with pytest.raises(LatentextError, match="wrong checksum"):
+        fetch(dataset, settings)
+    assert fetch(dataset, settings).path("a.txt").read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("member", ["a.txt", "top/a.txt", "top/below/a.txt"])
+def test_files_can_be_taken_by_name_alone(server, settings, member):
+    server.replies["/a"] = [zipped({member: CONTENT, "__MACOSX/._a.txt": b""})]
+    assert (
+        fetch(toy(Download(f"{server.url}/a", inside="**")), settings).path("a.txt").read_bytes() == CONTENT
+    )
+
+
+def test_a_download_from_a_withdrawn_source_is_replaced_once(server, settings):
+    server.replies = {"/old/a.txt": [b"untokenised"], "/new/a.txt": [CONTENT]}
+    fetch(toy(Download(f"{server.url}/old/a.txt")), settings)
+    for _ in range(2):
+        assert fetch(toy(Download(f"{server.url}/new/a.txt")), settings).path("a.txt").read_bytes() == CONTENT
+    assert len(server.asked) == 2

@@ -10,9 +10,14 @@ class Download:
     sha256: str | None = None
     """Without it, the first download's hash is recorded and later downloads must match that."""
     inside: str | None = None
-    """For a zip or tar archive, the folder in it that holds the files ("" for its top). May hold `*`."""
+    """For a zip or tar archive, the folder in it that holds the files ("" for its top). May hold `*`, and
+    "**" takes the files by their names from wherever they are."""
     into: str = ""
     """The subfolder of the dataset that the file, or the contents of `inside`, go to."""
+    name: str | None = None
+    """What to call a single file, if not as its address does."""
+    content_sha256: str | None = None
+    """The `content_digest` of the files taken from an archive whose own bytes vary, as GitHub's do."""
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ __all__ = ["CorpusSettings", "DataSettings", "FileSettings"]
 
 class CorpusSettings(FileSettings):
     dataset: str | None = None
-    """A built-in corpus: `wordnet`, `worldtree`, `worldtree-explanations`, `wiktionary` or `wikipedia`. Give
-    this or `path`."""
+    """A built-in corpus: `wordnet`, `worldtree`, `worldtree-explanations`, `wiktionary`, `wikipedia` or
+    `yelp`. Give this or `path`."""
     path: str | None = Field(None, min_length=1)
     """A file of your own, compressed or not. A relative path starts at the working directory, or else at the
     Snakefile's folder."""

@@ -122,8 +122,12 @@ def local_digest(dataset: Dataset, settings: DataSettings, record: Path) -> str:
     known = recorded["files"] if recorded.get("origin") == "local" else {}
     local = settings.local_folder()
     files = (_describe(dataset, local / dataset.folder, known) if local else {}) or known
-    hashes = {name: facts["sha256"] for name, facts in files.items()}
-    return hashlib.sha256(json.dumps(hashes).encode()).hexdigest()
+    return content_digest({name: facts["sha256"] for name, facts in files.items()})
+
+
+def content_digest(hashes: dict[str, str]) -> str:
+    """One hash of several files' names and hashes."""
+    return hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()
 
 
 def _glob(root: Path, pattern: str) -> list[str]:

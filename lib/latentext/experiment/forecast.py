@@ -109,9 +109,8 @@ def _corpus_size(config: Config, name: str) -> tuple[int, float]:
     usual = min(USUAL_WORDS, (corpus.min_words + corpus.max_words) / 2)
     if not corpus.dataset:
         return _lines(corpus.path or ""), usual
-    return next(
-        row["sentences"] for row in published("table1") if row["corpus"] == CORPORA[corpus.dataset].paper_name
-    ), usual
+    sizes = {row["corpus"]: row["sentences"] for row in published("table1")}
+    return sizes.get(CORPORA[corpus.dataset].paper_name, 50_000), usual
 
 
 def training_estimates(config: Config, jobs: Sequence[tuple[str, Path]], half: bool) -> list[dict[str, Any]]:

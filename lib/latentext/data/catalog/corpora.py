@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from latentext.data.catalog.github import github_archive, github_files
+from latentext.data.catalog.yelp import YELP, read_yelp
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.lines import read_lines
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
 
-_AUTHORS_LISTS = (
-    "https://raw.githubusercontent.com/SnowYJ/T5VQVAE/cd8c58189d79987667623dab0b43b01c41e8bdb8"
-    "/datasets/full/WorldTree"
-)
+_AUTHORS_LISTS = "SnowYJ/T5VQVAE/cd8c58189d79987667623dab0b43b01c41e8bdb8/datasets/full/WorldTree"
+_EXPLANATIONS = {"train": "explanations_tr.txt", "test": "explanations_te.txt"}
 _WORDNET_PARTS = {"data.noun": "noun", "data.verb": "verb", "data.adj": "adjective", "data.adv": "adverb"}
 
 WORDNET = Dataset(
@@ -47,13 +47,24 @@ WORLDTREE = Dataset(
     licence="CC BY-SA 4.0",
     credit="Xie, Thiem, Martin, Wainwright, Marmorstein and Jansen (2020)",
     sources=(
+        github_archive(
+            "DeepBlueAI/TextGraphs-15/1b20332af49948bcde148460c45b7764f76abbed",
+            "data/tables",
+            "08623501b70c9729d3be9945220fdbc8aa75f38afc0f6b39d6112c8beaa87f47",
+        ),
+        (
+            Download(
+                "http://cognitiveai.org/dist/tg2021-alldata-evalperiod.zip",
+                "bd63a8c18ea58b738a11ae1e96f458fd0863e297ac6b2e21046391331a743943",
+                inside="*/tables",
+            ),
+        ),
         (
             Download(
                 "http://www.cognitiveai.org/dist/WorldtreeExplanationCorpusV2.1_Feb2020.zip",
                 inside="*/tablestore/v2.1/tables",
             ),
         ),
-        (Download("http://cognitiveai.org/dist/tg2021-alldata-evalperiod.zip", inside="*/tables"),),
     ),
     expected_bytes=820_000,
     homepage="http://cognitiveai.org/explanationbank/",
@@ -62,21 +73,10 @@ WORLDTREE_EXPLANATIONS = Dataset(
     name="worldtree-explanations",
     description="the authors' WorldTree lists of 2024 (stand-in for the paper's WorldTree)",
     folder="worldtree/t5vqvae",
-    files=("explanations_tr.txt", "explanations_te.txt"),
+    files=tuple(_EXPLANATIONS.values()),
     licence="none stated",
     credit="Zhang, Carvalho, Valentino, Pratt-Hartmann and Freitas (2024)",
-    sources=(
-        (
-            Download(
-                f"{_AUTHORS_LISTS}/explanations_tr.txt",
-                "df4c1c439344a2c837ab3eb501cbc8eda49abbcc96c24bd18f2553eda372f238",
-            ),
-            Download(
-                f"{_AUTHORS_LISTS}/explanations_te.txt",
-                "7b20c32717a9debb6c460a41df86bcc35b5eb3cb6ab8460e003a9e1b5e5bac78",
-            ),
-        ),
-    ),
+    sources=(github_files(_AUTHORS_LISTS, "worldtree/t5vqvae", _EXPLANATIONS.values()),),
     expected_bytes=1_690_603,
     homepage="https://github.com/SnowYJ/T5VQVAE",
 )
@@ -88,12 +88,10 @@ WIKTIONARY = Dataset(
     licence="CC BY-SA for the text; none stated for the parsed copy",
     credit="Wiktionary contributors; parsed by mhollingshead",
     sources=(
-        (
-            Download(
-                "https://github.com/mhollingshead/open-dictionary/archive/"
-                "8c59b17fd91d744aeecc8c3b59b57a3d5353dbe6.tar.gz",
-                inside="*/api",
-            ),
+        github_archive(
+            "mhollingshead/open-dictionary/8c59b17fd91d744aeecc8c3b59b57a3d5353dbe6",
+            "api",
+            "326822c9c43e00327b2838e6ad3148ac19034ad5d00587a96e537fcfe5ae553c",
         ),
     ),
     expected_bytes=60_000_000,
@@ -162,7 +160,7 @@ def _split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
 
 def read_explanations(files: DatasetFiles, part: str) -> Iterator[Explanation]:
     """The authors' "train" or "test" list."""
-    return read_roles(files.path({"train": "explanations_tr.txt", "test": "explanations_te.txt"}[part]))
+    return read_roles(files.path(_EXPLANATIONS[part]))
 
 
 def read_roles(path: Path) -> Iterator[Explanation]:
@@ -237,7 +235,7 @@ def _wikipedia(files: DatasetFiles) -> Iterator[str]:
 @dataclass(frozen=True)
 class BuiltinCorpus:
     dataset: Dataset
-    paper_name: str
+    paper_name: str | None
     """The corpus in the paper's Table 1 that this one is, or stands in for."""
     sentences: Callable[[DatasetFiles], Iterator[str | Dropped]]
     test_sentences: Callable[[DatasetFiles], Iterator[str]] | None = None
@@ -257,6 +255,9 @@ CORPORA = {
         ),
         BuiltinCorpus(WIKTIONARY, "wiktionary", _wiktionary),
         BuiltinCorpus(WIKIPEDIA, "wikipedia", _wikipedia),
+        BuiltinCorpus(
+            YELP, None, lambda files: read_yelp(files, "train"), lambda files: read_yelp(files, "test")
+        ),
     )
 }
 DATASETS = [corpus.dataset for corpus in CORPORA.values()]

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from latentext.data.catalog.github import github_files
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.settings import FileSettings
 from latentext.storage.schema import named_entries, suggestion
@@ -11,6 +12,9 @@ from latentext.storage.schema import named_entries, suggestion
 CODWOE_VECTORS = ["sgns", "char", "electra"]
 WORDNET_VECTORS = ["sgns", "char", "contextual"]
 _SITE = "https://codwoe.atilf.fr"
+_TRIAL_COPY = (
+    "honghanhh/codwoe2021/571996b7a19fd8c33b45e19ac2cbcae35b9b5f6c/baseline_archs/code/data/trial-data_all"
+)
 _TERMS = {
     "licence": "CC BY-SA",
     "credit": "Mickus, van Deemter, Constant and Paperno (2022); glosses from Wiktionary, through DBnary",
@@ -23,7 +27,10 @@ DATASETS = [
         description="CODWOE's English trial split (too small to learn from)",
         folder="codwoe/trial-data_all",
         files=("en.trial.complete.json",),
-        sources=((Download(f"{_SITE}/data/trial-data_all.zip", inside="*"),),),
+        sources=(
+            github_files(_TRIAL_COPY, "codwoe/trial-data_all", ["en.trial.complete.json"]),
+            (Download(f"{_SITE}/data/trial-data_all.zip", inside="**"),),
+        ),
         **_TERMS,  # type: ignore[arg-type]
     ),
     *(
@@ -32,7 +39,7 @@ DATASETS = [
             description=f"CODWOE ({language}), scored on its dev split",
             folder="codwoe/train-data_all",
             files=(f"{language}.train.json", f"{language}.dev.json"),
-            sources=((Download(f"{_SITE}/data/train-data_all.zip", inside="*"),),),
+            sources=((Download(f"{_SITE}/data/train-data_all.zip", inside="**"),),),
             **_TERMS,  # type: ignore[arg-type]
         )
         for language in ("en", "es", "fr", "it", "ru")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from latentext.data.catalog.github import RAW, github_archive, github_files
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.lines import read_lines
 from latentext.data.readers.links import LinkFile, read_links
@@ -13,14 +14,35 @@ from latentext.data.store import DatasetFiles
 
 _WPT = "http://web.eecs.umich.edu/~mihalcea/wpt"
 _HANSARDS_TERMS = "no licence file; made available by the Parliament of Canada for research"
-_LEXSUB = "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets"
-_LEXSUB_HASHES = {
-    "lst_test.gold": "038c987bee2c912318172bbb8706cc39276eb69201d6c9a5c8923736bb167d2d",
-    "lst_test.preprocessed": "65ff14597cc4d3f36b3e434bac29186a770d9f0abc50fe5d9eb6d4f249c61896",
-    "lst_trial.gold": "2c661d66d0da0470531d623ab4af053c800b4825ce89e0f525cee5c148d373dd",
-    "lst_trial.preprocessed": "64238805e938aa02708c8a9b0597d7e54353f3df2267664c6e7660456969ac05",
-    "lst.gold.candidates": "d7e8a198a24803639ee2207b2784079b8915ecdfef3f1524008bc257b49cd34f",
-}
+_HANSARDS_COPY = "nedfex/NLP4/5cf0d2e28fd8e732e08e7dc10a8bcefeca931e14"
+_HANSARDS_TRIAL = ("trial/trial.e", "trial/trial.f", "trial/trial.wa")
+_HANSARDS_TEST_COPY = (
+    "joshua-j-hong/optimal_transport/31beadb19cf1293d63465f7ee111c4e79aa26652/data/zipped_datasets"
+)
+_HANSARDS_TEST_SHA256 = "1b700b08ed8bf6f6d4c19dbb0fef9dc672c56fcab1c5ec9d5bb5327706bf0203"
+_COMTRANS_ZIP = Download(
+    f"{RAW}/nltk/nltk_data/5db857e6f7df11eabb5e5665836db9ec8df07e28/packages/corpora/comtrans.zip",
+    "95a334f6bd910d2271d159bf53c5ce08516be3fa1cceb32521232c21dd2131f9",
+    inside="**",
+)
+_PARANMT_SAMPLE = (
+    "MehwishFatimah/paraphrase/5f9f09490e766b3b2427858aa82754eb4a98f07a"
+    "/unused/para-nmt-5m-processed/test-10000"
+)
+_PARANMT_FILES = ("test-ref-sents.txt", "test-para-sents.txt")
+_BICICI_ZIP = Download(
+    f"{RAW}/bicici/SMTData/eb81ef33c1d77412eee2b5a0ab8dd97936d23cb0/German-English_WordAlignment.zip",
+    "8e5a80cf26e7f48e675960c097069c29db5ed50d59fef1cd264571a2ee596d7d",
+    inside="German-English_WordAlignment",
+)
+_LEXSUB = "orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets"
+_LEXSUB_FILES = (
+    "lst_test.gold",
+    "lst_test.preprocessed",
+    "lst_trial.gold",
+    "lst_trial.preprocessed",
+    "lst.gold.candidates",
+)
 _COMTRANS = {"de": "alignment-de-en.txt", "fr": "alignment-en-fr.txt"}
 _LANGUAGES = {"de": "German", "fr": "French"}
 
@@ -32,7 +54,12 @@ DATASETS = [
         ("training/*.e*", "training/*.f*"),
         _HANSARDS_TERMS,
         "aligned by Germann (2001); tokenised by Mihalcea and Pedersen (2003)",
-        ((Download(f"{_WPT}/data/English-French.training.tar.gz", inside="English-French"),),),
+        (
+            github_archive(
+                _HANSARDS_COPY, "data4", "eb1d4239401a002a3897564751e8ef6c6f9dffd7571f4457d351b344744e8b91"
+            ),
+            (Download(f"{_WPT}/data/English-French.training.tar.gz", inside="English-French"),),
+        ),
         expected_bytes=50_000_000,
         homepage=_WPT,
     ),
@@ -40,17 +67,21 @@ DATASETS = [
         "hansards-gold",
         "NAACL 2003 English-French gold links",
         "hansards",
-        ("trial/trial.e", "trial/trial.f", "trial/trial.wa", "test/test.?", "answers/test.wa.nonullalign"),
+        (*_HANSARDS_TRIAL, "test/test.?", "answers/test.wa.nonullalign"),
         _HANSARDS_TERMS,
         "Och and Ney (2000)",
         (
             (
-                Download(f"{_WPT}/data/English-French.trial.tar.gz", inside="English-French"),
+                *github_files(f"{_HANSARDS_COPY}/data4", "hansards", _HANSARDS_TRIAL),
                 Download(
-                    f"{_WPT}/data/English-French.test.tar.gz",
-                    "1b700b08ed8bf6f6d4c19dbb0fef9dc672c56fcab1c5ec9d5bb5327706bf0203",
-                    inside="English-French",
+                    f"{RAW}/{_HANSARDS_TEST_COPY}/English-French.test.tar.gz",
+                    _HANSARDS_TEST_SHA256,
+                    "English-French",
                 ),
+            ),
+            (
+                Download(f"{_WPT}/data/English-French.trial.tar.gz", inside="English-French"),
+                Download(f"{_WPT}/data/English-French.test.tar.gz", _HANSARDS_TEST_SHA256, "English-French"),
             ),
         ),
         homepage=_WPT,
@@ -63,6 +94,7 @@ DATASETS = [
             (f"{_COMTRANS[code]}*",),
             "distributed with NLTK by permission; no other terms stated",
             "Koehn (2005); tokenised in Rapp's COMTRANS project",
+            ((_COMTRANS_ZIP,),),
             homepage="the corpus 'comtrans' of https://github.com/nltk/nltk_data",
         )
         for code, language in _LANGUAGES.items()
@@ -85,9 +117,10 @@ DATASETS = [
         "paranmt-sample",
         "10,000 pairs of ParaNMT-5M, a stand-in for the whole",
         "paranmt",
-        ("test-ref-sents.txt", "test-para-sents.txt"),
+        _PARANMT_FILES,
         "none stated; cite the paper",
         "Wieting and Gimpel (2018); sampled by Widder (2020)",
+        (github_files(_PARANMT_SAMPLE, "paranmt", _PARANMT_FILES),),
         homepage="https://github.com/MehwishFatimah/paraphrase",
     ),
     Dataset(
@@ -107,6 +140,7 @@ DATASETS = [
         ("test.en", "test.de", "de-en.wa"),
         "may be used for training and testing word alignment systems; cite the thesis",
         "Biçici (2011)",
+        ((_BICICI_ZIP,),),
         homepage="https://github.com/bicici/SMTData",
     ),
     Dataset(
@@ -122,10 +156,10 @@ DATASETS = [
         "lexsub",
         "SemEval-2007 lexical substitution",
         "lexsub",
-        tuple(_LEXSUB_HASHES),
+        _LEXSUB_FILES,
         "Apache-2.0 for the repository; no separate terms stated for the data",
         "McCarthy and Navigli (2007); prepared by Melamud, Levy and Dagan (2015)",
-        (tuple(Download(f"{_LEXSUB}/{name}", digest) for name, digest in _LEXSUB_HASHES.items()),),
+        (github_files(_LEXSUB, "lexsub", _LEXSUB_FILES),),
         homepage="https://github.com/orenmel/lexsub",
     ),
 ]

@@ -1,4 +1,4 @@
-"""Reads the built-in tasks from their datasets' own formats. Text is kept as distributed."""
+"""Reads the built-in tasks from their datasets' own formats. Text is not tokenised here."""
 
 import math
 from collections import Counter
@@ -147,7 +147,8 @@ def _probe(cells: list[str]) -> Example:
 
 def _trec(cells: list[str]) -> Example:
     label, question = " ".join(cells).split(" ", 1)
-    return Example((_spaced(question),), label[: label.index(":")])
+    # SentEval's script removes these from the official files.
+    return Example((_spaced(question.replace("`", "").replace("'", "")),), label[: label.index(":")])
 
 
 def _mrpc(cells: list[str]) -> Example:

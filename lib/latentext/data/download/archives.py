@@ -21,19 +21,24 @@ class BadDownload(Exception):
     """Why one source cannot be used. The next is then tried."""
 
 
-def unpack(archive: Path, download: Download, patterns: tuple[str, ...], root: Path) -> None:
-    inside = download.inside or ""
-    depth = len(PurePosixPath(inside).parts)
+def unpack(archive: Path, download: Download, patterns: tuple[str, ...], root: Path) -> list[str]:
+    """Returns the names of the files taken."""
+    inside, taken = download.inside or "", []
+    anywhere = inside == "**"
+    depth = -1 if anywhere else len(PurePosixPath(inside).parts)
     try:
         for member, content in _members(archive):
             parts = PurePosixPath(member).parts
             name = PurePosixPath(download.into, *parts[depth:]).as_posix()
-            if matches("/".join(parts[:depth]), inside) and any(matches(name, each) for each in patterns):
+            in_place = anywhere or matches("/".join(parts[:depth]), inside)
+            if in_place and any(matches(name, each) for each in patterns):
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 with (root / name).open("wb") as target:
                     shutil.copyfileobj(content, target)
+                taken.append(name)
     except DAMAGED:
         raise BadDownload("truncated, or not a zip or tar archive") from None
+    return taken
 
 
 def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:

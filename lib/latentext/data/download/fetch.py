@@ -17,7 +17,7 @@ from filelock import FileLock
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.archives import BadDownload, unpack
 from latentext.data.download.package_index import find_sdist
-from latentext.data.store import DatasetFiles, DataSettings, find_files, shortfall
+from latentext.data.store import DatasetFiles, DataSettings, content_digest, find_files, shortfall
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
 from latentext.storage.files import read_record, sha256, write_record
@@ -34,7 +34,7 @@ def fetch(dataset: Dataset, settings: DataSettings) -> DatasetFiles:
         return DatasetFiles.scan(dataset, local / dataset.folder, "local")
 
     tried = [f"{local / dataset.folder} (no such files)" if local else "a local folder (none is set)"]
-    root = Path(settings.dir).expanduser() / "downloads" / dataset.name
+    root = download_folder(dataset, settings)
     if dataset.sources:
         root.parent.mkdir(parents=True, exist_ok=True)
         # Runs with different results folders share their downloads.
@@ -43,7 +43,17 @@ def fetch(dataset: Dataset, settings: DataSettings) -> DatasetFiles:
                 return found
     raise LatentextError(
         f"dataset '{dataset.name}' is missing. Tried {'; '.join(tried)}. "
-        f"Put {', '.join(dataset.files)}{f' (see {dataset.homepage})' if dataset.homepage else ''} "
+        f"To supply it, {how_to_supply(dataset)}"
+    )
+
+
+def download_folder(dataset: Dataset, settings: DataSettings) -> Path:
+    return Path(settings.dir).expanduser() / "downloads" / dataset.name
+
+
+def how_to_supply(dataset: Dataset) -> str:
+    return (
+        f"put {', '.join(dataset.files)}{f' (see {dataset.homepage})' if dataset.homepage else ''} "
         f"in FOLDER/{dataset.folder} and set data.local or LATENTEXT_DATA to FOLDER"
     )
 
@@ -52,18 +62,21 @@ def _downloaded(dataset: Dataset, root: Path, tried: list[str]) -> DatasetFiles 
     """An intact earlier download, or a new one. Each source that fails is added to `tried`."""
     receipt = root.with_name(f"{root.name}.json")
     earlier = read_record(receipt) if receipt.exists() else {"downloads": {}, "files": None}
+    declared = {download.url for source in dataset.sources for download in source}
+    # What came from a source that has since been withdrawn may be another text.
+    unpinned = {url: digest for url, digest in earlier["downloads"].items() if url in declared}
     found = DatasetFiles.scan(dataset, root, "download")
-    if found.hashes == earlier["files"] and not found.partial:
+    if found.hashes == earlier["files"] and not found.partial and unpinned == earlier["downloads"]:
         return found
     for source in dataset.sources:
-        seen = dict(earlier["downloads"])
+        seen = dict(unpinned)
         with tempfile.TemporaryDirectory(dir=root.parent, prefix=f".{root.name}.") as scratch:
             staged = Path(scratch, "files")
             try:
                 for download in source:
                     file = _retrieve(download, Path(scratch, "download"))
-                    digest = sha256(file)
-                    if not download.sha256 and seen.setdefault(download.url, digest) != digest:
+                    pinned = download.sha256 or download.content_sha256
+                    if not pinned and seen.setdefault(download.url, digest := sha256(file)) != digest:
                         raise BadDownload(f"changed since its first download; delete {receipt} to accept it")
                     _place(file, download, dataset, staged)
                 if lacking := shortfall(dataset, staged):
@@ -83,12 +96,15 @@ def _downloaded(dataset: Dataset, root: Path, tried: list[str]) -> DatasetFiles 
 
 def _place(file: Path, download: Download, dataset: Dataset, root: Path) -> None:
     if download.inside is None:
-        target = root / download.into / PurePosixPath(urlsplit(download.url).path).name
+        target = root / download.into / (download.name or PurePosixPath(urlsplit(download.url).path).name)
         target.parent.mkdir(parents=True, exist_ok=True)
         file.replace(target)
     else:
-        unpack(file, download, dataset.files, root)
+        names = unpack(file, download, dataset.files, root)
         file.unlink()
+        pinned = download.content_sha256
+        if pinned and content_digest({name: sha256(root / name) for name in names}) != pinned:
+            raise BadDownload("wrong checksum of its files")
 
 
 def _retrieve(download: Download, file: Path) -> Path:
