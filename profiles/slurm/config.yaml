@@ -15,11 +15,13 @@ default-resources:
   # slurm_account: mine
   # slurm_partition: gpu
 
+# LLaMA-7B needs a GPU of 40 GB with bfloat16. Slurm can ask for that only by model, so put your cluster's
+# name for one in both places below; `sinfo -o %G` lists them. The other jobs fit in 16 GB.
 set-resources:
-  train_autoencoder: &large {gpu: 1, mem_mb: 64000, runtime: 1440}
+  train_autoencoder: &large {gpu: 1, gpu_model: a100, mem_mb: 64000, runtime: 1440}
   train_first_autoencoder: *large
   fine_tune: *large
-  reconstruct: &decoding {gpu: 1, mem_mb: 32000, runtime: 240}
+  reconstruct: &decoding {gpu: 1, gpu_model: a100, mem_mb: 32000, runtime: 240}
   decode_paths: *decoding
   decode_examples: *decoding
   score_roles: *decoding
