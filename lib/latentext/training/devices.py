@@ -1,24 +1,53 @@
 """Which device to use, and in which precision."""
 
 import os
+import shutil
+import warnings
+from pathlib import Path
 
 import torch
 
 from latentext.errors import LatentextError, first_line
+from latentext.runtime.gpus import visible_gpus
 from latentext.training.distributed import join_processes, process_count
 
 
 def choose_device(name: str = "auto") -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        if name == "cpu" and has_nvidia_gpu():
+            warnings.warn(
+                f"using the CPU, because this machine's GPU cannot be used: {cuda_advice()}; "
+                "to use the CPU without this warning, choose the device cpu",
+                stacklevel=2,
+            )
     if process_count() > 1:
         return torch.zeros(1, device=join_processes(on_cpu=name == "cpu").device).device
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise LatentextError(
-            f"device '{name}' cannot be used ({first_line(error)}); choose auto or cpu"
-        ) from None
+        build_is_wrong = name in ("cuda", "cuda:0") and has_nvidia_gpu() and "memory" not in str(error)
+        fix = cuda_advice() if build_is_wrong else "choose another, or cpu"
+        raise LatentextError(f"device '{name}' cannot be used ({first_line(error)}); {fix}") from None
+
+
+def has_nvidia_gpu() -> bool:
+    """Whatever torch makes of it. One that CUDA_VISIBLE_DEVICES hides does not count."""
+    if "CUDA_VISIBLE_DEVICES" not in os.environ and Path("/dev/nvidia0").exists():
+        return True  # even where the driver is too broken to list it
+    return bool(shutil.which("nvidia-smi") and visible_gpus())
+
+
+def cuda_advice() -> str:
+    """Which build to install, for a GPU that this one cannot use."""
+    if torch.version.cuda is None:
+        return "torch is a CPU build, so set LATENTEXT_TORCH to cuda13 or cuda12 for ./run"
+    if torch.version.cuda.startswith("12"):
+        return "torch is a CUDA 12 build, so check `nvidia-smi`, or for a new GPU set LATENTEXT_TORCH=cuda13"
+    return (
+        f"torch is a CUDA {torch.version.cuda} build, so for a 12.x driver, or a V100 or older, "
+        "set LATENTEXT_TORCH=cuda12 for ./run"
+    )
 
 
 def training_dtype(device: torch.device) -> torch.dtype:
