@@ -1,7 +1,9 @@
 """The one exception for problems that a user can fix, and how programs show it."""
 
+import inspect
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +21,14 @@ class CutOffWarning(UserWarning):
             "raise max_tokens, unless they only repeat themselves"
         )
         self.count = count
+
+
+def warn_caller(warning: Warning) -> None:
+    """Point the warning at the line that called into this package, however deep we are."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "latentext":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(warning, stacklevel=level)
 
 
 def first_line(error: BaseException) -> str:

@@ -1,3 +1,4 @@
+import functools
 import json
 import shutil
 import subprocess
@@ -32,6 +33,8 @@ def test_encode_then_decode(command, model_folder, tmp_path):
     assert command("encode", model_folder, tmp_path / "in.csv", "-o", tmp_path / "z.npy")[:2] == (0, [])
     assert np.load(tmp_path / "z.npy").shape == (4, 16)
     assert command("decode", model_folder, tmp_path / "z.npy")[:2] == (0, SENTENCES)
+    command("encode", model_folder, "-", "-o", tmp_path / "z.npy", given=f"{FOX}\n\n{SEA}\n".encode())
+    assert command("decode", model_folder, tmp_path / "z.npy")[1] == [FOX, "", SEA]
 
 
 def test_a_pickled_array_is_refused(command, model_folder, tmp_path):
@@ -98,6 +101,45 @@ def test_a_damaged_model_gets_one_line(command, model_folder, tmp_path, damage, 
     damage(folder)
     error, lines, _ = command("sample", folder)
     assert error.startswith(f"error: {folder}") and message in error and "\n" not in error and not lines
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "value"),
+    [
+        ("aae", ["settings", "latent_size"], 10**9),
+        ("aae", ["settings", "hidden_size"], 10**6),
+        ("aae", ["settings", "embedding_size"], 10**30),
+        ("aae", ["vocabulary"], None),
+        ("aae", ["settings", "kind"], None),
+        ("llamavae", ["settings", "latent_size"], 10**9),
+        ("llamavae", ["settings", "latent_scale"], None),
+        ("llamavae", ["backbones", "decoder"], None),
+        ("llamavae-word-code", ["settings", "adapter_size"], 10**9),
+        ("llamavae-word-code", ["settings", "word_code", "turn"], None),
+    ],
+    ids=str,
+)
+def test_a_huge_size_or_a_missing_key_gets_one_line(command, tmp_path, name, keys, value):
+    (tmp_path / "backbones").symlink_to(ROOT / "tests/stored/v1/backbones")
+    folder = shutil.copytree(ROOT / "tests/stored/v1/models" / name, tmp_path / "models" / name)
+    record = json.loads((folder / "model.json").read_text())
+    section = functools.reduce(dict.get, keys[:-1], record)
+    section[keys[-1]] = value
+    if value is None:
+        del section[keys[-1]]
+    (folder / "model.json").write_text(json.dumps(record))
+    error, lines, _ = command("sample", folder)
+    assert error.startswith(f"error: {folder}") and "\n" not in error and not lines
+    assert ("does not fit" if value else keys[-1]) in error
+
+
+def test_a_long_series_is_printed_as_it_comes_and_an_absurd_one_refused(command, model_folder, monkeypatch):
+    for arguments in (["sample", "-n"], ["traverse", FOX, "-n"], ["interpolate", FOX, SEA, "--steps"]):
+        name, *rest = arguments
+        assert "equal to 10000000" in command(name, model_folder, *rest, 10**9)[0]
+        with monkeypatch.context() as patch:
+            patch.setattr("latentext.cli.steer.show", lambda *_, **__: sys.exit("the first line"))
+            assert command(name, model_folder, *rest, 10**7)[0] == "the first line"
 
 
 def test_long_lines_are_never_cut_silently(command, tmp_path):

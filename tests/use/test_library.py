@@ -3,14 +3,17 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 
 import latentext
 from latentext import CutOffWarning, LatentextError
+from latentext.vae import inference
 from training_support import SENTENCES
 from workflow_support import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
 FOX, SEA, SING, OWLS = SENTENCES
+STORED = sorted((ROOT / "tests/stored").glob("v*/models/*"))
 
 
 @pytest.fixture(scope="module")
@@ -61,9 +64,65 @@ def test_moves(model):
     assert model.sample(3, near=SEA) == [SEA] * 3 and len(set(model.sample(30))) > 1
 
 
-def test_cutting_off_is_never_silent(model):
-    with pytest.warns(CutOffWarning, match="1 of 2 sentences"):
+def test_cutting_off_is_never_silent_and_points_at_the_caller(model):
+    with pytest.warns(CutOffWarning) as caught:
         assert model.reconstruct([SEA, SING], max_tokens=2) == ["the sea", SING]
+        model.traverse(SEA, count=1500, radius=0, max_tokens=2)
+    assert [str(each.message).split(" sentences")[0] for each in caught] == ["1 of 2", "1500 of 1500"]
+    assert {each.filename for each in caught} == {__file__}
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
+def test_a_blank_stays_blank(folder):
+    model, blank = latentext.load(folder), " \u200b\n"
+    assert model.reconstruct(["", FOX, blank]) == ["", model.reconstruct(FOX), ""]
+    assert model.decode(model.encode("", sample=True)) == model.reconstruct("", beams=2) == ""
+    assert model.shift("", np.ones(model.latent_size)) == ""
+    assert model.traverse([FOX, ""], count=2)[1] == model.traverse("", count=2, dimension=0) == ["", ""]
+    assert model.sample(2, near=blank, temperature=1) == ["", ""]
+    assert np.array_equal(model.direction([SEA, ""], FOX), model.direction(SEA, FOX))
+
+
+def test_tensors_that_need_gradients_decode(model):
+    fox, sea = torch.tensor(model.encode([FOX, SEA]), requires_grad=True)
+    assert model.decode([fox, sea]) == [FOX, SEA] and model.decode([(fox.bfloat16(),)]) == [[FOX]]
+    assert model.shift(FOX, sea - fox) == SEA
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model: model.interpolate([FOX, SING, OWLS], SEA, steps=7, spherical=True, temperature=2),
+        lambda model: model.traverse([FOX, SEA], count=7, radius=9, temperature=2),
+        lambda model: model.traverse(FOX, count=7, radius=50, dimension=1),
+        lambda model: model.sample(1, near=SENTENCES, temperature=3),
+        lambda model: model.sample(8, temperature=2),
+    ],
+)
+def test_a_series_made_in_pieces_equals_one_made_whole(model, monkeypatch, call):
+    whole = call(model)
+    monkeypatch.setattr("latentext.api.model.POINTS_AT_ONCE", 3)
+    assert call(model) == whole
+
+
+def test_huge_options_that_need_no_memory_work(model):
+    assert model.reconstruct(FOX, max_tokens=10**12, top_k=10**12, temperature=0.01, seed=10**30) == FOX
+    assert model.reconstruct(FOX, beams=5000, max_tokens=5) == FOX
+    assert isinstance(model.reconstruct(FOX, temperature=1e300), str)
+
+
+def test_an_output_that_never_ends_is_cut_whatever_max_tokens_says(model_folder, monkeypatch):
+    model = latentext.load(model_folder)
+    model._autoencoder.network.decoder.stop_tokens = [-1]
+    monkeypatch.setattr(inference, "LONGEST_OUTPUT", 50)
+    with pytest.warns(CutOffWarning, match="at 50 tokens"):
+        model.reconstruct(FOX, max_tokens=10**9)
+
+
+def test_a_large_vocabulary_allows_fewer_beams(model, monkeypatch):
+    monkeypatch.setattr(inference, "BEAM_LOGITS", 100)
+    with pytest.raises(LatentextError, match="at most 1,024 beams"):
+        model.reconstruct(FOX, beams=5000)
 
 
 @pytest.mark.parametrize(
@@ -78,6 +137,13 @@ def test_cutting_off_is_never_silent(model):
         (lambda model: model.reconstruct(FOX, beams=2, top_k=2), "does not sample"),
         (lambda model: model.traverse(FOX, dimension=16), "from 0 to 15"),
         (lambda model: model.interpolate([FOX] * 2, [FOX] * 3), "2 and 3 sentences"),
+        (lambda model: model.interpolate(FOX, " "), "the second sentence is blank"),
+        (lambda model: model.analogy(FOX, SEA, [FOX, ""]), "sentence 2 of the third list is blank"),
+        (lambda model: model.direction([""], [FOX]), "at least one in each list"),
+        (lambda model: model.sample(10**9), "count: .* 10000000"),
+        (lambda model: model.interpolate(FOX, SEA, steps=10**9), "steps: .* 10000000"),
+        (lambda model: model.traverse([FOX] * 1000, count=10**6), "over the limit of 10,000,000"),
+        (lambda model: model.reconstruct(FOX, beams=10**9), "beams: .* 10000"),
     ],
 )
 def test_bad_arguments_are_named(model, call, message):
@@ -94,9 +160,7 @@ def test_a_hub_id_loads(model_folder, tmp_path, monkeypatch):
     assert latentext.load("someone/toy").reconstruct(FOX) == FOX
 
 
-@pytest.mark.parametrize(
-    "folder", sorted((ROOT / "tests/stored").glob("v*/models/*")), ids=lambda p: f"{p.parts[-3]}-{p.name}"
-)
+@pytest.mark.parametrize("folder", STORED, ids=lambda p: f"{p.parts[-3]}-{p.name}")
 def test_stored_models_still_give_what_they_gave(folder):
     """These folders stand for users' own. Add one for a new format; never rewrite one."""
     expected = json.loads((folder / "expected.json").read_text())

@@ -227,3 +227,15 @@ def test_the_encoder_equals_sentence_transformers_on_the_sentence_t5_layout(tiny
     found = SentenceTransformerEncoder(tiny("sentence-t5")).eval()(SENTENCES).detach().numpy()
     assert found.shape == (4, 24)
     np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["llamavae", "optimus"])
+def test_a_language_model_is_refused_as_an_encoder(tiny, kind):
+    with pytest.raises(LatentextError, match=r"^'.*gpt2.*' is no (sentence )?encoder: .*$"):
+        fit(kind, {"encoder": tiny("gpt2"), "decoder": tiny("gpt2")})
+
+
+def test_a_language_model_can_encode_by_its_mean(tiny, tmp_path):
+    trained = fit("optimus", {"encoder": tiny("gpt2"), "decoder": tiny("gpt2")}, 10, pooling="mean")
+    assert trained.history[-1]["loss"] < trained.history[0]["loss"]
+    assert latentext.load(save(trained, tmp_path)).reconstruct("") == ""  # which has no token at all

@@ -1,6 +1,7 @@
 """What `latentext.load` returns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,33 @@ from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
 from latentext.vae import moves
 from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.options import DecodingOptions, Movement
+from latentext.vae.options import MOST_SENTENCES, DecodingOptions, Movement
 
 Texts = str | Iterable[str]
 SWEEP_RADIUS = 3.0
+POINTS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class _Series:
+    """So many points for each of some sentences. They are made a part at a time, as they are decoded."""
+
+    sentences: int | None
+    """None for one that was not given in a list."""
+    count: int
+    points: Callable[[slice, slice], np.ndarray]
+    """Some of the sentences and some of their points -> [sentences, points, size]."""
+
+    def pieces(self) -> Iterator[np.ndarray]:
+        together = max(POINTS_AT_ONCE // self.count, 1)
+        for first in range(0, 1 if self.sentences is None else self.sentences, together):
+            for start in range(0, self.count, POINTS_AT_ONCE):
+                points = self.points(slice(first, first + together), slice(start, start + POINTS_AT_ONCE))
+                yield points.reshape(-1, points.shape[-1])
 
 
 class Model:
-    """A trained sentence autoencoder.
+    """A trained sentence autoencoder, which threads may share.
 
     A method given one sentence or vector returns one result; given a list, it returns one for each.
     `**decoding` stands for `beams`, `top_k`, `top_p`, `temperature`, `seed` and `max_tokens`.
@@ -45,7 +65,7 @@ class Model:
         if not sample:
             return mean
         noise = moves.normal(mean.size // self.latent_size, self.latent_size, _options({"seed": seed}).seed)
-        return mean + noise.reshape(mean.shape) * np.exp(log_variance / 2)
+        return self._unless_blank(mean, mean + noise.reshape(mean.shape) * np.exp(log_variance / 2))
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
         """Sentences, in lists nested as the vectors are."""
@@ -60,10 +80,7 @@ class Model:
         self, source: Texts, target: Texts, *, steps: int = 10, spherical: bool = False, **decoding: Any
     ) -> Any:
         """The `steps` + 1 sentences from `source` to `target`."""
-        steps = Movement.parse({"steps": steps}, "interpolate").steps
-        sources, targets = self._matched(source, target)
-        paths = moves.interpolate(np.atleast_2d(sources), np.atleast_2d(targets), steps, spherical)
-        return self.decode(paths[0] if sources.ndim == 1 else paths, **decoding)
+        return self._listed(self._path(source, target, steps, spherical), decoding)
 
     def traverse(
         self,
@@ -78,20 +95,9 @@ class Model:
 
         With `dimension`, that one alone sweeps from `radius` (3) below the sentence's value to as far above.
         """
-        move = Movement.parse({"count": count, "radius": radius, "dimension": dimension}, "traverse")
-        centres = np.atleast_2d(self.encode(texts))
-        if move.dimension is None:
-            reach = moves.usual_radius(self.latent_size) if move.radius is None else move.radius
-            points = moves.resample(centres, move.count, reach, _options(decoding).seed)
-        elif move.dimension < self.latent_size:
-            points = moves.sweep(
-                centres, move.count, SWEEP_RADIUS if move.radius is None else move.radius, move.dimension
-            )
-        else:
-            raise LatentextError(
-                f"there is no dimension {dimension}; choose from 0 to {self.latent_size - 1}"
-            )
-        return self.decode(points[0] if isinstance(texts, str) else points, **decoding)
+        return self._listed(
+            self._neighbours(texts, count, radius, dimension, _options(decoding).seed), decoding
+        )
 
     def analogy(self, a: Texts, b: Texts, c: Texts, *, amount: float = 1.0, **decoding: Any) -> Any:
         """What is to `c` as `b` is to `a`: the sentence at c + amount * (b - a)."""
@@ -101,16 +107,13 @@ class Model:
 
     def sample(self, count: int = 10, *, near: Texts | None = None, **decoding: Any) -> Any:
         """`count` sentences from the prior, or from the posterior of `near`."""
-        count = Movement.parse({"count": count}, "sample").count
-        points = moves.normal(count, self.latent_size, _options(decoding).seed)
-        if near is not None:
-            mean, log_variance = (part[..., None, :] for part in self.posterior(near))
-            points = mean + points * np.exp(log_variance / 2)
-        return self.decode(points, **decoding)
+        return self._listed(self._draws(count, near, _options(decoding).seed), decoding)
 
     def direction(self, having: Texts, lacking: Texts) -> np.ndarray:
         """From the mean of sentences that lack an attribute to the mean of those that have it."""
-        groups = [np.atleast_2d(self.encode(texts)) for texts in (having, lacking)]
+        groups = [
+            np.atleast_2d(self.encode(list(filter(None, _sentences(texts))))) for texts in (having, lacking)
+        ]
         if not all(map(len, groups)):
             raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
         return groups[0].mean(axis=0) - groups[1].mean(axis=0)
@@ -120,11 +123,80 @@ class Model:
         amount, vector = Movement.parse({"amount": amount}, "shift").amount, self._vectors(direction)
         if vector.ndim != 1:
             raise LatentextError(f"the direction has shape {vector.shape}; give one vector")
-        return self.decode(self.encode(texts) + amount * vector, **decoding)
+        means = self.encode(texts)
+        return self.decode(self._unless_blank(means, means + amount * vector), **decoding)
+
+    def _path(self, source: Texts, target: Texts, steps: int, spherical: bool) -> _Series:
+        steps = Movement.parse({"steps": steps}, "interpolate").steps
+        ends = self._matched(source, target)
+        sources, targets = np.atleast_2d(*ends)
+        return _Series(
+            len(sources) if ends[0].ndim == 2 else None,
+            steps + 1,
+            lambda rows, part: moves.interpolate(sources[rows], targets[rows], steps, spherical, part),
+        )
+
+    def _neighbours(
+        self, texts: Texts, count: int, radius: float | None, dimension: int | None, seed: int
+    ) -> _Series:
+        move = Movement.parse({"count": count, "radius": radius, "dimension": dimension}, "traverse")
+        if move.dimension is not None and move.dimension >= self.latent_size:
+            raise LatentextError(
+                f"there is no dimension {dimension}; choose from 0 to {self.latent_size - 1}"
+            )
+        usual = moves.usual_radius(self.latent_size) if move.dimension is None else SWEEP_RADIUS
+        centres, reach = np.atleast_2d(self.encode(texts)), usual if move.radius is None else move.radius
+
+        def points(rows: slice, part: slice) -> np.ndarray:
+            if move.dimension is None:
+                moved = moves.resample(centres[rows], move.count, reach, seed, part)
+            else:
+                moved = moves.sweep(centres[rows], move.count, reach, move.dimension, part)
+            return self._unless_blank(centres[rows, None], moved)
+
+        return _Series(None if isinstance(texts, str) else len(centres), move.count, points)
+
+    def _draws(self, count: int, near: Texts | None, seed: int) -> _Series:
+        count, size = Movement.parse({"count": count}, "sample").count, self.latent_size
+        if near is None:
+            return _Series(None, count, lambda _, part: moves.normal(count, size, seed, part))
+        mean, log_variance = (each.reshape(-1, 1, size) for each in self.posterior(near))
+
+        def points(rows: slice, part: slice) -> np.ndarray:
+            noise = moves.normal(count, size, seed, part) * np.exp(log_variance[rows] / 2)
+            return self._unless_blank(mean[rows], mean[rows] + noise)
+
+        return _Series(None if isinstance(near, str) else len(mean), count, points)
+
+    def _streamed(self, series: _Series, options: DecodingOptions) -> Iterator[str]:
+        return self._autoencoder.decode_stream(series.pieces(), options)
+
+    def _listed(self, series: _Series, decoding: dict[str, Any]) -> Any:
+        if series.sentences and series.sentences * series.count > MOST_SENTENCES:
+            raise LatentextError(
+                f"{series.sentences:,} times {series.count:,} sentences is over the limit of "
+                f"{MOST_SENTENCES:,} for one call; ask for fewer"
+            )
+        found = list(self._streamed(series, _options(decoding)))
+        if series.sentences is None:
+            return found
+        return [found[start : start + series.count] for start in range(0, len(found), series.count)]
+
+    def _unless_blank(self, means: np.ndarray, moved: np.ndarray) -> np.ndarray:
+        """A blank sentence does not move, and so stays blank."""
+        return np.where(self._autoencoder.is_blank(means)[..., None], means, moved)
 
     def _matched(self, *groups: Texts) -> tuple[np.ndarray, ...]:
         """The groups' vectors, in equal shapes: a single sentence goes with each of the others."""
         vectors = [self.encode(texts) for texts in groups]
+        for place, each in zip(("first", "second", "third"), vectors, strict=False):
+            if len(blank := np.flatnonzero(self._autoencoder.is_blank(each))):
+                which = (
+                    f"sentence {blank[0] + 1} of the {place} list"
+                    if each.ndim == 2
+                    else f"the {place} sentence"
+                )
+                raise LatentextError(f"{which} is blank; give some words")
         counts = [len(each) for each in vectors if each.ndim == 2]
         if len(set(counts)) > 1:
             raise LatentextError(
@@ -133,10 +205,8 @@ class Model:
         return tuple(np.broadcast_arrays(*vectors))
 
     def _vectors(self, latents: ArrayLike) -> np.ndarray:
-        if isinstance(latents, torch.Tensor):
-            latents = latents.detach().float().cpu().numpy()
         try:
-            points = np.asarray(latents, dtype=np.float32)
+            points = np.asarray(_without_tensors(latents), dtype=np.float32)
         except (ValueError, TypeError):
             raise LatentextError(
                 "latent vectors are arrays of numbers; `encode` makes them from text"
@@ -148,6 +218,13 @@ class Model:
                 f"vectors of shape {points.shape} do not fit; this model's have {self.latent_size} numbers"
             )
         return points
+
+
+def _without_tensors(values: Any) -> Any:
+    """NumPy cannot read a tensor that needs gradients, is on a GPU or is in bfloat16."""
+    if isinstance(values, torch.Tensor):
+        return values.detach().float().cpu().numpy()
+    return [_without_tensors(each) for each in values] if isinstance(values, list | tuple) else values
 
 
 def _options(decoding: dict[str, Any]) -> DecodingOptions:

@@ -45,7 +45,7 @@ def reconstruct_lines(
     singly: bool = False,
 ) -> Iterator[tuple[int, str, str]]:
     """Each line's number, text and reconstruction. A blank line stays blank."""
-    done, limit = 0, options.max_tokens or model.network.settings.max_tokens
+    done, limit = 0, model.output_limit(options)
     for batch, vectors in encode_lines(model, lines, label, 1 if singly else DECODED_AT_ONCE):
         filled = [row for row, (_, text) in enumerate(batch) if text]
         outputs = iter(model.decode(vectors[filled], options, first_row=done))

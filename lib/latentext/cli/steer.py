@@ -25,8 +25,10 @@ def interpolate(
 ) -> None:
     """Print the sentences on the path from SOURCE to TARGET."""
     Movement.parse({"steps": steps}, "options")
-    path = load(model, device).interpolate(source, target, steps=steps, spherical=spherical, **dict(decoding))
-    for step, sentence in enumerate(path):
+    loaded = load(model, device)
+    for step, sentence in enumerate(
+        loaded._streamed(loaded._path(source, target, steps, spherical), decoding)
+    ):
         show(sentence, as_json, position=step / steps)
 
 
@@ -47,7 +49,9 @@ def traverse(
     """Print sentences from around SENTENCE."""
     Movement.parse({"count": count, "radius": radius, "dimension": dimension}, "options")
     loaded = load(model, device)
-    for found in loaded.traverse(sentence, count=count, radius=radius, dimension=dimension, **dict(decoding)):
+    for found in loaded._streamed(
+        loaded._neighbours(sentence, count, radius, dimension, decoding.seed), decoding
+    ):
         show(found, as_json)
 
 
@@ -77,5 +81,6 @@ def sample(
 ) -> None:
     """Print sentences drawn from the prior."""
     Movement.parse({"count": count}, "options")
-    for sentence in load(model, device).sample(count, near=near, **dict(decoding)):
+    loaded = load(model, device)
+    for sentence in loaded._streamed(loaded._draws(count, near, decoding.seed), decoding):
         show(sentence, as_json)

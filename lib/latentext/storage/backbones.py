@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -17,6 +18,9 @@ from latentext.storage.pickled_weights import needed_pickles, without_pickles
 WANTED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 UNWANTED_FILES = ["onnx/*", "openvino/*", "coreml/*", "original/*", "consolidated*"]
 VOCABULARIES = ["tokenizer.json", "tekken.json", "vocab.*", "*.model"]
+
+BUILDING = threading.RLock()
+"""Held while a network is built, because transformers then changes torch's defaults for all threads."""
 
 
 @dataclass(frozen=True)
@@ -177,7 +181,8 @@ def loading(backbone: Backbone) -> Iterator[str]:
     logging.disable_progress_bar()
     folder = backbone.folder()
     try:
-        yield str(folder)
+        with BUILDING:
+            yield str(folder)
     except (OSError, ValueError, SafetensorError) as error:
         raise LatentextError(
             f"cannot load '{backbone.name}' from {folder} ({first_line(error)}); "

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from latentext.errors import LatentextError
+from latentext.storage.backbones import BUILDING
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -36,6 +37,27 @@ class _Allowance(TorchFunctionMode):
         return func(*args, **kwargs)
 
 
+class _PrivateDraws(TorchFunctionMode):
+    """This thread's initial weights leave torch's global generator alone.
+
+    Saving and restoring that generator would make other threads repeat the numbers they drew meanwhile.
+    """
+
+    DRAWING = frozenset({"uniform_", "normal_", "kaiming_uniform_", "rand", "randn", "randperm"})
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.generator = torch.Generator()
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if func.__name__ in self.DRAWING and kwargs.get("generator") is None:
+            tensor = kwargs.get("tensor", args[0] if args else None)
+            if not isinstance(tensor, Tensor) or tensor.is_cpu:
+                kwargs = kwargs | {"generator": self.generator}
+        return func(*args, **kwargs)
+
+
 def restore_network(
     build: Callable[[], Module],
     arrays: Mapping[str, np.ndarray],
@@ -45,8 +67,7 @@ def restore_network(
 ) -> Module:
     """`build` may allocate about what `arrays` can fill, and `other_numbers` for pretrained parts."""
     stored = sum(max(array.size, SMALLEST_CHARGE) for array in arrays.values())
-    # Initialising must not disturb the caller's random numbers.
-    with torch.random.fork_rng(devices=[]), _Allowance(2 * stored + other_numbers + SPARE_NUMBERS, misfit):
+    with BUILDING, _PrivateDraws(), _Allowance(2 * stored + other_numbers + SPARE_NUMBERS, misfit):
         network = build()
     tensors = stored_tensors(network)
     if {name: each.shape for name, each in arrays.items()} != {name: t.shape for name, t in tensors.items()}:

@@ -9,10 +9,12 @@ from latentext.errors import LatentextError
 from latentext.storage.backbones import Backbone, fetch, hub_file
 from latentext.storage.folder import AUTOENCODER
 from latentext.storage.schema import Settings
-from latentext.vae.settings import LstmSettings, ModelSettings, parse_model
+from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings, parse_model
 
 DESCRIPTION_FILE = AUTOENCODER.description_file
 WEIGHTS_FILE = AUTOENCODER.weights_file
+REQUIRED_KEYS = {"max_tokens", "latent_scale", "embedding_scale", "pooling", "scale", "turn"}
+"""Settings that change a model's answers but no weight's shape, so that a default would go unnoticed."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,14 @@ def find_model_folder(name: str) -> Path:
     if folder.name == DESCRIPTION_FILE:
         folder = folder.parent
     elif re.fullmatch(r"\w[\w.-]*/[\w.-]+(@\S+)?", name) and not Path(folder.parts[0]).exists():
-        if hub_file(name, DESCRIPTION_FILE) is None:  # before any weights, which may be another kind's
+        description = hub_file(name, DESCRIPTION_FILE)  # before any weights, which may be another kind's
+        if description is None:
             raise LatentextError(
                 f"'{name}' is not a folder, and no {DESCRIPTION_FILE} could be had from Hugging Face "
                 "under that id; check the name and the connection"
             )
-        folder = fetch(name).folder()
+        # Two files that are cached already are whole, since one holds the other's hash.
+        folder = description.parent if description.with_name(WEIGHTS_FILE).exists() else fetch(name).folder()
     read_description(folder)
     return folder
 
@@ -77,11 +81,21 @@ def read_description(folder: Path) -> Description:
     path, record = folder / DESCRIPTION_FILE, AUTOENCODER.read_description(folder)
     try:
         settings = parse_model(record["settings"], str(path))
+        _require_keys(settings)
         roles = () if isinstance(settings, LstmSettings) else ("encoder", "decoder")
         backbones = {role: Backbone.from_record(record["backbones"][role], folder) for role in roles}
         blueprint = Blueprint(settings, backbones, list(record["style_prefix"]), list(record["vocabulary"]))
         return Description(blueprint, TrainingRecord.parse(record["training"], str(path)))
-    except (KeyError, TypeError, AttributeError) as error:
+    except KeyError as error:
+        raise LatentextError(f"{path} lacks the key {error}; restore it or train again") from None
+    except (TypeError, AttributeError, OverflowError) as error:
         raise LatentextError(
             f"{path} does not describe an autoencoder ({error}); restore it or train again"
         ) from None
+
+
+def _require_keys(settings: Settings) -> None:
+    if missing := (REQUIRED_KEYS & type(settings).model_fields.keys()) - settings.model_fields_set:
+        raise KeyError(min(missing))
+    if isinstance(settings, LlamaVaeSettings) and settings.word_code:
+        _require_keys(settings.word_code)

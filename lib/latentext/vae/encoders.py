@@ -25,6 +25,12 @@ class SentenceTransformerEncoder(Encoder):
             self.model = SentenceTransformer(
                 folder, device="cpu", local_files_only=True, model_kwargs=options
             )
+        tokenizer = self.model.tokenizer
+        if callable(tokenizer) and tokenizer.pad_token is None:
+            raise LatentextError(
+                f"'{backbone.name}' is no sentence encoder: like a model that writes text, it has no padding "
+                "token; name a sentence-transformers model or one like BERT"
+            )
         self.size = self.model.get_embedding_dimension()
         self.max_tokens = self.model.max_seq_length
 
@@ -33,6 +39,8 @@ class SentenceTransformerEncoder(Encoder):
 
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor:
         inputs = self.model.preprocess(list(texts))
+        if "input_ids" in inputs and not inputs["input_ids"].numel():  # blank, and with no special token
+            return torch.zeros(len(texts), self.size, device=self.model.device)
         inputs = {
             key: value.to(self.model.device) if torch.is_tensor(value) else value
             for key, value in inputs.items()
@@ -55,6 +63,11 @@ class BertEncoder(Encoder):
             raise LatentextError(
                 f"encoder '{backbone.name}' is a {config.model_type} model; Optimus needs one like BERT"
             )
+        if pooling == "cls" and _reads_left_to_right(self.model):
+            raise LatentextError(
+                f"'{backbone.name}' is no encoder: its first token sees none of the sentence; "
+                "name a model like BERT, or set pooling: mean"
+            )
         self.pooling = pooling
         self.size = config.hidden_size
         self.max_tokens = min(config.max_position_embeddings, self.tokenizer.model_max_length)
@@ -63,10 +76,19 @@ class BertEncoder(Encoder):
         return _token_counts(self.tokenizer, texts)
 
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor:
-        output = self.model(torch.tensor(self.tokenizer(list(texts))["input_ids"], device=self.model.device))
+        tokens = torch.tensor(self.tokenizer(list(texts))["input_ids"], device=self.model.device)
+        if not tokens.numel():
+            return torch.zeros(len(texts), self.size, device=self.model.device)
+        output = self.model(tokens)
         if self.pooling == "mean":
             return output.last_hidden_state.mean(dim=1)
         return output.get("pooler_output", output.last_hidden_state[:, 0])
+
+
+@torch.no_grad()
+def _reads_left_to_right(model: Any) -> bool:
+    one, other = model(torch.tensor([[5, 6], [5, 7]])).last_hidden_state[:, 0]
+    return torch.allclose(one, other, atol=1e-6)
 
 
 def _token_counts(tokenizer: Any, texts: Sequence[str], at_once: int = 10_000) -> list[int]:

@@ -19,6 +19,8 @@ def write_network(folder: Path, network: Network, training: TrainingRecord) -> N
 
 def read_network(folder: Path, blueprint: Blueprint, device: torch.device, dtype: torch.dtype) -> Network:
     arrays = AUTOENCODER.read_weights(folder, AUTOENCODER.read_description(folder).get("weights_sha256"))
+    if len(arrays.get("latent.mean.bias", ())) != blueprint.settings.meaning_size:
+        raise AUTOENCODER.misfit(folder)  # without waiting for the backbones
     pretrained = [
         file for each in blueprint.backbones.values() for file in each.folder().rglob("*.safetensors")
     ]

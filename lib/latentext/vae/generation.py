@@ -1,8 +1,10 @@
 """Batched, cached generation for any decoder. A sentence leaves the batch when it ends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,77 +18,93 @@ class Generated(NamedTuple):
 
 
 def greedy(decoder: Decoder, latents: Tensor, max_tokens: int) -> list[Generated]:
-    return _generate(decoder, latents, max_tokens, lambda logits, rows, step: _argmax(logits))
+    return _generate(decoder, latents, max_tokens, lambda logits, rows: _argmax(logits))
 
 
 def sample(
     decoder: Decoder,
     latents: Tensor,
     max_tokens: int,
-    uniforms: Tensor,
+    generators: Sequence[np.random.Generator],
     temperature: float,
     top_k: int | None,
     top_p: float | None,
 ) -> list[Generated]:
-    """`uniforms` is [sentences, max_tokens + 1]: with its own draws, a sentence ignores the others."""
+    """With a generator of its own, a sentence ignores the others."""
 
-    def choose(logits: Tensor, rows: Tensor, step: int) -> Tensor:
+    def choose(logits: Tensor, rows: Tensor) -> Tensor:
         logits, tokens = logits.topk(min(top_k or logits.shape[1], logits.shape[1]), dim=1)
-        probabilities = ((logits - logits[:, :1]) / max(temperature, 1e-30)).softmax(dim=1)
+        probabilities = ((logits - logits[:, :1]) / min(max(temperature, 1e-30), 1e30)).softmax(dim=1)
         if top_p is not None:
             probabilities = probabilities * (probabilities.cumsum(dim=1) - probabilities < top_p)
         cumulative = probabilities.cumsum(dim=1)
-        chosen = torch.searchsorted(cumulative, uniforms[rows, step, None] * cumulative[:, -1:])
+        uniforms = cumulative.new_tensor([[generators[row].random()] for row in rows.tolist()])
+        chosen = torch.searchsorted(cumulative, uniforms * cumulative[:, -1:])
         return tokens.gather(1, chosen)[:, 0]
 
     return _generate(decoder, latents, max_tokens, choose)
 
 
+class _Hypothesis(NamedTuple):
+    sentence: int
+    log_probability: float
+    tokens: list[int]
+
+
 def beam_search(decoder: Decoder, latents: Tensor, max_tokens: int, beams: int) -> list[Generated]:
     """Each sentence's beam narrows as hypotheses end. The best log-probability per token wins."""
-    decoding = decoder.start(latents)
-    stops = set(decoder.stop_tokens)
-    alive: list[tuple[int, float, list[int]]] = [(sentence, 0.0, []) for sentence in range(len(latents))]
+    decoding, stops = decoder.start(latents), set(decoder.stop_tokens)
+    alive = [_Hypothesis(sentence, 0.0, []) for sentence in range(len(latents))]
     finished: list[list[tuple[float, Generated]]] = [[] for _ in alive]
     for step in range(max_tokens + 1):
-        last = [tokens[-1] if tokens else decoder.start_token for _, _, tokens in alive]
+        last = [each.tokens[-1] if each.tokens else decoder.start_token for each in alive]
         logits = _allowed_logits(decoder, decoding, torch.tensor(last, device=latents.device))
-        scores, choices = logits.log_softmax(dim=1).topk(min(beams, logits.shape[1]), dim=1)
-        candidates = [
-            (sentence, total + score, [*tokens, token], row)
-            for row, (sentence, total, tokens) in enumerate(alive)
-            for score, token in zip(scores[row].tolist(), choices[row].tolist(), strict=True)
-        ]
-        room = [beams - len(hypotheses) for hypotheses in finished]
+        best = _best_extensions(alive, logits, [beams - len(hypotheses) for hypotheses in finished])
         alive, parents = [], []
-        for sentence, total, tokens, row in sorted(candidates, key=lambda candidate: -candidate[1]):
-            if not room[sentence]:
-                continue
-            room[sentence] -= 1
+        for parent, hypothesis in best:
+            sentence, total, tokens = hypothesis
             ended = tokens[-1] in stops
             if ended or step == max_tokens:
                 finished[sentence].append(
                     (total / len(tokens), Generated(tokens if ended else tokens[:-1], ended))
                 )
             else:
-                alive.append((sentence, total, tokens))
-                parents.append(row)
+                alive.append(hypothesis)
+                parents.append(parent)
         if not alive:
             break
         decoding.select(torch.tensor(parents, device=latents.device))
     return [max(hypotheses, key=lambda scored: (scored[1].ended, scored[0]))[1] for hypotheses in finished]
 
 
+def _best_extensions(
+    alive: list[_Hypothesis], logits: Tensor, room: list[int]
+) -> list[tuple[int, _Hypothesis]]:
+    """As many for each sentence as it has room for, each after the row of the hypothesis that it extends."""
+    width = min(max(room), logits.shape[1])
+    scores, choices = (part.cpu() for part in logits.log_softmax(dim=1).topk(width, dim=1))
+    totals = scores + torch.tensor([[each.log_probability] for each in alive], dtype=torch.float64)
+    best = []
+    for sentence, group in groupby(range(len(alive)), lambda row: alive[row].sentence):
+        rows = list(group)
+        values, cells = totals[rows].flatten().topk(min(room[sentence], len(rows) * width))
+        tokens = choices[rows].flatten()[cells]
+        for total, cell, token in zip(values.tolist(), cells.tolist(), tokens.tolist(), strict=True):
+            parent = rows[cell // width]
+            best.append((parent, _Hypothesis(sentence, total, [*alive[parent].tokens, token])))
+    return best
+
+
 def _generate(
-    decoder: Decoder, latents: Tensor, max_tokens: int, choose: Callable[[Tensor, Tensor, int], Tensor]
+    decoder: Decoder, latents: Tensor, max_tokens: int, choose: Callable[[Tensor, Tensor], Tensor]
 ) -> list[Generated]:
     decoding = decoder.start(latents)
     stops = torch.tensor(decoder.stop_tokens, device=latents.device)
     rows = torch.arange(len(latents), device=latents.device)
     tokens = torch.full_like(rows, decoder.start_token)
     sentences: list[list[int]] = [[] for _ in rows]
-    for step in range(max_tokens + 1):
-        tokens = choose(_allowed_logits(decoder, decoding, tokens), rows, step)
+    for _ in range(max_tokens + 1):
+        tokens = choose(_allowed_logits(decoder, decoding, tokens), rows)
         for row, token in zip(rows.tolist(), tokens.tolist(), strict=True):
             sentences[row].append(token)
         going = (~torch.isin(tokens, stops)).nonzero()[:, 0]

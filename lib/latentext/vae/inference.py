@@ -1,13 +1,15 @@
 """A trained network behind the `Autoencoder` interface: texts and arrays in and out, in batches."""
 
-import warnings
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
-from latentext.errors import CutOffWarning, LatentextError
+from latentext.errors import CutOffWarning, LatentextError, warn_caller
 from latentext.interfaces import Likelihood, Posterior
 from latentext.runtime.progress import progress
 from latentext.training.devices import choose_device, inference_dtype
@@ -19,9 +21,17 @@ from latentext.vae.options import DecodingOptions
 
 ENCODE_BATCH = 2048
 DECODE_BATCH = 100
+LONGEST_OUTPUT = 10_000
+"""In tokens, whatever `max_tokens` allows: an LSTM that repeats itself would never stop."""
+BEAM_LOGITS = 2**24
+"""Beams times vocabulary. `SURE_BEAMS` are allowed even where that is more."""
+SURE_BEAMS = 1024
+BLANK_TOLERANCE = 1e-5
 
 
 class TrainedAutoencoder:
+    """Threads take turns, a batch at a time: tokenizers and the 8-bit layers keep state during a call."""
+
     def __init__(self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH) -> None:
         self.batch_size = batch_size
         self.description = read_description(folder)
@@ -29,23 +39,45 @@ class TrainedAutoencoder:
         self.network = read_network(folder, self.description.blueprint, place, inference_dtype(place))
         use_int8(self.network, for_training=False)
         self.latent_size = self.network.settings.latent_size
+        self._turn = threading.RLock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_turn": None}  # a lock cannot be copied
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state | {"_turn": threading.RLock()}
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
-        return self.network.fits(list(texts))
+        with self._turn:
+            return self.network.fits(list(texts))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return self.posterior(texts).mean
 
-    @torch.no_grad()
     def posterior(self, texts: Sequence[str]) -> Posterior:
-        network = self.network
-        _refuse_long(texts, network.encoder.lengths(texts), network.encoder.max_tokens, "encoder")
+        encoder = self.network.encoder
+        with self._turn:
+            _refuse_long(texts, encoder.lengths(texts), encoder.max_tokens, "encoder")
         mean, log_variance = np.empty((2, len(texts), self.latent_size), dtype=np.float32)
         for rows in _batches(len(texts), ENCODE_BATCH, "encoding"):
-            with network.precision():
-                gaussian = network.posterior(texts[rows], network.encoder(texts[rows]))
-            mean[rows], log_variance[rows] = gaussian.mean.cpu().numpy(), gaussian.log_variance.cpu().numpy()
+            mean[rows], log_variance[rows] = self._posterior_of_batch(texts[rows])
+        if blank := [row for row, text in enumerate(texts) if not text]:
+            mean[blank] = self._blank_vector  # exactly, whatever else was in the batch
         return Posterior(mean, log_variance)
+
+    @torch.no_grad()
+    def _posterior_of_batch(self, texts: Sequence[str]) -> Posterior:
+        with self._turn, self.network.precision():
+            gaussian = self.network.posterior(texts, self.network.encoder(texts))
+        return Posterior(*(part.cpu().numpy() for part in gaussian))
+
+    @cached_property
+    def _blank_vector(self) -> np.ndarray:
+        return self._posterior_of_batch([""]).mean[0]
+
+    def is_blank(self, latents: np.ndarray) -> np.ndarray:
+        """Which vectors are the one that a blank sentence is given. It decodes to a blank."""
+        return (np.abs(latents - self._blank_vector) <= BLANK_TOLERANCE).all(axis=-1)
 
     @torch.no_grad()
     def score(self, texts: Sequence[str], latents: np.ndarray) -> Likelihood:
@@ -53,34 +85,60 @@ class TrainedAutoencoder:
         codes = self._as_tensor(latents)
         if len(codes) != len(texts):
             raise LatentextError(f"{len(texts)} sentences but {len(codes)} latent vectors; give one for each")
-        targets = network.decoder.tokenize(texts)
+        with self._turn:
+            targets = network.decoder.tokenize(texts)
         _refuse_long(texts, [len(tokens) for tokens in targets], network.decoder.max_tokens, "decoder")
         loss = np.empty(len(texts))
         for rows in _batches(len(texts), self.batch_size, "scoring"):
-            with network.precision():
+            with self._turn, network.precision():
                 loss[rows] = network.decoder.sentence_losses(codes[rows], targets[rows]).cpu().numpy()
         return Likelihood(loss, np.array([len(tokens) + 1 for tokens in targets], dtype=int))
 
-    @torch.inference_mode()
     def decode(
         self, latents: np.ndarray, options: DecodingOptions | None = None, first_row: int = 0
     ) -> list[str]:
         """Row i samples with the seed and `first_row` + i, so a stream may be decoded in pieces."""
-        options = options or DecodingOptions()
-        decoder, codes = self.network.decoder, self._as_tensor(latents)
-        limit = options.max_tokens or self.network.settings.max_tokens
-        if limit > decoder.max_tokens:
-            raise LatentextError(f"the decoder has room for {decoder.max_tokens} tokens; lower max_tokens")
-        order = decoder.decoding_order(codes)
-        generated: dict[int, generation.Generated] = {}
-        for part in _batches(len(codes), max(self.batch_size // options.beams, 1), "decoding"):
+        return list(self.decode_stream([latents], options or DecodingOptions(), first_row))
+
+    def decode_stream(
+        self, pieces: Iterable[np.ndarray], options: DecodingOptions, first_row: int = 0
+    ) -> Iterator[str]:
+        """As `decode` of all the pieces' rows, with one piece in memory and one warning at the end."""
+        limit, done, cut = self.output_limit(options), 0, 0
+        self._refuse_wide_search(options.beams)
+        for latents in pieces:
+            sentences, newly_cut = self._decode_piece(latents, limit, options, first_row + done)
+            done, cut = done + len(latents), cut + newly_cut
+            yield from sentences
+        if cut:
+            warn_caller(CutOffWarning(cut, done, limit))
+
+    def output_limit(self, options: DecodingOptions) -> int:
+        limit, room = options.max_tokens or self.network.settings.max_tokens, self.network.decoder.max_tokens
+        if limit > room:
+            raise LatentextError(f"the decoder has room for {room} tokens; lower max_tokens")
+        return min(limit, LONGEST_OUTPUT)
+
+    def _refuse_wide_search(self, beams: int) -> None:
+        most = max(BEAM_LOGITS // len(self.network.decoder.head()[0]), SURE_BEAMS)
+        if beams > most:
+            raise LatentextError(f"this model's vocabulary allows at most {most:,} beams; lower beams")
+
+    @torch.inference_mode()
+    def _decode_piece(
+        self, latents: np.ndarray, limit: int, options: DecodingOptions, first_row: int
+    ) -> tuple[list[str], int]:
+        """The sentences, and how many were cut off."""
+        decoder, codes, blank = self.network.decoder, self._as_tensor(latents), self.is_blank(latents)
+        order = [row for row in decoder.decoding_order(codes) if not blank[row]]
+        sentences, cut = [""] * len(codes), 0
+        for part in _batches(len(order), max(self.batch_size // options.beams, 1), "decoding"):
             rows = order[part]
-            with self.network.precision():
+            with self._turn, self.network.precision():
                 found = self._generate(codes[rows], limit, options, [first_row + row for row in rows])
-            generated |= zip(rows, found, strict=True)
-        if cut := sum(not sentence.ended for sentence in generated.values()):
-            warnings.warn(CutOffWarning(cut, len(codes), limit), stacklevel=2)
-        return [decoder.detokenize(generated[row].tokens) for row in range(len(codes))]
+                for row, (tokens, ended) in zip(rows, found, strict=True):
+                    sentences[row], cut = decoder.detokenize(tokens), cut + (not ended)
+        return sentences, cut
 
     def _generate(
         self, codes: torch.Tensor, limit: int, options: DecodingOptions, rows: Sequence[int]
@@ -90,10 +148,9 @@ class TrainedAutoencoder:
             return generation.beam_search(decoder, codes, limit, options.beams)
         if not options.samples:
             return generation.greedy(decoder, codes, limit)
-        draws = [np.random.default_rng([options.seed, row]).random(limit + 1) for row in rows]
-        uniforms = torch.tensor(np.stack(draws), dtype=torch.float32, device=codes.device)
+        generators = [np.random.default_rng([options.seed, row]) for row in rows]
         temperature = options.temperature or 1.0
-        return generation.sample(decoder, codes, limit, uniforms, temperature, options.top_k, options.top_p)
+        return generation.sample(decoder, codes, limit, generators, temperature, options.top_k, options.top_p)
 
     def _as_tensor(self, latents: np.ndarray) -> torch.Tensor:
         if latents.ndim != 2 or latents.shape[1] != self.latent_size:

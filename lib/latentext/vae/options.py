@@ -6,11 +6,14 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 
 from latentext.storage.schema import Settings
 
+MOST_BEAMS = 10_000
+MOST_SENTENCES = 10_000_000
+
 
 class DecodingOptions(Settings):
     """Greedy, unless `beams` asks for a search, or `top_k`, `top_p` or `temperature` for sampling."""
 
-    beams: PositiveInt = 1
+    beams: int = Field(1, gt=0, le=MOST_BEAMS)
     top_k: PositiveInt | None = None
     top_p: float | None = Field(None, gt=0, le=1)
     temperature: PositiveFloat | None = None
@@ -29,8 +32,8 @@ class DecodingOptions(Settings):
 
 
 class Movement(Settings):
-    steps: PositiveInt = 10
-    count: PositiveInt = 10
+    steps: int = Field(10, gt=0, le=MOST_SENTENCES)
+    count: int = Field(10, gt=0, le=MOST_SENTENCES)
     radius: float | None = Field(None, ge=0)
     dimension: NonNegativeInt | None = None
     amount: float = 1.0

@@ -108,6 +108,7 @@ class WordCode(nn.Module):
 
 def _signs(rows: int, size: int) -> Tensor:
     """From a hash, which no library's upgrade can change. Stored models depend on these very bits."""
+    signs = torch.empty(rows, size)  # first, so that loading can refuse an absurd size
     stream = hashlib.shake_128(b"latentext word code").digest(-(-rows * size // 8))
     bits = np.unpackbits(np.frombuffer(stream, np.uint8), count=rows * size)
-    return torch.from_numpy(bits).reshape(rows, size).float().mul_(2).sub_(1)
+    return signs.copy_(torch.from_numpy(bits).reshape(rows, size)).mul_(2).sub_(1)
