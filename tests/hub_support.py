@@ -38,7 +38,12 @@ class Handler(BaseHTTPRequestHandler):
             for each in folder.rglob("*")
             if each.is_file()
         ]
-        return self.reply(200, json.dumps(files if kind == "tree" else {"id": name, "sha": COMMIT}).encode())
+        about = {
+            "id": name,
+            "sha": COMMIT,
+            "siblings": [each | {"rfilename": each["path"]} for each in files],
+        }
+        return self.reply(200, json.dumps(files if kind == "tree" else about).encode())
 
     def reply(self, status, body, **headers):
         self.send_response(status)

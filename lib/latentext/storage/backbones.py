@@ -114,6 +114,28 @@ def hub_file(name: str, file: str) -> Path | None:
         return None
 
 
+def download_size(name: str, seconds: float) -> int:
+    """The bytes that `fetch` would download, once the Hub has agreed to send the weights."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info
+    from huggingface_hub.utils import filter_repo_objects
+
+    repository, revision = split_revision(name)
+    try:
+        listed = (
+            model_info(repository, revision=revision, timeout=seconds, files_metadata=True).siblings or []
+        )
+        sizes = {file.rfilename: file.size or 0 for file in listed}
+        files = list(filter_repo_objects(sizes, **wanted(list(sizes))))
+        if weights := [file for file in files if file.endswith((".safetensors", ".bin"))]:
+            # A gated repository lists its files to anyone.
+            get_hf_file_metadata(hf_hub_url(repository, weights[0], revision=revision), timeout=seconds)
+    except Exception as error:  # the client raises its transport's errors as well as its own
+        raise _not_downloaded(repository, error) from None
+    if not weights:
+        raise _no_weights(repository)
+    return sum(sizes[file] * (2 if file.endswith(".bin") else 1) for file in files)  # a pickle gets a twin
+
+
 def _download(repository: str, revision: str | None) -> Path:
     from huggingface_hub import get_cached_repo_tree, snapshot_download
     from huggingface_hub.errors import CachedRepoTreeNotFoundError
@@ -129,12 +151,7 @@ def _download(repository: str, revision: str | None) -> Path:
             "to complete it; run this once with access to the Hub, or give a folder with the whole model"
         ) from None
     except Exception as error:  # the client raises its transport's errors as well as its own
-        # The reason can reach a table, which must not differ between runs.
-        reason = re.sub(r"\.? *\(Request ID.*", "", first_line(error))
-        raise LatentextError(
-            f"'{repository}' is not a folder and could not be downloaded from Hugging Face "
-            f"({reason}); check the name, run `hf auth login` if it is gated, or give a local folder"
-        ) from None
+        raise _not_downloaded(repository, error) from None
     if not _has_weights(folder):
         raise _no_weights(repository)
     return folder
@@ -162,6 +179,15 @@ def _has_weights(folder: Path) -> bool:
             shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
             return all((folder / shard).exists() for shard in set(shards))
     return False
+
+
+def _not_downloaded(repository: str, error: Exception) -> LatentextError:
+    # The reason can reach a table, which must not differ between runs.
+    reason = re.sub(r"\.? *\(Request ID.*", "", first_line(error))
+    return LatentextError(
+        f"'{repository}' is not a folder and could not be downloaded from Hugging Face "
+        f"({reason}); check the name, run `hf auth login` if it is gated, or give a local folder"
+    )
 
 
 def _no_weights(name: str) -> LatentextError:

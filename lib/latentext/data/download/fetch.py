@@ -24,6 +24,7 @@ from latentext.storage.files import read_record, sha256, write_record
 
 RETRIES = 2
 TIMEOUT_SECONDS = (15, 180)  # To connect, and between bytes.
+_NOT_LISTED = "not on any index of `pip config list` that answered"
 
 
 def fetch(dataset: Dataset, settings: DataSettings) -> DatasetFiles:
@@ -117,7 +118,7 @@ def _retrieve(download: Download, file: Path) -> Path:
             return _transfer(url, download.sha256, file, options)
         except BadDownload as error:
             problems.append(f"{public_url(url)}: {error}")
-    raise BadDownload(", ".join(problems) or "not on any index of `pip config list` that answered")
+    raise BadDownload(", ".join(problems) or _NOT_LISTED)
 
 
 def public_url(url: str) -> str:
@@ -136,9 +137,7 @@ def _transfer(url: str, checksum: str | None, file: Path, options: dict[str, Any
         else:
             _http_get(url, Path(partial), options)
         with Path(partial).open("rb") as stream:
-            start = stream.read(512).removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-        if start.startswith((b"<!doctype html", b"<html", b"<head", b"<body", b"<!--")):
-            raise BadDownload("the server sent an HTML page in place of the file")
+            _refuse_page(stream.read(512))
 
     # Pooch would log the address with its password.
     pooch.get_logger().setLevel(logging.WARNING)
@@ -154,6 +153,33 @@ def _transfer(url: str, checksum: str | None, file: Path, options: dict[str, Any
     except ValueError:
         raise BadDownload(f"wrong checksum; expected sha256 {checksum}") from None
     return file
+
+
+def _refuse_page(start: bytes) -> None:
+    text = start.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if text.startswith((b"<!doctype html", b"<html", b"<head", b"<body", b"<!--")):
+        raise BadDownload("the server sent an HTML page in place of the file")
+
+
+def why_unreachable(download: Download, seconds: float) -> str | None:
+    """Asks for the file, and reads only its first bytes."""
+    try:
+        url, options = download.url, dict[str, Any]()
+        if url.startswith("pypi:"):
+            url, options = next(find_sdist(url.removeprefix("pypi:")), ("", {}))
+        if not url:
+            return _NOT_LISTED
+        if url.startswith("file:"):
+            return None if Path(url2pathname(urlsplit(url).path)).is_file() else "no such file"
+        with requests.get(url, stream=True, timeout=seconds, **options) as response:
+            if not response.ok:
+                return f"HTTP {response.status_code}"
+            _refuse_page(next(response.iter_content(512), b""))
+    except requests.RequestException as error:
+        return f"no connection: {type(error).__name__}"
+    except (BadDownload, LatentextError) as error:
+        return str(error)
+    return None
 
 
 def _http_get(url: str, file: Path, options: dict[str, Any]) -> None:
