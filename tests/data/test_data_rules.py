@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from latentext.storage.files import write_text
 from workflow_support import run_workflow
 
@@ -14,6 +16,7 @@ def snakemake(folder, corpora, *options, **environment):
     return run_workflow(folder, *targets, *options, overlay=overlay, **environment)
 
 
+@pytest.mark.slow
 def test_only_changed_data_reruns(tmp_path):
     corpora = {"wiki": {"dataset": "wikipedia"}, "mine": {"path": "it's mine.txt"}}
     local = str(tmp_path / "local data")

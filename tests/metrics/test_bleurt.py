@@ -197,6 +197,7 @@ def test_the_set_up_leaves_a_used_folder_alone(tmp_path):
     not os.environ.get("LATENTEXT_BLEURT_PYTHON"),
     reason="needs bleurt-pytorch's environment: set LATENTEXT_BLEURT_PYTHON (docs/reconstruction.md)",
 )
+@pytest.mark.slow
 def test_the_engines_agree(tmp_path, vocabularies, original):
     python = os.environ["LATENTEXT_BLEURT_PYTHON"]
     subprocess.run(

@@ -45,6 +45,7 @@ def tiny_bert(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_both_scales_meet_the_official_scorer(monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     try:

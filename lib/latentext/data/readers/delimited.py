@@ -18,7 +18,7 @@ SENTENCE_COLUMNS = ("text", "texts", "sentence", "sentences")
 _NO_DELIMITER = "\0"  # For a table of one column, whose commas belong to the sentence.
 
 
-class Layout(NamedTuple):
+class TableShape(NamedTuple):
     header_line: int
     """0 if there is no header."""
     header: list[str]
@@ -76,7 +76,7 @@ def read_delimited(
     if hint := re.fullmatch(r'"?sep=(.)"?', sample[0][1], re.IGNORECASE):  # Excel's.
         delimiter, sample = delimiter or hint[1], sample[1:]
     delimiters = [delimiter] if delimiter else list(dict.fromkeys(usual + ",;\t|"))
-    header_line, header, delimiter, positions = _layout(sample, label, wanted, delimiters)
+    header_line, header, delimiter, positions = _find_shape(sample, label, wanted, delimiters)
 
     width = len(header)
     named_width = max((i + 1 for i, name in enumerate(header) if name.strip()), default=width)
@@ -94,7 +94,9 @@ def read_delimited(
         yield number, [cells[i] if i < len(cells) else "" for i in positions]
 
 
-def _layout(sample: list[Line], label: str, wanted: Sequence[str] | None, delimiters: list[str]) -> Layout:
+def _find_shape(
+    sample: list[Line], label: str, wanted: Sequence[str] | None, delimiters: list[str]
+) -> TableShape:
     tables = {each: _sample_rows(sample, each) for each in delimiters}
     delimiter = max(delimiters, key=lambda each: _regularity(tables[each]))
     rows = tables[delimiter]
@@ -105,20 +107,20 @@ def _layout(sample: list[Line], label: str, wanted: Sequence[str] | None, delimi
     # pandas names columns 0, 1, ... and leaves its index's name empty.
     numbered = width > 1 and top in ([*map(str, range(width))], ["", *map(str, range(width - 1))])
     if wanted and numbered and set(wanted) <= set(top):
-        return Layout(top_line, top, delimiter, [top.index(name) for name in wanted])
+        return TableShape(top_line, top, delimiter, [top.index(name) for name in wanted])
     if wanted and all(name.isdecimal() and 1 <= int(name) <= width for name in wanted):
         positions = [int(name) - 1 for name in wanted]
         if names := [top[i] for i in positions if i < len(top) and column_key(top[i]) in SENTENCE_COLUMNS]:
             raise LatentextError(
                 f"{label}, line {top_line}: {listing(names)} looks like a header; give the column by name"
             )
-        return Layout(0, [""] * width, delimiter, positions)
-    if named := _named_layout(tables, label, wanted):
+        return TableShape(0, [""] * width, delimiter, positions)
+    if named := _shape_by_names(tables, label, wanted):
         return named
     number, first = next((row for row in rows if _filled(row[1]) >= min(width, 2)), (1, [""]))
     if wanted is None and width == 1:
         if len(first[0].split()) > 3 or first[0].rstrip().endswith((".", "!", "?")):
-            return Layout(0, [""], delimiter, [0])
+            return TableShape(0, [""], delimiter, [0])
         raise LatentextError(
             f"{label}, line {number}: {listing(first)} may be a header or a sentence; "
             "name it as the column, or give column 1 if there is no header"
@@ -126,8 +128,10 @@ def _layout(sample: list[Line], label: str, wanted: Sequence[str] | None, delimi
     raise no_such_column(first, wanted, f"{label}, line {number}")
 
 
-def _named_layout(tables: dict[str, list[Row]], label: str, wanted: Sequence[str] | None) -> Layout | None:
-    """The layout whose header has the wanted names, given the first rows as each delimiter splits them."""
+def _shape_by_names(
+    tables: dict[str, list[Row]], label: str, wanted: Sequence[str] | None
+) -> TableShape | None:
+    """The shape whose header has the wanted names, given the first rows as each delimiter splits them."""
     found = []
     for delimiter, rows in tables.items():
         for index, (number, cells) in enumerate(rows):
@@ -135,7 +139,9 @@ def _named_layout(tables: dict[str, list[Row]], label: str, wanted: Sequence[str
             if sum(_filled(above) >= _filled(cells) for _, above in rows[:index]) > MAX_TITLE_ROWS:
                 continue
             if positions := find_columns(cells, wanted, f"{label}, line {number}"):
-                found.append(Layout(number, cells, delimiter if len(cells) > 1 else _NO_DELIMITER, positions))
+                found.append(
+                    TableShape(number, cells, delimiter if len(cells) > 1 else _NO_DELIMITER, positions)
+                )
     # A title may be the column's name too, so a row as wide as the table beats an earlier one.
     wide = [
         each for each in found if 1 < _filled(each.header) == _usual_width(tables.get(each.delimiter, []))
