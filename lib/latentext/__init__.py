@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from latentext.errors import CutOffWarning, LatentextError
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
 
+    from latentext.align.settings import Symmetrization
     from latentext.api.aligner import Aligner, Sentence
     from latentext.api.flow import Flow
     from latentext.api.model import Model
@@ -23,6 +24,7 @@ __all__ = [
     "load",
     "load_aligner",
     "load_flow",
+    "symmetrize",
     "train_aligner",
 ]
 
@@ -56,11 +58,30 @@ def load_aligner(path: str | os.PathLike[str], pair: str | None = None, device: 
     return Aligner._open(Path(path), pair, None, device)
 
 
-def train_aligner(pairs: "Iterable[tuple[Sentence, Sentence]]", model: str = "joint-hmm") -> "Aligner":
-    """Train a count-based aligner in both directions. A sentence is tokenised text or a list of words."""
+def train_aligner(
+    pairs: "Iterable[tuple[Sentence, Sentence]]",
+    model: str = "joint-hmm",
+    encoder: str | None = None,
+    device: str = "auto",
+) -> "Aligner":
+    """Train a count-based aligner in both directions. A sentence is tokenised text or a list of words.
+
+    `encoder` and `device` are for `joint-hmm-bert`, and for `bert`, which needs no pairs.
+    """
     from latentext.api.aligner import Aligner, alignable_text, word_pairs
 
-    return Aligner._train(model, alignable_text(word_pairs(pairs, True)), "union", True, None, "auto")
+    return Aligner._train(model, alignable_text(word_pairs(pairs)), "union", True, None, device, encoder)
+
+
+def symmetrize(
+    forward: "Iterable[Collection[tuple[int, int]]]",
+    reverse: "Iterable[Collection[tuple[int, int]]]",
+    method: "Symmetrization" = "grow-diag-final-and",
+) -> list[list[tuple[int, int]]]:
+    """Combine two aligners' (source, target) links for the same pairs."""
+    from latentext.api.aligner import symmetrize_links
+
+    return symmetrize_links(forward, reverse, method)
 
 
 def __getattr__(name: str) -> Any:

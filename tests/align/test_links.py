@@ -109,8 +109,8 @@ def test_symmetrising_equals_atools(real_data, answers, direction, name):
             sorted(each.sure) for each in read_links(answers / f"fast_align.{name}.pharaoh").annotations()
         ]
 
-    wrapped = read_pairs(real_data / "hansards/test/test.e", real_data / "hansards/test/test.f", "latin-1")
-    text = ParallelText.of((source[2:-1], target[2:-1]) for source, target in wrapped)
+    pairs = read_pairs(real_data / "hansards/test/test.e", real_data / "hansards/test/test.f", "latin-1")
+    text = ParallelText.of(pairs)
     forward, reverse = (np.full(len(side.tokens), -1) for side in text.swapped())
     for row, (ahead, back) in enumerate(zip(links("forward"), links("reverse"), strict=True)):
         for i, j in ahead:

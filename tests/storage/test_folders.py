@@ -78,6 +78,7 @@ def edited(folder, kind, original, keys, value):
         ("models/llamavae-word-code", "settings.latent_size settings.adapter_size", "backbones.decoder"),
         ("models/aae/flow", "latent_size word_size settings.blocks settings.hidden_size", "words settings"),
         ("words/embedalign2", "aligner.settings.latent_size", "arrays_sha256 aligner.settings.hidden_size"),
+        ("words/joint-hmm", "", "aligner.source_vocabulary"),
         (
             "words/elmo",
             "representation.settings.size representation.settings.layers",
@@ -126,3 +127,11 @@ def test_a_full_disk_leaves_the_earlier_model_whole(tmp_path, monkeypatch, faili
     with pytest.raises(LatentextError, match="disk is full"):
         write(tmp_path, 2)
     assert read(tmp_path) == [[1] * 3] * 2 and len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_vocabulary_that_does_not_fit_the_table_is_refused(copy_of):
+    folder, kind = copy_of("words/joint-hmm")
+    original = (folder / kind.description_file).read_text()
+    assert "does not fit" in refusal(
+        kind, edited(folder, kind, original, "aligner.source_vocabulary", ["w1"])
+    )

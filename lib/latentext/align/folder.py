@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from latentext.align.settings import CountSettings, EmbedAlignSettings
 from latentext.errors import LatentextError
@@ -30,6 +30,7 @@ class StoredCounts(_Stored):
     lower_case: bool = True
     similarity_model: dict[str, Any] | None = None
     """A backbone's record."""
+    training_words: NonNegativeInt = 0
 
 
 class StoredEmbedAlign(_Stored):

@@ -15,6 +15,13 @@ DEFAULT_MAX_TOKENS = 512
 TOKENS_AT_ONCE = 1024
 
 
+def depth_of(backbone: Backbone) -> int:
+    from transformers import AutoConfig
+
+    with loading(backbone) as folder:
+        return AutoConfig.from_pretrained(folder).num_hidden_layers
+
+
 class HubWords:
     """A word's vector is the mean of its subwords'. A sentence that is too long is read in pieces."""
 
@@ -24,6 +31,10 @@ class HubWords:
 
         with loading(backbone) as folder:
             config, self.tokenizer = AutoConfig.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+            if config.is_encoder_decoder:
+                raise LatentextError(
+                    f"'{backbone.name}' needs a decoder's input; name a model like BERT or GPT"
+                )
             depth = config.num_hidden_layers
             if any(not -depth - 1 <= layer <= depth for layer in layers or []):
                 raise LatentextError(f"'{backbone.name}' has layers 0 to {depth}; choose one of those")

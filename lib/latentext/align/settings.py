@@ -1,5 +1,6 @@
 """The settings of the aligners."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -7,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from latentext.storage.schema import Settings
 from latentext.training.settings import TrainingSettings
 
-Symmetrization = Literal["intersection", "union", "grow-diag-final-and"]
+Symmetrization = Literal["intersection", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"]
 Direction = Literal["forward", "reverse", Symmetrization]
 """Forward gives each target word at most one link, and reverse each source word."""
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
@@ -23,12 +24,26 @@ class SimilaritySettings(Settings):
 
     model: str = Field("google-bert/bert-base-multilingual-cased", min_length=1)
     """A multilingual encoder: a Hugging Face id or a folder."""
-    layer: PositiveInt = 8
-    """The one whose word vectors are compared."""
-    weight: PositiveFloat = 20.0
-    """A link's probability is multiplied by exp(weight x (cosine - neutral))."""
-    neutral: float = Field(0.6, ge=-1, le=1)
-    """The cosine that leaves a link's probability as it is."""
+    layer: PositiveInt | None = None
+    """The one whose word vectors are compared. If unset, two thirds of the way up, or 8 with a weight."""
+    weight: PositiveFloat | None = None
+    """Fixes the encoder's say: a link's probability is multiplied by exp(weight x (cosine - neutral)). If
+    unset, the encoder leads, and the table counts for more as its training text grows."""
+    neutral: float | None = Field(None, ge=-1, le=1)
+    """The cosine that leaves a link's probability as it is. Setting one of the two gives `weight` 20 or
+    `neutral` 0.6."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_a_fixed_weight(cls, values: Any) -> Any:
+        given = (
+            {key: value for key, value in values.items() if value is not None}
+            if isinstance(values, dict)
+            else {}
+        )
+        if "weight" in given or "neutral" in given:
+            return {"layer": 8, "weight": 20.0, "neutral": 0.6} | given
+        return values
 
 
 class CountSettings(Settings):
@@ -36,8 +51,8 @@ class CountSettings(Settings):
     """IBM Model 1 or 2, fast_align's model, or an HMM."""
     ibm1_iterations: NonNegativeInt = 5
     """Of EM with IBM Model 1, to start from. 0 for `ibm1` and `diagonal` unless set."""
-    iterations: PositiveInt = 5
-    """Of EM with the model itself. 10 for `ibm1` unless set."""
+    iterations: NonNegativeInt = 5
+    """Of EM with the model itself. 10 for `ibm1` unless set. 0 leaves all to `similarity`."""
     null_probability: float = Field(0.2, gt=0, lt=1)
     """Of a link to NULL. 0.08 for `diagonal` unless set."""
     smoothing: NonNegativeFloat = 0.0
@@ -56,7 +71,19 @@ class CountSettings(Settings):
     def _usual_for_the_kind(cls, values: Any) -> Any:
         return _USUAL.get(str(values.get("kind")), {}) | values if isinstance(values, dict) else values
 
+    @model_validator(mode="after")
+    def _something_decides(self) -> Self:
+        if not self.iterations and not self.encoder_leads:
+            raise ValueError("with 0 iterations only an encoder can align; add similarity, without a weight")
+        return self
+
+    @property
+    def encoder_leads(self) -> bool:
+        return self.similarity is not None and self.similarity.weight is None
+
     def describe(self) -> str:
+        if self.similarity and not self.iterations:
+            return f"untrained {self.kind}, pretrained similarities from {self.similarity.model}"
         parts = [self.kind, f"{self.iterations} iterations"]
         parts += [f"after {self.ibm1_iterations} of IBM1"] if self.ibm1_iterations else []
         parts += ["variational Bayes"] if self.dirichlet else []
@@ -80,8 +107,28 @@ NAMED_ALIGNERS = {
     **{kind: CountSettings(kind=kind) for kind in ("ibm1", "ibm2", "diagonal", "hmm")},
     "joint-hmm": CountSettings(kind="hmm", agreement=True),
     "joint-hmm-bert": CountSettings(kind="hmm", agreement=True, similarity=SimilaritySettings()),
+    "bert": CountSettings(kind="hmm", agreement=True, iterations=0, similarity=SimilaritySettings()),
 }
 BEST_ALIGNER = "joint-hmm"
+
+
+class FastAlignOptions(Settings):
+    """Under fast_align's own names, and with its defaults."""
+
+    favor_diagonal: bool = False
+    optimize_tension: bool = False
+    variational_bayes: bool = False
+    iterations: int = Field(5, ge=1, le=10_000)
+    p0: float = Field(0.08, ge=0, lt=1)
+    no_null_word: bool = False
+    alpha: float = Field(0.01, ge=1e-20, le=1e6)
+    diagonal_tension: float = Field(4.0, ge=1e-3, le=100)
+    print_scores: bool = False
+    conditional_probabilities: Path | None = None
+    beam_threshold: float = -4.0
+    force_align: Path | None = None
+    mean_srclen_multiplier: float = Field(1.0, gt=0, le=1000)
+    thread_buffer_size: PositiveInt = 10_000
 
 
 class EmbedAlignSettings(Settings):

@@ -3,17 +3,20 @@
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from latentext.align.counts.aligner import CountAligner, fit_counts
 from latentext.align.counts.folder import restore_counts, write_counts
 from latentext.align.folder import USERS_TEXT, StoredCounts, holds_own_aligner, read_aligner
-from latentext.align.links import Links, links_of
-from latentext.align.settings import DIRECTIONS, NAMED_ALIGNERS, Direction
+from latentext.align.links import Links, batches_of_pairs, links_of
+from latentext.align.settings import DIRECTIONS, NAMED_ALIGNERS, Direction, SimilaritySettings, Symmetrization
+from latentext.align.symmetrize import POSITIONS, combine_lists
 from latentext.data.build.pairs import unalignable
+from latentext.data.readers.links import Alignment, Link
 from latentext.data.readers.parallel import Pair, ParallelText, split_words
 from latentext.errors import LatentextError
 from latentext.runtime.cores import usable_cores
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from latentext.align.embedalign.aligner import NeuralAligner
     from latentext.align.embedalign.folder import Selection
 
+LEAST_TRANSLATION = 0.001
 Sentence = str | Sequence[str]
 
 
@@ -46,7 +50,19 @@ def alignable_text(pairs: Iterable[Pair], unit: str = "pair") -> ParallelText:
     return text
 
 
+def require_words(text: ParallelText) -> None:
+    if not len(text.source.tokens):
+        raise LatentextError("no pair has words on both sides; give parallel text to train on")
+
+
+def require_threshold(threshold: float | None) -> None:
+    if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < 1):
+        raise LatentextError(f"the threshold is {threshold!r:.40}; give a number above 0 and below 1")
+
+
 class Aligner:
+    """Threads may share one."""
+
     def __init__(self, counts: CountAligner | None, lower_case: bool = True) -> None:
         """Use `latentext.train_aligner` or `latentext.load_aligner`."""
         self._counts, self._lower_case = counts, lower_case
@@ -61,14 +77,23 @@ class Aligner:
         lower_case: bool,
         threads: int | None,
         device: str,
+        encoder: str | None = None,
     ) -> Self:
         if name not in NAMED_ALIGNERS:
             raise LatentextError(f"there is no aligner '{name}'; {suggestion(name, list(NAMED_ALIGNERS))}")
-        if not len(text.source.tokens):
-            raise LatentextError("no pair has words on both sides; give parallel text to train on")
         settings = NAMED_ALIGNERS[name]
+        if settings.iterations:
+            require_words(text)
+        if encoder is not None:
+            if not settings.similarity:
+                raise LatentextError(f"'{name}' uses no encoder; choose the model bert or joint-hmm-bert")
+            settings = settings.model_copy(
+                update={"similarity": SimilaritySettings.parse({"model": encoder}, "encoder")}
+            )
         backbone = fetch(settings.similarity.model) if settings.similarity else None
-        counts = fit_counts(settings, text, direction, threads or usable_cores())
+        counts = fit_counts(
+            settings, text.lower_cased() if lower_case else text, direction, threads or usable_cores()
+        )
         counts.backbone, counts.device = backbone, device
         return cls(counts, lower_case)
 
@@ -97,19 +122,70 @@ class Aligner:
         return opened
 
     def align(
-        self, pairs: Iterable[tuple[Sentence, Sentence]], direction: Direction = "forward"
-    ) -> list[list[tuple[int, int]]]:
-        """For each pair, its (source position, target position) links, counted from 0."""
+        self,
+        pairs: Iterable[tuple[Sentence, Sentence]],
+        direction: Direction = "forward",
+        threshold: float | None = None,
+    ) -> list[list[Link]]:
+        """For each pair, its (source position, target position) links, counted from 0.
+
+        `threshold` is the confidence that a link needs. A higher one trades recall for precision.
+        """
+        batches = self._links(alignable_text(word_pairs(pairs)), direction, threshold)
+        return [links for _, batch in batches for links in batch.by_pair()]
+
+    def details(
+        self,
+        pairs: Iterable[tuple[Sentence, Sentence]],
+        direction: Direction = "forward",
+        threshold: float | None = None,
+    ) -> list[Alignment]:
+        """As `align`, with each link's confidence and words, and each pair's score."""
+        return list(self._details(alignable_text(word_pairs(pairs)), direction, threshold))
+
+    def _details(
+        self, text: ParallelText, direction: Direction, threshold: float | None
+    ) -> Iterator[Alignment]:
+        for rows, batch in self._links(text, direction, threshold, scored=True):
+            columns = rows, batch.by_pair(), batch.confidences_by_pair(), batch.scores.round(4).tolist()
+            for row, links, confidences, score in zip(*columns, strict=True):
+                source, target = (side.words(row) for side in text)
+                yield Alignment(links, confidences, [(source[i], target[j]) for i, j in links], score)
+
+    def _links(
+        self, text: ParallelText, direction: Direction, threshold: float | None, scored: bool = False
+    ) -> Iterator[tuple[range, Links]]:
         if direction not in DIRECTIONS:
             raise LatentextError(
                 f"there is no direction '{direction}'; {suggestion(direction, list(DIRECTIONS))}"
             )
-        return self._links(alignable_text(word_pairs(pairs, self._lower_case)), direction).by_pair()
+        require_threshold(threshold)
+        known = text.lower_cased() if self._lower_case else text
+        if self._neural:
+            choices = self._neural("aer").choose(known, direction, threshold)
+        else:
+            assert self._counts is not None
+            both = scored and len(self._counts.ways) == 2  # a score needs both sides' words
+            choices = self._counts.choose(known, "union" if both else direction, threshold, as_written=text)
+        return ((rows, links_of(text, choices, direction, rows)) for rows in batches_of_pairs(text))
 
-    def _links(self, text: ParallelText, direction: Direction) -> Links:
-        model = self._neural("aer") if self._neural else self._counts
-        assert model is not None
-        return links_of(text, model.choose(text, direction), direction)
+    def translations(
+        self, direction: Literal["forward", "reverse"] = "forward", least: float = LEAST_TRANSLATION
+    ) -> dict[str, dict[str, float]]:
+        """Each source word's translations, likeliest first, or in reverse each target word's."""
+        table: dict[str, dict[str, float]] = {}
+        for word, translation, probability in self._translations(direction, least):
+            table.setdefault(word, {})[translation] = probability
+        return table
+
+    def _translations(
+        self, direction: str, least: float = LEAST_TRANSLATION
+    ) -> Iterator[tuple[str, str, float]]:
+        if self._counts is None or not self._counts.settings.iterations:
+            raise LatentextError("this aligner has no table of translations; use one such as joint-hmm")
+        if direction not in self._counts.ways:
+            raise LatentextError(f"there is no table for '{direction}'; choose forward or reverse")
+        return self._counts.translations(direction, least)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         if self._counts is None:
@@ -130,20 +206,42 @@ class Aligner:
         from latentext.evaluation.words.substitution import ranked_substitutes
 
         model = self._neural("bound")
-        return ranked_substitutes(
-            model, model.source_vocabulary, _words(sentence, True), position, candidates, by
-        )
+        words = [word.lower() for word in _words(sentence, "the sentence")]
+        return ranked_substitutes(model, model.source_vocabulary, words, position, candidates, by)
 
 
-def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]], lower_case: bool) -> Iterator[Pair]:
+def symmetrize_links(
+    forward: Iterable[Collection[Link]], reverse: Iterable[Collection[Link]], method: Symmetrization
+) -> list[list[Link]]:
+    if method not in (methods := list(get_args(Symmetrization))):
+        raise LatentextError(f"there is no method '{method}'; {suggestion(method, methods)}")
+    first, second = list(forward), list(reverse)
+    if len(first) != len(second):
+        raise LatentextError(f"the lists have {len(first)} and {len(second)} pairs; make them equal")
+    for link in (link for links in (*first, *second) for link in links):
+        positions = link if isinstance(link, Collection) else ()
+        if len(positions) != 2 or not all(
+            isinstance(each, Integral) and 0 <= each < POSITIONS for each in positions
+        ):
+            raise LatentextError(
+                f"{link!r:.40} is no link; give each pair a list of (source, target) positions"
+            )
+    return combine_lists(first, second, method)
+
+
+def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
     for number, pair in enumerate(pairs, start=1):
-        if isinstance(pair, str) or len(pair) != 2:
+        if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
             raise LatentextError(
                 f"pair {number} is not a source and a target; give a list of (source, target)"
             )
-        yield _words(pair[0], lower_case), _words(pair[1], lower_case)
+        yield _words(pair[0], f"pair {number}"), _words(pair[1], f"pair {number}")
 
 
-def _words(sentence: Sentence, lower_case: bool) -> list[str]:
-    words = split_words(sentence) if isinstance(sentence, str) else sentence
-    return [word.lower() for word in words] if lower_case else list(words)
+def _words(sentence: Sentence, name: str) -> list[str]:
+    if isinstance(sentence, str):
+        return split_words(sentence)
+    words = list(sentence) if isinstance(sentence, Iterable) else [sentence]
+    if not all(isinstance(word, str) for word in words):
+        raise LatentextError(f"{name} has {sentence!r:.40}; give text or a list of words")
+    return words

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from latentext.cli import align, compare, definitions, explore, files, project, steer
+from latentext.cli import align, compare, definitions, explore, fast_align, files, project, steer
 from latentext.errors import plain_errors
 
 app = typer.Typer(
@@ -31,6 +31,7 @@ for command in (
     definitions.lookup,
     definitions.submit,
     align.align,
+    fast_align.atools,
     align.substitute,
     files.corpus,
     explore.explore,

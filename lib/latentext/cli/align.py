@@ -4,44 +4,65 @@ import json
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 from latentext import load_aligner
-from latentext.align.settings import BEST_ALIGNER, NAMED_ALIGNERS, Direction
+from latentext.align.folder import holds_own_aligner
+from latentext.align.settings import BEST_ALIGNER, NAMED_ALIGNERS, Direction, Symmetrization
 from latentext.cli.common import Device, Json
+from latentext.cli.fast_align import USUAL_FLAGS, check_output, run_fast_align, with_fast_align_flags
 from latentext.cli.files import Encoding
-from latentext.data.readers.links import LinkFormat, read_links, require_equal_counts
+from latentext.data.readers.links import Alignment, LinkFormat, read_links, require_equal_counts
 from latentext.data.readers.parallel import read_pairs, split_words
+from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError
-from latentext.storage.files import require_room
+from latentext.runtime.cores import usable_cores
+from latentext.storage.files import atomic_path, require_room
 from latentext.storage.schema import suggestion
 
+FAST_ALIGN = "fast_align"
+MODELS = [*NAMED_ALIGNERS, FAST_ALIGN]
 LEAST_BYTES_A_WORD = 30
 """What a saved aligner takes for a word's name, its row of the table and one translation."""
 
-Base = Annotated[int | None, Option(min=0, max=1, help="First position: 0 for Pharaoh, else 1, by default.")]
+Base = Annotated[
+    int | None, Option(min=0, max=1, help="First position: 0 for Pharaoh and RWTH, else 1, by default.")
+]
 Turned = Annotated[bool, Option(help="Its links are written target-source.")]
 
 
+@with_fast_align_flags
 def align(
+    flags: dict[str, Any],
     file: Annotated[
         str | None, Argument(help="Lines of `source ||| target`, or the source side; - is standard input.")
     ] = None,
     target: Annotated[str | None, Argument(help="The target side, if it is a file of its own.")] = None,
     model: Annotated[
-        str,
-        Option(help=f"A saved aligner's folder, or one to train on the input: {', '.join(NAMED_ALIGNERS)}."),
-    ] = BEST_ALIGNER,
+        str | None,
+        Option(help=f"A saved aligner's folder, or one of {', '.join(MODELS)}. Default: {BEST_ALIGNER}."),
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(help="For bert and joint-hmm-bert: a Hugging Face id or a folder.")
+    ] = None,
     reverse: Annotated[
         bool, Option("--reverse", "-r", help="At most one link for each source word.")
     ] = False,
     symmetrize: Annotated[
-        Literal["intersection", "intersect", "union", "grow-diag-final-and"] | None,
-        Option(help="Combine both directions."),
+        Literal[Symmetrization, "intersect"] | None, Option(help="Combine both directions.")
     ] = None,
+    threshold: Annotated[
+        float | None,
+        Option(help="The confidence that a link needs. Higher is more precise; lower links more."),
+    ] = None,
+    confidences: Annotated[bool, Option("--confidences", help="Write each link's, as in 0-1:0.98.")] = False,
+    scores: Annotated[bool, Option("--scores", help="Add ||| and each pair's score, from 0 to 1.")] = False,
+    words: Annotated[bool, Option("--words", help="Write links as words, as in cat<sep>chat.")] = False,
+    as_json: Json = False,
+    table: Annotated[Path | None, Option(help="Write the table of translations to this file.")] = None,
     save: Annotated[Path | None, Option(help="Keep the trained aligner in this folder.")] = None,
     keep_case: Annotated[bool, Option("--keep-case", help="Train without lower-casing.")] = False,
     pair: Annotated[
@@ -50,58 +71,115 @@ def align(
     encoding: Encoding = None,
     threads: Annotated[int | None, Option(min=1, help="All cores by default.")] = None,
     device: Device = "auto",
-    input_file: Annotated[str | None, Option("-i", help="FILE, as fast_align takes it.")] = None,
-    _fast_align: Annotated[bool, Option("-d", "-o", "-v", help="fast_align's usual flags; ignored.")] = False,
+    input_file: Annotated[str | None, Option("-i", "--input", help="FILE, as fast_align takes it.")] = None,
 ) -> None:
-    """Print a line of source-target links (0-0 1-2 ...) for each line of tokenised parallel text."""
-    from latentext.align.folder import holds_own_aligner
-    from latentext.api.aligner import Aligner, alignable_text
-    from latentext.data.settings import FileSettings
+    """Print a line of source-target links (0-0 1-2 ...) for each line of tokenised parallel text.
 
+    Any of fast_align's flags beyond -i, -r, -d, -o and -v selects fast_align's own model and formats.
+    """
     if bool(file) == bool(input_file):
         raise LatentextError("name the parallel text once: FILE, or - for standard input")
-    if pair and model in NAMED_ALIGNERS:
-        raise LatentextError("--pair is for a saved EmbedAlign model; leave it out")
+    file = file or input_file or "-"
+    FileSettings.parse({"encoding": encoding}, "options")
+    if model == FAST_ALIGN or flags.keys() - USUAL_FLAGS:
+        ours = (encoder, symmetrize, threshold, confidences, scores, words, as_json, table, save, pair)
+        if model not in (None, FAST_ALIGN, "diagonal") or any(ours):
+            raise LatentextError(
+                "fast_align's flags and model go with no other model or kind of output; "
+                "leave one out (--table and --scores stand for -p and -s)"
+            )
+        if model != FAST_ALIGN:
+            print("these flags select fast_align's own model (--model fast_align)", file=sys.stderr)
+        run_fast_align(file, target, encoding, reverse, flags, threads or usable_cores())
+        return
+
+    from latentext.api.aligner import Aligner, alignable_text, require_threshold
+
+    model = model or BEST_ALIGNER
     if reverse and symmetrize:
         raise LatentextError("--symmetrize uses both directions; leave --reverse out")
     direction: Direction = (
         "reverse" if reverse else "intersection" if symmetrize == "intersect" else symmetrize or "forward"
     )
-    FileSettings.parse({"encoding": encoding}, "options")
-    aligner = None
-    if model not in NAMED_ALIGNERS:
-        if "/" not in model and not Path(model).exists():
-            raise LatentextError(
-                f"--model: '{model}' is no folder; {suggestion(model, list(NAMED_ALIGNERS))}"
-            )
-        if save or keep_case:
-            raise LatentextError("--save and --keep-case are for an aligner trained here; leave them out")
-        aligner = Aligner._open(Path(model), pair, threads, device)
+    require_threshold(threshold)
+    _check_model(model, pair, table, trains=bool(save or keep_case or encoder))
+    aligner = None if model in NAMED_ALIGNERS else Aligner._open(Path(model), pair, threads, device)
+    if table:
+        check_output(table, [file, target])
     if save:
-        save = save.expanduser()
-        if not holds_own_aligner(save) and any(save.glob("[!.]*")):
-            raise LatentextError(f"--save: {save} exists and holds no aligner; name a new folder")
-        require_room(save)
-    lower_case = aligner._lower_case if aligner else not keep_case
-    text = alignable_text(read_pairs(file or input_file or "-", target, encoding, lower_case), "line")
-    if not len(text.source.tokens) and not save:
-        sys.stdout.write("\n" * len(text.source))
-        return
-    if save:
-        require_room(save, LEAST_BYTES_A_WORD * (text.source.types + text.target.types))
-    # A saved aligner serves every direction.
-    aligner = aligner or Aligner._train(
-        model, text, "union" if save else direction, lower_case, threads, device
+        save = _checked_folder(save.expanduser())
+    # Text whose case nothing will ask for is not held twice.
+    cased = (
+        words or as_json or keep_case or model not in NAMED_ALIGNERS or NAMED_ALIGNERS[model].encoder_leads
     )
+    text = alignable_text(read_pairs(file, target, encoding, lower=not cased), "line")
+    if save and NAMED_ALIGNERS[model].iterations:
+        require_room(save, LEAST_BYTES_A_WORD * (text.source.types + text.target.types))
+    plain = not (confidences or scores or words or as_json)
+    if not (len(text.source.tokens) or save or table):
+        nothing = _line(Alignment([], [], [], 0.0), confidences, scores, words, as_json)
+        sys.stdout.write(f"{nothing}\n" * len(text.source))
+        return
+    # A saved aligner serves every direction, and a score needs both.
+    aligner = aligner or Aligner._train(
+        model,
+        text,
+        "union" if save or scores or as_json else direction,
+        not keep_case,
+        threads,
+        device,
+        encoder,
+    )
+    translations = aligner._translations("reverse" if reverse else "forward") if table else ()
     unsaved: Exception | None = None
     try:
         if save:
             aligner.save(save)
+        if table:
+            with atomic_path(table) as path, path.open("w", encoding="utf-8") as lines:
+                lines.writelines(f"{word}\t{other}\t{value:.4g}\n" for word, other, value in translations)
     except (LatentextError, OSError) as error:
         unsaved = error  # the links come first, so that the training is not lost
-    sys.stdout.writelines(f"{line}\n" for line in aligner._links(text, direction).lines())
+    if plain:
+        for _, batch in aligner._links(text, direction, threshold):
+            sys.stdout.writelines(
+                " ".join([f"{i}-{j}" for i, j in links]) + "\n" for links in batch.by_pair()
+            )
+    else:
+        for each in aligner._details(text, direction, threshold):
+            print(_line(each, confidences, scores, words, as_json))
     if unsaved:
         raise unsaved
+
+
+def _check_model(model: str, pair: str | None, table: Path | None, trains: bool) -> None:
+    if model in NAMED_ALIGNERS:
+        if pair:
+            raise LatentextError("--pair is for a saved EmbedAlign model; leave it out")
+        if table and not NAMED_ALIGNERS[model].iterations:
+            raise LatentextError(f"{model} has no table of translations; leave --table out")
+    elif "/" not in model and not Path(model).exists():
+        raise LatentextError(f"--model: '{model}' is no folder; {suggestion(model, MODELS)}")
+    elif trains:
+        raise LatentextError(
+            "--save, --keep-case and --encoder are for an aligner trained here; leave them out"
+        )
+
+
+def _checked_folder(folder: Path) -> Path:
+    if not holds_own_aligner(folder) and any(folder.glob("[!.]*")):
+        raise LatentextError(f"--save: {folder} exists and holds no aligner; name a new folder")
+    require_room(folder)
+    return folder
+
+
+def _line(alignment: Alignment, confidences: bool, scores: bool, words: bool, as_json: bool) -> str:
+    if as_json:
+        return json.dumps(alignment._asdict(), ensure_ascii=False)
+    links = list(map("<sep>".join, alignment.words)) if words else [f"{i}-{j}" for i, j in alignment.links]
+    if confidences:
+        links = [f"{link}:{value:.3f}" for link, value in zip(links, alignment.confidences, strict=True)]
+    return " ".join(links) + (f" ||| {alignment.score:.4f}" if scores else "")
 
 
 score = typer.Typer(help="Score a file of predictions.", no_args_is_help=True, rich_markup_mode=None)
@@ -109,7 +187,7 @@ score = typer.Typer(help="Score a file of predictions.", no_args_is_help=True, r
 
 @score.command()
 def aer(
-    gold: Annotated[str, Argument(help="Gold links: NAACL, Pharaoh or TALP.")],
+    gold: Annotated[str, Argument(help="Gold links: NAACL, Pharaoh, RWTH or TALP.")],
     predicted: Annotated[str, Argument(help="A line of links for each pair; - is standard input.")],
     gold_format: Annotated[LinkFormat | None, Option(help="By default, told from the file.")] = None,
     gold_base: Base = None,
@@ -124,7 +202,6 @@ def aer(
     as_json: Json = False,
 ) -> None:
     """Print the alignment error rate, precision and recall, in percent."""
-    from latentext.data.settings import FileSettings
     from latentext.metrics.aer import COUNTS, alignment_scores, link_counts
 
     if target and not text:

@@ -9,15 +9,13 @@ from latentext.align.kernels import PARTS, in_parts, kernel
 def agree(chunk: Chunk, mirror: Chunk, forward: np.ndarray, reverse: np.ndarray, threads: int) -> None:
     """Give each link the product of its two posteriors, and NULL what a word then lacks to 1."""
     shared = (forward, reverse, *chunk.layout, mirror.blocks)
-    in_parts(lambda part: _combine(*shared, 0.0, part), threads)
+    in_parts(lambda part: _combine(*shared, False, part), threads)
 
 
-def average(
-    chunk: Chunk, mirror: Chunk, forward: np.ndarray, reverse: np.ndarray, threshold: float, threads: int
-) -> None:
-    """Give each link the mean of its two posteriors, and NULL the threshold that a link has to pass."""
+def average(chunk: Chunk, mirror: Chunk, forward: np.ndarray, reverse: np.ndarray, threads: int) -> None:
+    """Give each link the mean of its two posteriors."""
     shared = (forward, reverse, *chunk.layout, mirror.blocks)
-    in_parts(lambda part: _combine(*shared, threshold, part), threads)
+    in_parts(lambda part: _combine(*shared, True, part), threads)
 
 
 @kernel
@@ -28,7 +26,7 @@ def _combine(
     targets: np.ndarray,
     blocks: np.ndarray,
     mirror_blocks: np.ndarray,
-    threshold: float,
+    mean: bool,
     part: int,
 ) -> None:
     for pair in range(part, len(blocks) - 1, PARTS):
@@ -38,8 +36,8 @@ def _combine(
         for j in range(n):
             for i in range(m):
                 one, other = np.float64(ahead[j, i + 1]), np.float64(back[i, j + 1])
-                both = (one + other) / 2 if threshold else one * other
+                both = (one + other) / 2 if mean else one * other
                 ahead[j, i + 1] = back[i, j + 1] = both if both > 1e-30 else 0
         for block in (ahead, back):
             for row in block:
-                row[0] = threshold if threshold else max(1 - row[1:].sum(), 0)
+                row[0] = max(1 - row[1:].sum(), 0)

@@ -1,6 +1,7 @@
 """The count-based aligners: training by EM, and decoding."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from latentext.align.counts.table import Chunk, TranslationTable, chunks
 from latentext.align.kernels import in_parts
 from latentext.align.links import UNLINKED, Choices, likeliest
 from latentext.align.settings import CountSettings, Direction
-from latentext.data.readers.parallel import ParallelText
+from latentext.data.readers.parallel import FIRST_WORD, ParallelText
 from latentext.runtime.progress import progress
 from latentext.storage.backbones import Backbone
 from latentext.training.checkpoints import Checkpoint, State
@@ -43,6 +44,8 @@ class CountAligner:
     backbone: Backbone | None = None
     """The model of `settings.similarity`, which runs on `device`."""
     device: str = "auto"
+    training_words: int = 0
+    """On both sides together."""
 
     @cached_property
     def similarities(self) -> "Similarities | None":
@@ -52,31 +55,52 @@ class CountAligner:
 
         return Similarities(self.settings.similarity, self.backbone, self.device)
 
-    def choose(self, text: ParallelText, direction: Direction) -> Choices:
-        evidence = self.similarities.evidence(text) if self.similarities else None
+    def choose(
+        self,
+        text: ParallelText,
+        direction: Direction,
+        threshold: float | None = None,
+        as_written: ParallelText | None = None,
+    ) -> Choices:
+        """`threshold` is the posterior that a link needs. `as_written` has the case that `text` may lack."""
+        encoder_leads = self.settings.encoder_leads
+        for_encoder = as_written if as_written and encoder_leads else text
+        evidence = self.similarities.evidence(for_encoder) if self.similarities else None
         text = ParallelText(
             *(side.renumbered(words) for side, words in zip(text, self.vocabularies, strict=True))
         )
+        needed = threshold or (self.settings.threshold if self.settings.agreement else 0.0)
         words = {"forward": len(text.target.tokens), "reverse": len(text.source.tokens)}
         chosen = {way: np.full(words[way], UNLINKED, np.int32) for way in self.settings.ways(direction)}
+        best = {way: np.zeros(words[way], np.float32) for way in chosen}
         for chunk in progress(chunks(text, self._chunk_cells()), "aligning", unit=" chunks"):
             views, cells = self._cells(chunk, list(chosen))
+            if encoder_leads:
+                for each in cells.values():
+                    each **= np.float32(table_weight(self.training_words))
             if evidence:
                 _weigh(views, cells, evidence)
             for way in chosen:
-                self.ways[way].prior.posteriors(views[way], cells[way], self.threads)
+                prior = self.ways[way].prior
+                if encoder_leads:  # what the prior learnt made up for a weak table, and is too strict now
+                    prior = type(prior)(prior.null_probability)
+                prior.posteriors(views[way], cells[way], self.threads)
             if self.settings.agreement:
-                average(
-                    chunk,
-                    views["reverse"],
-                    cells["forward"],
-                    cells["reverse"],
-                    self.settings.threshold,
-                    self.threads,
-                )
-            for way, out in chosen.items():
-                in_parts(partial(likeliest, cells[way], *views[way].layout, out), self.threads)
-        return Choices(chosen.get("forward"), chosen.get("reverse"))
+                average(chunk, views["reverse"], cells["forward"], cells["reverse"], self.threads)
+            for way in chosen:
+                work = partial(likeliest, cells[way], *views[way].layout, needed, chosen[way], best[way])
+                in_parts(work, self.threads)
+        return Choices(chosen.get("forward"), chosen.get("reverse"), best.get("forward"), best.get("reverse"))
+
+    def translations(self, way: str, least: float) -> Iterator[tuple[str, str, float]]:
+        """Each word's translations, likeliest first. NULL is left out."""
+        table = self.ways[way].table
+        given, produced = self.vocabularies if way == "forward" else self.vocabularies[::-1]
+        entries = np.flatnonzero((table.probabilities >= least) & (table.sources >= FIRST_WORD))
+        entries = entries[np.lexsort([-table.probabilities[entries], table.sources[entries]])]
+        columns = table.sources[entries], table.targets(entries), table.probabilities[entries]
+        for source, target, probability in zip(*columns, strict=True):
+            yield given[source - FIRST_WORD], produced[target - FIRST_WORD], float(probability)
 
     def iterate(self, text: ParallelText, learn_prior: bool) -> None:
         """One step of EM."""
@@ -108,6 +132,14 @@ class CountAligner:
         return views, {way: self.ways[way].table.cells(view, self.threads) for way, view in views.items()}
 
 
+def table_weight(training_words: int) -> float:
+    """The power on translation probabilities beside an encoder's evidence, from Hansards' validation pairs.
+
+    It is about 0.1 for 400 pairs and 0.3 for 400,000.
+    """
+    return 0.065 * math.log10(1 + training_words / 400)
+
+
 def _weigh(views: dict[str, Chunk], cells: dict[str, np.ndarray], evidence: Evidence) -> None:
     chunk = next(iter(views.values()))
     for row, pair in enumerate(range(chunk.first, chunk.last)):
@@ -127,6 +159,11 @@ def fit_counts(
     label: str = "training",
 ) -> CountAligner:
     """Train what `direction` needs. A pair in `text` has words on both sides or on neither."""
+    # IBM1 comes first, and has no parameters for its prior.
+    priors = {way: PRIORS[settings.kind](settings.null_probability) for way in settings.ways(direction)}
+    if not settings.iterations:
+        untrained = {way: OneWay(TranslationTable.empty(), prior) for way, prior in priors.items()}
+        return CountAligner(settings, ([], []), untrained, threads)
     ways = {
         way: OneWay(
             TranslationTable.uniform(text if way == "forward" else text.swapped(), threads), Uniform(0)
@@ -135,8 +172,7 @@ def fit_counts(
     }
     aligner = CountAligner(settings, (text.source.vocabulary, text.target.vocabulary), ways, threads)
     warm_up, done = settings.ibm1_iterations, 0
-    # IBM1 comes first, and has no parameters for its prior.
-    priors = {way: PRIORS[settings.kind](settings.null_probability) for way in ways}
+    aligner.training_words = len(text.source.tokens) + len(text.target.tokens)
 
     def state() -> State:
         arrays = {f"{way}.table": each.table.probabilities for way, each in ways.items()}

@@ -8,7 +8,9 @@ import numpy as np
 from latentext.align.counts.aligner import PRIORS, CountAligner, OneWay
 from latentext.align.counts.table import TranslationTable
 from latentext.align.folder import StoredCounts, write_aligner
+from latentext.data.readers.parallel import FIRST_WORD
 from latentext.storage.backbones import Backbone
+from latentext.storage.folder import ALIGNER
 
 _TABLE = ("starts", "sources", "probabilities")
 
@@ -25,6 +27,7 @@ def write_counts(folder: Path, aligner: CountAligner, corpus: str, lower_case: b
         target_vocabularies=[list(aligner.vocabularies[1])],
         settings=aligner.settings,
         lower_case=lower_case,
+        training_words=aligner.training_words,
         similarity_model=aligner.backbone.as_record(folder) if aligner.backbone else None,
     )
     write_aligner(folder, about, arrays)
@@ -40,7 +43,27 @@ def restore_counts(folder: Path, about: StoredCounts, arrays: Mapping[str, np.nd
         for way in ("forward", "reverse")
         if f"{way}.prior" in arrays
     }
+    types = [FIRST_WORD + len(words) for words in (about.source_vocabulary, *about.target_vocabularies)]
+    if (
+        len(types) != 2
+        or not ways
+        or not all(_fits(each, *(types if way == "forward" else types[::-1])) for way, each in ways.items())
+    ):
+        raise ALIGNER.misfit(folder)
     backbone = Backbone.from_record(about.similarity_model, folder) if about.similarity_model else None
     return CountAligner(
-        settings, (about.source_vocabulary, about.target_vocabularies[0]), ways, backbone=backbone
+        settings,
+        (about.source_vocabulary, about.target_vocabularies[0]),
+        ways,
+        backbone=backbone,
+        training_words=about.training_words,
+    )
+
+
+def _fits(way: OneWay, source_types: int, target_types: int) -> bool:
+    """The compiled loops check no index."""
+    return (
+        len(way.table.starts) == target_types + 1
+        and way.table.sources.max(initial=0) < source_types
+        and way.prior.parameters.shape == way.prior.initial().shape
     )

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import digamma
 
 from latentext.align.kernels import PARTS, in_parts, kernel
-from latentext.data.readers.parallel import NULL, ParallelText
+from latentext.data.readers.parallel import FIRST_WORD, NULL, ParallelText
 
 FLOOR = np.float32(1e-9)
 """The least probability, and that of words never seen together."""
@@ -80,6 +80,14 @@ class TranslationTable:
         in_parts(lambda part: _companions(*shared, starts, sources, part), threads)
         return cls(starts, sources, np.full(len(sources), 1 / text.target.types, np.float32))
 
+    @classmethod
+    def empty(cls) -> "TranslationTable":
+        """For vocabularies without words."""
+        return cls(np.zeros(FIRST_WORD + 1, np.int64), np.empty(0, np.uint32), np.empty(0, np.float32))
+
+    def targets(self, entries: np.ndarray) -> np.ndarray:
+        return self.starts.searchsorted(entries, side="right") - 1
+
     def chunk_cells(self) -> int:
         """Each chunk copies most rows once, which must stay cheap beside its cells."""
         return max(CHUNK_CELLS, 2 * len(self.sources))
@@ -97,7 +105,9 @@ class TranslationTable:
         occurrences = chunk.occurrences
         in_parts(lambda part: _scatter(*shared, *occurrences, cells, part), threads)
 
-    def estimate(self, counts: np.ndarray, smoothing: float, dirichlet: float | None) -> None:
+    def estimate(
+        self, counts: np.ndarray, smoothing: float, dirichlet: float | None, floor: float = float(FLOOR)
+    ) -> None:
         """Relative frequencies with `smoothing` added for every target word, or variational Bayes."""
         if dirichlet:
             counts += np.float32(dirichlet)
@@ -108,7 +118,7 @@ class TranslationTable:
         else:
             counts += np.float32(smoothing)
             totals += smoothing * (len(self.starts) - 1)
-        _divide(self.sources, counts, np.maximum(totals, 1e-300), self.probabilities)
+        _divide(self.sources, counts, np.maximum(totals, 1e-300), floor, self.probabilities)
 
     def pruned(self) -> "TranslationTable":
         """Without the entries at the floor, which gives the same cells."""
@@ -240,6 +250,8 @@ def _exp_digamma(values: np.ndarray) -> None:
 
 
 @kernel
-def _divide(sources: np.ndarray, counts: np.ndarray, totals: np.ndarray, out: np.ndarray) -> None:
+def _divide(
+    sources: np.ndarray, counts: np.ndarray, totals: np.ndarray, floor: float, out: np.ndarray
+) -> None:
     for entry in range(len(sources)):
-        out[entry] = max(counts[entry] / totals[sources[entry]], FLOOR)
+        out[entry] = max(counts[entry] / totals[sources[entry]], floor)

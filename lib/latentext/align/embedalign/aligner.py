@@ -26,13 +26,16 @@ class NeuralAligner:
     target_vocabularies: Sequence[Sequence[str]]
     language: int = 0
 
-    def choose(self, text: ParallelText, direction: Direction = "forward") -> Choices:
+    def choose(
+        self, text: ParallelText, direction: Direction = "forward", threshold: float | None = None
+    ) -> Choices:
         if direction != "forward" or not self.target_vocabularies:
             problem = "links in one direction" if self.target_vocabularies else "has no target language"
             raise LatentextError(f"this EmbedAlign model {problem}; use another, or align forward")
         source = text.source.renumbered(self.source_vocabulary)
         target = text.target.renumbered(self.target_vocabularies[self.language])
         chosen, lengths = np.full(len(target.tokens), UNLINKED, np.int32), target.lengths
+        best = np.zeros(len(chosen), np.float32)
         for batch in progress(equal_length_batches(source.lengths.tolist(), PAIRS_AT_ONCE), "aligning"):
             rows = np.array(batch)
             if not source.lengths[rows[0]]:
@@ -42,8 +45,8 @@ class NeuralAligner:
             found[:, :, 0] = found[:, :, 0].clip(min=self.network.settings.link_threshold)
             is_word = np.arange(found.shape[1]) < lengths[rows, None]
             places = (target.offsets[rows, None] + np.arange(found.shape[1]))[is_word]
-            chosen[places] = _likeliest(found[is_word], lengths[rows])
-        return Choices(chosen, None)
+            chosen[places], best[places] = _likeliest(found[is_word], lengths[rows], threshold or 0.0)
+        return Choices(chosen, None, best)
 
     @torch.no_grad()
     def encode_words(self, sentences: Sequence[Sequence[str]]) -> list[WordStates]:
@@ -61,11 +64,14 @@ class NeuralAligner:
         return torch.from_numpy(tokens).to(self.network.embeddings.weight.device)
 
 
-def _likeliest(posteriors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _likeliest(
+    posteriors: np.ndarray, lengths: np.ndarray, threshold: float
+) -> tuple[np.ndarray, np.ndarray]:
     """By the count-based aligners' rule. `posteriors` has a row for each target word."""
     width, targets = posteriors.shape[1], np.concatenate([[0], lengths.cumsum()])
     # Equal words of a bag differ in their last bits, by their place in the batch.
     cells, out = posteriors.round(5).ravel(), np.empty(len(posteriors), np.int32)
+    best = np.empty(len(posteriors), np.float32)
     sources = np.arange(len(targets)) * (width - 1)
-    in_parts(lambda part: likeliest(cells, sources, targets, targets * width, out, part), 1)
-    return out
+    in_parts(lambda part: likeliest(cells, sources, targets, targets * width, threshold, out, best, part), 1)
+    return out, best

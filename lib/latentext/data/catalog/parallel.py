@@ -219,9 +219,7 @@ def _hansards_gold(files: DatasetFiles) -> GoldSplits:
         ("validation", "trial/trial", "trial/trial.wa"),
         ("test", "test/test", "answers/test.wa.nonullalign"),
     ]:
-        wrapped = read_pairs(files.path(f"{text}.e"), files.path(f"{text}.f"), "latin-1")
-        # Each line is `<s snum=N> ... </s>`.
-        pairs: list[Pair] = [(english[2:-1], french[2:-1]) for english, french in wrapped]
+        pairs = list(read_pairs(files.path(f"{text}.e"), files.path(f"{text}.f"), "latin-1"))
         splits[split] = pairs, read_links(files.path(links), "naacl", sentences=len(pairs))
     return splits
 

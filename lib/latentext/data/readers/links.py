@@ -1,4 +1,4 @@
-"""Files of word links: Pharaoh, TALP and NAACL."""
+"""Files of word links: Pharaoh, TALP, NAACL and RWTH's."""
 
 import re
 import warnings
@@ -12,9 +12,12 @@ from latentext.errors import LatentextError
 
 Link = tuple[int, int]
 """Source and target position, from 0."""
-LinkFormat = Literal["pharaoh", "talp", "naacl"]
+LinkFormat = Literal["pharaoh", "talp", "naacl", "rwth"]
 
-_LINK = re.compile(r"([0-9]+)([-?p])([0-9]+)")
+_LINK = re.compile(r"([0-9]{1,6})([-?p])([0-9]{1,6})(?::[0-9.]+)?")
+_SCORE = re.compile(r"\|\|\|\s*-?([0-9.]+(e[-+]?[0-9]+)?|inf|nan)\s*$")
+_RWTH_SENTENCE = re.compile(r"SENT\s*:\s*([0-9]{1,12})", re.IGNORECASE)
+_RWTH_LINK = re.compile(r"([SPsp])\s+([0-9]{1,6})\s+([0-9]{1,6})")
 _NAACL = re.compile(r"([0-9]+)\s+([0-9]+)\s+([0-9]+)(?:\s+([SPsp]))?(?:\s+[0-9.]+)?")
 # With so many linked sentences, a file that counts from 0 links some first word.
 _ENOUGH_TO_TELL = 10
@@ -26,6 +29,18 @@ class Annotation(NamedTuple):
     sure: frozenset[Link]
     possible: frozenset[Link]
     """Includes the sure ones."""
+
+
+class Alignment(NamedTuple):
+    """What an aligner found in one pair."""
+
+    links: list[Link]
+    confidences: list[float]
+    """Each link's posterior probability."""
+    words: list[tuple[str, str]]
+    """Each link's two words, as they were given."""
+    score: float
+    """From 0 to 1; low for sentences that do not translate each other."""
 
 
 class WrittenLink(NamedTuple):
@@ -66,7 +81,7 @@ def read_links(
     reverse: bool = False,
     sentences: int | None = None,
 ) -> LinkFile:
-    """`base` is 0 for Pharaoh and 1 for the others unless given. `reverse` is for target-source links.
+    """`base` is 1 for TALP and NAACL, and else 0, unless given. `reverse` is for target-source links.
 
     `sentences` is how many are expected. Blank lines beyond that are left out.
     """
@@ -75,9 +90,13 @@ def read_links(
         first = next(filter(None, lines), "")
         is_talp = ".talp" in Path(str(path).lower()).suffixes
         format = "naacl" if _NAACL.fullmatch(first) else "talp" if is_talp else "pharaoh"
-    found = _naacl(path, lines) if format == "naacl" else _one_line_each(path, lines, sentences)
+        format = "rwth" if _RWTH_SENTENCE.fullmatch(first) else format
+    if format in ("naacl", "rwth"):
+        found = _in_order(path, _naacl(path, lines) if format == "naacl" else _rwth(path, lines))
+    else:
+        found = _one_line_each(path, lines, sentences)
     if base is None:
-        base = int(format != "pharaoh")
+        base = int(format in ("talp", "naacl"))
         lowest = [min(min(link.source, link.target) for link in links) for links in found if links]
         if not base and len(lowest) >= _ENOUGH_TO_TELL and min(lowest) > 0:
             raise LatentextError(
@@ -104,24 +123,27 @@ def read_links(
     )
 
 
+def links_of_line(path: Path | str, number: int, line: str) -> list[WrittenLink]:
+    """The sentences before the links, a score after them, and each link's confidence are passed over."""
+    links = []
+    for word in _SCORE.sub("", line).rpartition("|||")[2].split():
+        if not (match := _LINK.fullmatch(word)):
+            raise LatentextError(
+                f"{path}, line {number}: '{word[:30]}' is no link; "
+                "write 3-4, or 3?4 or 3p4 for a possible one"
+            )
+        links.append(WrittenLink(number, int(match[1]), int(match[3]), match[2] == "-"))
+    return links
+
+
 def _one_line_each(path: Path | str, lines: list[str], sentences: int | None) -> list[list[WrittenLink]]:
-    found = []
-    for number, line in enumerate(lines, start=1):
-        links = []
-        for word in line.split():
-            if not (match := _LINK.fullmatch(word)):
-                raise LatentextError(
-                    f"{path}, line {number}: '{word[:30]}' is no link; "
-                    "write 3-4, or 3?4 or 3p4 for a possible one"
-                )
-            links.append(WrittenLink(number, int(match[1]), int(match[3]), match[2] == "-"))
-        found.append(links)
+    found = [links_of_line(path, number, line) for number, line in enumerate(lines, start=1)]
     while sentences is not None and len(found) > sentences and not found[-1]:
         found.pop()
     return found
 
 
-def _naacl(path: Path | str, lines: list[str]) -> list[list[WrittenLink]]:
+def _naacl(path: Path | str, lines: list[str]) -> dict[int, list[WrittenLink]]:
     found = defaultdict(list)
     for number, line in enumerate(lines, start=1):
         if match := _NAACL.fullmatch(line):
@@ -132,13 +154,31 @@ def _naacl(path: Path | str, lines: list[str]) -> list[list[WrittenLink]]:
                 f"{path}, line {number}: '{line[:30]}' is no NAACL link; "
                 "write SENTENCE SOURCE TARGET and S or P"
             )
+    return found
+
+
+def _rwth(path: Path | str, lines: list[str]) -> dict[int, list[WrittenLink]]:
+    found: dict[int, list[WrittenLink]] = {}
+    sentence = None
+    for number, line in enumerate(lines, start=1):
+        if (match := _RWTH_SENTENCE.fullmatch(line)) and int(match[1]) not in found:
+            found[sentence := int(match[1])] = []
+        elif sentence is not None and (match := _RWTH_LINK.fullmatch(line)):
+            found[sentence].append(WrittenLink(number, int(match[2]), int(match[3]), match[1] in "Ss"))
+        elif line:
+            raise LatentextError(
+                f"{path}, line {number}: '{line[:30]}' does not fit RWTH's layout; "
+                "write SENT: and a new number, then S or P, SOURCE and TARGET on each line"
+            )
+    return found
+
+
+def _in_order(path: Path | str, found: dict[int, list[WrittenLink]]) -> list[list[WrittenLink]]:
     if not found or min(found) > len(found) + 100:
         # Numbers that start far off, as in the Hansards trial set, give only the order.
         return [found[number] for number in sorted(found)]
     if max(found) > 100 * (len(found) + 100):
-        raise LatentextError(
-            f"{path}, line {found[max(found)][0].line}: number the sentences from 1, in order"
-        )
+        raise LatentextError(f"{path}: sentence {max(found)} is far past the others; number them in order")
     return [found.get(number, []) for number in range(min(1, *found), max(found) + 1)]
 
 

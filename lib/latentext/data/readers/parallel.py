@@ -1,6 +1,9 @@
 """Parallel text: read as a stream of word pairs, and held as arrays of word numbers."""
 
 import itertools
+import re
+import sys
+import warnings
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +20,8 @@ SEPARATOR = "|||"
 NULL, UNKNOWN, FIRST_WORD = 0, 1, 2
 """Word numbers. A vocabulary lists the real words only, and its first has the number FIRST_WORD."""
 
+_TAGGED = re.compile(r"\s*<(s|seg)\s[^<>=]+=[^<>]*>(.*)</\1>\s*", re.IGNORECASE)
+
 Pair = tuple[Sequence[str], Sequence[str]]
 
 
@@ -29,17 +34,46 @@ def read_pairs(
     path: Path | str, target_path: Path | str | None = None, encoding: str | None = None, lower: bool = True
 ) -> Iterator[Pair]:
     """One pair for each line, of `source ||| target` or of two files. Either side may be empty."""
-    sides = _two_files(path, target_path, encoding) if target_path else _one_file(path, encoding)
-    for source, target in sides:
-        yield (
-            split_words(source.lower() if lower else source),
-            split_words(target.lower() if lower else target),
-        )
+    if target_path:
+        return _word_pairs(_two_files(path, target_path, encoding), path, lower)
+    return _word_pairs(_one_file(read_lines(path, encoding, True), path), path, lower)
 
 
-def _one_file(path: Path | str, encoding: str | None) -> Iterator[Sequence[str]]:
+def read_piped_pairs(encoding: str | None) -> Iterator[Pair]:
+    """From standard input, with their case. It reads no line ahead, so each can be answered at once."""
+
+    def lines() -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(sys.stdin.buffer, start=1):
+            try:
+                yield number, line.decode(encoding or "utf-8-sig").rstrip("\r\n")
+            except UnicodeError:
+                raise LatentextError(
+                    f"standard input, line {number}: not {encoding or 'UTF-8'}; set --encoding"
+                ) from None
+
+    return _word_pairs(_one_file(lines(), "-"), "-", lower=False)
+
+
+def _word_pairs(sides: Iterator[Sequence[str]], path: Path | str, lower: bool) -> Iterator[Pair]:
+    """The tags that number a corpus's sentences, `<s snum=1>` or `<seg id="1">`, are no words."""
+
+    def words(sentence: str) -> list[str]:
+        if "</" in sentence and (tagged := _TAGGED.fullmatch(sentence)):
+            sentence = tagged[2]
+        return split_words(sentence.lower() if lower else sentence)
+
+    for number, (source, target) in enumerate(sides):
+        pair = words(source), words(target)
+        if not number and any(side[:1] == ["<s>"] for side in pair):
+            warnings.warn(
+                f"{path}: <s> and </s> count as words; remove them if your links do not", stacklevel=2
+            )
+        yield pair
+
+
+def _one_file(lines: Iterator[tuple[int, str]], path: Path | str) -> Iterator[Sequence[str]]:
     separator = None
-    for number, line in read_lines(path, encoding, True):
+    for number, line in lines:
         if not line.strip():
             yield "", ""
             continue
@@ -104,6 +138,13 @@ class Side:
         numbers = [NULL, UNKNOWN, *(known.get(word, UNKNOWN) for word in self.vocabulary)]
         return Side(np.array(numbers, np.int32)[self.tokens], self.offsets, vocabulary)
 
+    def lower_cased(self) -> "Side":
+        lowered = side_of([[word.lower() for word in self.vocabulary]])
+        if lowered.vocabulary == self.vocabulary:
+            return self
+        numbers = np.concatenate([np.array([NULL, UNKNOWN], np.int32), lowered.tokens])
+        return Side(numbers[self.tokens], self.offsets, lowered.vocabulary)
+
     def counts(self) -> dict[str, int]:
         counts = np.bincount(self.tokens, minlength=self.types)[FIRST_WORD:]
         return dict(zip(self.vocabulary, counts.tolist(), strict=True))
@@ -160,3 +201,6 @@ class ParallelText(NamedTuple):
 
     def swapped(self) -> "ParallelText":
         return ParallelText(self.target, self.source)
+
+    def lower_cased(self) -> "ParallelText":
+        return ParallelText(self.source.lower_cased(), self.target.lower_cased())
