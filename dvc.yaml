@@ -5,7 +5,7 @@ vars:
 stages:
   reproduce:
     cmd: mkdir -p data && snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}"
-    # Only Snakemake knows all that a result depends on, your own files among it.
+    # Only the workflow knows all that a result depends on, your own files among it.
     always_changed: true
     params:
       - config.yaml:
@@ -13,7 +13,6 @@ stages:
       # Without `persist`, DVC would delete these before each run.
       - ${results_dir}: {persist: true}
       - data: {persist: true}
-      - .snakemake/metadata: {persist: true}
 
 metrics:
   - ${results_dir}/metrics.json

@@ -8,10 +8,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import typer
+
 from latentext.data.build.corpus import build_corpus
 from latentext.data.readers.sentences import read_items
 from latentext.data.settings import CorpusSettings
-from workflow_scripts.entry import run
 
 
 def write_sample(path: Path, sentences: int) -> None:
@@ -43,4 +44,4 @@ def main(sentences: int = 1_500_000) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    typer.run(main)

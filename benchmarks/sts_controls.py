@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import typer
 from scipy.stats import spearmanr
 
 from latentext.align.folder import ALIGNER_FILE
@@ -17,7 +18,7 @@ from latentext.evaluation.spaces.scalar_mix import MixedLayers
 from latentext.evaluation.words.models import open_word_model
 from latentext.evaluation.words.sentence_tasks import sentence_vectors
 from latentext.metrics.correlation import cosines
-from workflow_scripts.entry import run
+from latentext.training.cpu_tuning import tune_process
 
 COMMON = 20  # occurrences in the training text
 
@@ -48,4 +49,5 @@ def main(results: Path, pair: str, models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    tune_process()
+    typer.run(main)

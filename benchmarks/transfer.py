@@ -14,6 +14,7 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
+import typer
 from typer import Argument, Option
 
 from latentext.baselines.sentences.pretrained import features
@@ -30,8 +31,8 @@ from latentext.evaluation.spaces.settings import ClassifierSettings
 from latentext.evaluation.spaces.task_vectors import KnownVectors
 from latentext.storage.backbones import fetch
 from latentext.storage.schema import suggestion
+from latentext.training.cpu_tuning import tune_process
 from latentext.vae.encoders import SentenceTransformerEncoder
-from workflow_scripts.entry import run
 
 
 class Stopwatch(KnownVectors):
@@ -127,4 +128,5 @@ def main(
 
 
 if __name__ == "__main__":
-    run(main)
+    tune_process()
+    typer.run(main)

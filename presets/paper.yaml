@@ -1,6 +1,6 @@
 # The paper's own models and settings, for a cluster. Only dry-run so far.
 # Where the paper is silent, the values are those of Optimus's and text-autoencoders' code.
-# A preset is laid over config.yaml, so every shortcut taken there is undone here by name.
+# With `inherit: false`, an entry takes nothing from config.yaml and starts from its paper's method.
 
 results_dir: results/paper
 scale: "the paper's models and settings; its sentence lists are not published, so see Table 1 for the data"
@@ -14,63 +14,28 @@ corpora:
   wikipedia: {dataset: wikipedia, max_words: 20}
 
 models:
-  llamavae:
+  llamavae: &pretrained
+    inherit: false
+    kind: llamavae
     encoder: sentence-transformers/sentence-t5-base
     decoder: huggyllama/llama-7b
-    train_encoder: true
-    style_prefix: 0
-    whitening_ridge: 0.01
-    int8: false
-    injected_layers: null
-    residual_scale: 0.0
-    adapter_size: 0
-    sampled_vocabulary: null
-    word_code: null
-    <<: &pretrained
-      tune_embeddings: true
-      whiten: false
-      latent_scale: 1.0
-      initial_log_variance: 0.0
-      posterior_learning_rate: null
-      encoder_learning_rate: null
-      decoder_learning_rate: null
-      continuation: null
-      beta_cycles: 10
-      beta_hold: 0.5
-      beta_ramp: 0.25
-      validation_sentences: 1000
-      training: {sentences: null, epochs: 30, batch_size: 32, learning_rate: 5.0e-4, warmup: 0.0, adam_betas: [0.9, 0.999]}
-  optimus:
-    <<: *pretrained
-    encoder: google-bert/bert-base-cased
-    decoder: openai-community/gpt2
-    pooling: cls
-    embedding_scale: 1.0
-  aae: &adversarial
-    adversarial_weight: 10
-    <<: &lstm
-      latent_size: 768
-      embedding_size: 512
-      hidden_size: 1024
-      vocabulary_size: 10000
-      dropout: 0.5
-      write_unknown: true
-      initial_log_variance: 0.0
-      posterior_learning_rate: null
-      training:
-        sentences: null
-        epochs: 50
-        batch_size: 256
-        learning_rate: 5.0e-4
-        schedule: constant
-        warmup: 0.0
-        adam_betas: [0.5, 0.999]
-        clip_norm: null
-        validations: 50
-        keep_best: true
-  laae: *adversarial
-  daae: *adversarial
-  betavae: {<<: *lstm, beta_ramp: 0.0}
+    training: {epochs: 30, batch_size: 32, learning_rate: 5.0e-4}
+  optimus: {<<: *pretrained, kind: optimus, encoder: google-bert/bert-base-cased, decoder: openai-community/gpt2}
+  aae: &lstm
+    inherit: false
+    kind: aae
+    training:
+      epochs: 50
+      batch_size: 256
+      learning_rate: 5.0e-4
+      schedule: constant
+      adam_betas: [0.5, 0.999]
+      clip_norm: null
+      validations: 50
+      keep_best: true
+  laae: {<<: *lstm, kind: laae}
+  daae: {<<: *lstm, kind: daae}
+  betavae: {<<: *lstm, kind: betavae}
 
 reconstruction:
   sentences: null
@@ -87,7 +52,7 @@ definitions:
     wordnet-words: null
     codwoe-en: {dataset: codwoe-en}
   flows:
-    paper: {hidden_size: 512, initial_scale: 1.0, training: {epochs: 100, learning_rate: 5.0e-4, warmup: 0.0}}
+    paper: {inherit: false, training: {epochs: 100, batch_size: 128, learning_rate: 5.0e-4, validations: 7}}
     ridge-start: {hidden_size: 512, training: {epochs: 10}}
   distance_model: distilbert/distilbert-base-multilingual-cased  # the official scorer's
 
@@ -123,19 +88,25 @@ embedalign:
     en-de: {dataset: europarl-de, train_size: null, gold: {dataset: rwth}}
     en1-en2: {dataset: paranmt-5m}
   models:
-    embedalign: &slides
-      inference: bilstm
-      link_threshold: 0.0
+    embedalign:
+      inherit: false
+      variants: [en, en-fr, en-de, combo, multi]
       vocabulary_size: 120000
-      kl_weight: 1.0
-      min_negatives: 0
-      initial_log_variance: 0.0
-      table_learning_rate: null
-      training: {epochs: 30, learning_rate: 0.001, schedule: constant, warmup: 0.0, clip_norm: 10, validations: 500}
+      training:
+        epochs: 30
+        batch_size: 100
+        learning_rate: 0.001
+        schedule: constant
+        clip_norm: 10
+        validations: 500
+        keep_best: true
     embedalign2:
-      <<: *slides
-      gate_limit: 1.0
-      prior_learning_rate: null
+      inherit: false
+      like: embedalign
+      variants: [en-fr, en-de, en1-en2]
+      sentence_latent: true
+      prior: jump
+      gate: true
       training: {epochs: 10, validations: 170}
   ablation:
     changes: {no-jump: {link_threshold: 0.0}, bilstm: null}

@@ -1,37 +1,17 @@
-"""Targets that gather others."""
+"""Targets that are names: `default`, `everything` and the other groups, and `cache_backbones`."""
 
-from latentext.experiment.config import GROUPS
+for group_name, group_files in ADAPTER.groups().items():
 
-if RESULTS != "results":
-
-    # The README's target, given with a preset.
-    rule misplaced_table:
+    rule:
+        name:
+            group_name
+        default_target: group_name == "default"
         input:
-            lambda w: sys.exit(f"error: this config writes under {RESULTS}; ask for {RESULTS}/{w.table}"),
-        output:
-            r"results/{table,(table\d+|claims|report|embedalign/\w+)\.(csv|md|tex|html)}",
+            group_files,
 
 
-def target_files(name):
-    """Of a table or a group."""
-    if name == "everything":
-        return [file for each in ("table1", "disentanglement", *GROUPS) if each != name for file in target_files(each)]
-    return list(map(str, getattr(rules, name).input)) if name in GROUPS else table_files(name)
-
-
-TARGET_FILES = [file for name in CONFIG.targets for file in target_files(name)]
-TARGET_TABLES = list(dict.fromkeys(file for file in TARGET_FILES if f"{file.removesuffix('.csv')}.md" in TARGET_FILES))
-
-
-rule metrics:
-    input:
-        TARGET_TABLES,
-    output:
-        f"{RESULTS}/metrics.json",
-    log:
-        f"{RESULTS}/logs/metrics.log",
-    params:
-        code=code("metrics"),
+# After a `dvc pull`, the records are there but this machine's cache may lack their models.
+rule cache_backbones:
     localrule: True
     shell:
-        "python -m workflow_scripts.metrics --metrics {output:q} {input:q} 2>&1 | tee {log:q}"
+        "python -m workflow_scripts.cache_backbones {RESULTS:q}/backbones"

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from latentext.data.catalog.registry import datasets
 from latentext.metrics.bootstrap import mean_interval
 from latentext.report.tables.writing import write_table
 
@@ -11,6 +12,11 @@ AS_PUBLISHED = {
     "llamavae": {"encoder": "sentence-transformers/sentence-t5-base", "decoder": "huggyllama/llama-7b"},
     "optimus": {"encoder": "google-bert/bert-base-cased", "decoder": "openai-community/gpt2"},
 }
+
+
+def training_data(corpus):
+    """What the workflow writes for a whole copy of the dataset, or for a user's file."""
+    return datasets()[corpus].description if corpus in datasets() else corpus
 
 
 def table2_row(model, corpus, beta, mean, **changes):
@@ -27,7 +33,7 @@ def table2_row(model, corpus, beta, mean, **changes):
     row |= AS_PUBLISHED[model] | {
         "recipe": "as published",
         "sentences_seen": 10**8,
-        "training_data": "WordNet 3.0",
+        "training_data": training_data(corpus),
     }
     return row | mean_interval(scores, 0).columns("bleu1") | changes
 

@@ -1,1 +1,1 @@
-"""Entry points for the rules: each parses its arguments and calls the library."""
+"""A script for each step of the plans. Its typed `main` takes the job's files and settings."""

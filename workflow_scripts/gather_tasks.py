@@ -1,23 +1,15 @@
 """Read and sample the tasks of Table 3, Table 4 or the transfer table."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from latentext.data.build.task_sets import gather_tasks
 from latentext.data.build.task_settings import TaskSet
 from latentext.data.tasks import write_tasks
-from workflow_scripts.entry import run
 
 
-def main(sources: list[Path], settings: Annotated[str, Option()], record: Annotated[Path, Option()]) -> None:
-    tasks = gather_tasks(TaskSet.model_validate_json(settings), sources)
+def main(sources: list[Path], settings: TaskSet, record: Path) -> None:
+    tasks = gather_tasks(settings, sources)
     write_tasks(record, tasks)
     for task in tasks:
         sizes = [f"{len(examples):,} {split}" for split, examples in task.splits.items()]
         print(f"{task.name}: {', '.join(sizes or task.notes)}")
-
-
-if __name__ == "__main__":
-    run(main)

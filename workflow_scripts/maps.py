@@ -1,23 +1,19 @@
 """Map the test sentences of one corpus in each model's latent space."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from latentext.data.build.corpus import read_split
 from latentext.evaluation.reconstruction.outputs import fitting
 from latentext.report.figures.maps import write_maps
 from latentext.runtime.progress import progress
 from latentext.vae.inference import TrainedAutoencoder
-from workflow_scripts.entry import run
 
 
 def main(
     models: list[Path],
-    test: Annotated[Path, Option()],
-    figure: Annotated[Path, Option()],
-    sentences: Annotated[int, Option()],
+    test: Path,
+    figure: Path,
+    sentences: int,
     seed: int = 0,
     device: str = "auto",
 ) -> None:
@@ -27,7 +23,3 @@ def main(
         texts = fitting(loaded, read_split(test)[:sentences])
         spaces[model.parent.name] = texts, loaded.encode(texts)
     write_maps(figure, spaces, seed)
-
-
-if __name__ == "__main__":
-    run(main)

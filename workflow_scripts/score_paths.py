@@ -1,9 +1,6 @@
 """Score the paths of one corpus."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from latentext.evaluation.geometry.path_scores import (
     matched_paths,
@@ -12,13 +9,12 @@ from latentext.evaluation.geometry.path_scores import (
     shuffled_paths,
 )
 from latentext.storage.files import read_record, write_record
-from workflow_scripts.entry import run
 
 
 def main(
     records: list[Path],
-    distance: Annotated[Path, Option()],
-    scores: Annotated[Path, Option()],
+    distance: Path,
+    scores: Path,
     static: bool = False,
     device: str = "auto",
 ) -> None:
@@ -33,7 +29,3 @@ def main(
             **{key: found[key] for key in ("spherical", "cut_off")},
         }
     write_record(scores, {"distance": name, "runs": runs})
-
-
-if __name__ == "__main__":
-    run(main)

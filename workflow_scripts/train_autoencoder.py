@@ -1,36 +1,30 @@
 """Train one autoencoder."""
 
-import json
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
 
 from latentext.data.build.corpus import read_split
 from latentext.report.tables.writing import write_csv
 from latentext.storage.backbones import Backbone
 from latentext.training.devices import choose_device
 from latentext.training.distributed import process_rank
-from latentext.vae.description import DESCRIPTION_FILE
 from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.folder import write_network
-from latentext.vae.settings import parse_model
-from workflow_scripts.entry import run
+from latentext.vae.settings import ModelSettings
 
 
 def main(
-    settings: Annotated[str, Option()],
-    train: Annotated[Path, Option()],
-    validation: Annotated[Path, Option()],
-    description: Annotated[Path, Option()],
-    history: Annotated[Path, Option()],
-    start: Annotated[
-        list[Path] | None, Argument(help="A model.json, or the encoder's and decoder's records.")
-    ] = None,
+    settings: ModelSettings,
+    train: Path,
+    validation: Path,
+    description: Path,
+    history: Path,
+    parent: Path | None = None,
+    encoder: Path | None = None,
+    decoder: Path | None = None,
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    model, folder, corpus = parse_model(json.loads(settings)), description.parent, train.parent.name
+    folder, corpus = description.parent, train.parent.name
     job = Fitting(
         f"{corpus}/{folder.name}",
         corpus,
@@ -39,11 +33,12 @@ def main(
         seed,
         choose_device(device),
     )
-    if start and start[0].name == DESCRIPTION_FILE:
-        trained = fit_further(start[0].parent, model, job)
+    if parent:
+        trained = fit_further(parent.parent, settings, job)
     else:
+        records = {"encoder": encoder, "decoder": decoder}
         trained = fit_new(
-            model, dict(zip(("encoder", "decoder"), map(Backbone.read, start or []), strict=False)), job
+            settings, {role: Backbone.read(file) for role, file in records.items() if file}, job
         )
     if process_rank():
         return
@@ -54,7 +49,3 @@ def main(
         f"{job.name}: {record.sentences_seen:,} sentences seen, "
         f"{record.sentences_too_long:,} left out as too long"
     )
-
-
-if __name__ == "__main__":
-    run(main)

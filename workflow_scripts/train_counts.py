@@ -1,9 +1,6 @@
 """Train a count-based aligner in both directions."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from latentext.align.counts.aligner import fit_counts
 from latentext.align.counts.folder import write_counts
@@ -12,20 +9,19 @@ from latentext.data.build.pairs import whole_text
 from latentext.report.tables.writing import write_csv
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
-from workflow_scripts.entry import run
 
 
 def main(
-    settings: Annotated[str, Option()],
-    pair: Annotated[Path, Option(help="Its pair.json.")],
-    history: Annotated[Path, Option()],
+    settings: CountSettings,
+    pair: Path,
+    history: Path,
     gold: Path | None = None,
     backbone: Path | None = None,
     threads: int = 1,
 ) -> None:
     folder, text = history.parent, whole_text(pair.parent, gold)
     aligner = fit_counts(
-        CountSettings.model_validate_json(settings),
+        settings,
         text,
         "union",
         threads,
@@ -34,7 +30,3 @@ def main(
     aligner.backbone = Backbone.read(backbone) if backbone else None
     write_csv(history, aligner.history)
     write_counts(folder, aligner, read_record(pair)["source"])
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,5 +2,9 @@
 cores: all
 keep-going: true
 rerun-incomplete: true
-# Compare every input by checksum, so that touching or copying a file reruns nothing.
-max-checksum-file-size: 1000000000000
+
+# Snakemake opens overlays before any Snakefile, and a faulty one would end in a traceback or hang it.
+__use_yte__: true
+__definitions__:
+  - import sys, latentext.experiment.overlays
+  - latentext.experiment.overlays.check_command(sys.argv[1:])

@@ -7,7 +7,6 @@ retries: 3  # a job that reaches its time limit resumes from its checkpoint
 latency-wait: 30
 keep-going: true
 rerun-incomplete: true
-max-checksum-file-size: 1000000000000
 
 default-resources:
   mem_mb: 8000
@@ -19,7 +18,6 @@ default-resources:
 # name for one in both places below; `sinfo -o %G` lists them. The other jobs fit in 16 GB.
 set-resources:
   train_autoencoder: &large {gpu: 1, gpu_model: a100, mem_mb: 64000, runtime: 1440}
-  train_first_autoencoder: *large
   fine_tune: *large
   reconstruct: &decoding {gpu: 1, gpu_model: a100, mem_mb: 32000, runtime: 240}
   decode_paths: *decoding
@@ -39,3 +37,9 @@ set-resources:
   score_substitution: *scoring
   build_dictionary: *scoring
   train_counts: {mem_mb: 16000, runtime: 240}
+
+# Snakemake opens overlays before any Snakefile, and a faulty one would end in a traceback or hang it.
+__use_yte__: true
+__definitions__:
+  - import sys, latentext.experiment.overlays
+  - latentext.experiment.overlays.check_command(sys.argv[1:])

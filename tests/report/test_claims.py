@@ -25,7 +25,10 @@ def test_the_verdict_follows_the_paired_difference(lead, expected):
     first, second, *_ = rows = table2_rows(lead)
     assert first["bleu1_low"] < second["bleu1"] < first["bleu1_high"]
     found = verdict({"table2": rows})
-    assert found["verdict"] == found["observed"] == expected and not found["substitutes"]
+    assert found["verdict"] == found["observed"] == expected
+    assert [
+        each for each in found["substitutes"].split("; ") if "WordNet" in each or "training text" not in each
+    ] == []
     assert found["effect_low"] < found["effect"] == pytest.approx(lead) and lead < found["effect_high"]
 
 

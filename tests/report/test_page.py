@@ -1,9 +1,7 @@
 """The report in a browser, and `latentext compare`."""
 
-import base64
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -12,8 +10,7 @@ from latentext.cli import app
 from latentext.errors import LatentextError
 from latentext.metrics.bootstrap import mean_interval
 from latentext.report.page import write_report
-from latentext.storage import records
-from latentext.storage.files import sha256, write_record, write_text
+from latentext.storage.files import write_record
 from report_support import table2_rows, write_results
 from workflow_support import read_rows
 
@@ -32,6 +29,7 @@ def report(folder, lead=0.1, **settings):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [375, 1280])
 def test_the_page_is_whole_offline_fits_the_screen_and_keeps_text_as_text(tmp_path, width):
     playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
@@ -126,25 +124,6 @@ def test_compare_names_a_damaged_record(tmp_path, row):
     write_record(tmp_path / "table2.json", {"rows": [row]})
     with pytest.raises(LatentextError, match=r"table2\.json is not a table's record"):
         compare(tmp_path, tmp_path)
-
-
-def test_a_table_whose_inputs_have_changed_is_marked(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name, text in (("model.json", "first"), ("deleted.json", "gone")):
-        write_text(tmp_path / name, text)
-    checksums = {name: f"sha256:{sha256(tmp_path / name)}" for name in ("model.json", "deleted.json")}
-    record = {"rule": "table2", "input": list(checksums), "input_checksums": checksums}
-    name = base64.urlsafe_b64encode(b"results/table2.csv").decode()
-    write_text(tmp_path / ".snakemake/metadata" / name, json.dumps(record))
-    (tmp_path / "deleted.json").unlink()
-
-    def page():
-        records._checksum.cache_clear()
-        return (report(Path("results")) / "report.html").read_text(encoding="utf-8")
-
-    assert "Out of date" not in page()
-    write_text(tmp_path / "model.json", "second")
-    assert "behind it: model.json. Build it again" in page()
 
 
 def test_compare_names_a_folder_without_results(tmp_path):

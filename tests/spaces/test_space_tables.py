@@ -11,8 +11,9 @@ from latentext.baselines.word_vectors import MeanOfWords
 from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError
 from latentext.evaluation.spaces.harness import score_job
-from latentext.evaluation.spaces.rows import Plan
 from latentext.experiment.config import Config
+from latentext.experiment.plans.sentence_spaces import gather_tasks, row_groups, rows
+from latentext.experiment.steps import Project
 from latentext.report.tables.sentence_spaces import write_space_table
 from latentext.storage.files import write_record
 from latentext.storage.schema import merged
@@ -24,13 +25,11 @@ DEFAULT = yaml.safe_load((ROOT / "config.yaml").read_text(encoding="utf-8"))
 
 def plan(spaces, folder=ROOT, **changes):
     config = Config.parse(merged(DEFAULT, changes) | {"sentence_spaces": spaces})
-    return Plan(
-        config, folder, "backbone:{}".format, "{}/{}".format, "dataset:{}".format, "vectors:{}".format
-    )
+    return Project(config, folder)
 
 
 def row_names(planned, table):
-    return [[row.name for row in job.rows] for job in planned.jobs(table).values()]
+    return [[row.name for row in job.rows] for job in row_groups(planned, table).values()]
 
 
 def test_rows_over_one_frozen_network_share_a_job():
@@ -51,8 +50,8 @@ def test_a_trained_encoder_shares_nothing_and_a_model_can_be_left_out():
 
 def test_wikipedia_is_preferred_where_the_config_has_it():
     corpora = {"wiki": {"dataset": "wikipedia"}}
-    assert plan({}, corpora=corpora).rows("table4")[0].autoencoder == "wiki/llamavae-beta0.0"
-    assert plan({"corpus": "wordnet"}, corpora=corpora).rows("table4")[0].autoencoder.startswith("wordnet/")
+    assert "/wiki/llamavae-beta0.0/" in rows(plan({}, corpora=corpora), "table4")[0].autoencoder
+    assert "/wordnet/" in rows(plan({"corpus": "wordnet"}, corpora=corpora), "table4")[0].autoencoder
 
 
 @pytest.mark.parametrize(
@@ -73,7 +72,7 @@ def test_wikipedia_is_preferred_where_the_config_has_it():
 def test_config_mistakes(spaces, message):
     with pytest.raises(LatentextError, match=re.escape(message)):
         planned = plan(spaces)
-        planned.jobs("table3"), planned.task_files("table3")
+        row_groups(planned, "table3"), gather_tasks.work(planned, "table3")
 
 
 @pytest.fixture
@@ -82,7 +81,8 @@ def build(tmp_path):
 
     def build(table, tasks, encoders, **settings):
         encoders = {name: {"vectors": "words.txt", **more} for name, more in encoders.items()}
-        (job,) = plan({"encoders": encoders, table: {"betas": [], **settings}}, tmp_path).jobs(table).values()
+        planned = plan({"encoders": encoders, table: {"betas": [], **settings}}, tmp_path)
+        (job,) = row_groups(planned, table).values()
         write_record(tmp_path / "scores.json", score_job(job, tasks, tmp_path / "cache", CPU))
         path = tmp_path / f"{table}.csv"
         write_space_table(path, table, tasks, [tmp_path / "scores.json"], list(encoders), "small run")

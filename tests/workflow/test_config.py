@@ -1,18 +1,29 @@
+import inspect
+from importlib import import_module
+
 import pytest
 
 from latentext.errors import LatentextError
-from workflow_support import config, run_workflow
+from latentext.experiment import vouch
+from latentext.experiment.early_checks import check_early
+from latentext.experiment.jobs import revisions
+from latentext.experiment.jobs.running import script_arguments
+from workflow_support import config, plan
 
 PRESETS = ["smoke", "cpu-long", "gpu", "paper", "worldtree", "ablation"]
 
 
 @pytest.mark.parametrize("preset", [None, *PRESETS])
-def test_each_config_dry_runs(tmp_path, preset):
-    status, output = run_workflow(
-        tmp_path, *["everything"] * (preset not in ("worldtree", "ablation")), "--dry-run", preset=preset
-    )
-    assert status == 0, output
-    assert f"{config(preset).results_dir}/table2.csv" in output
+def test_each_configs_jobs_fit_their_scripts(tmp_path, monkeypatch, preset):
+    monkeypatch.chdir(tmp_path)
+    planned = plan(preset)
+    jobs = list(map(planned.job, planned.pending(["everything"] * (preset not in ("worldtree", "ablation")))))
+    assert f"{config(preset).results_dir}/table2.csv" in {job.output for job in jobs}
+    assert len({job.stamp_file for job in jobs}) == len({job.log for job in jobs}) == len(jobs)
+    assert max(len(job.model_dump_json()) for job in jobs) < 2**17  # Linux's limit for one argument
+    for job in jobs:
+        main = import_module(f"workflow_scripts.{job.script}").main
+        inspect.signature(main).bind(**script_arguments(job, main))
 
 
 def test_presets_keep_their_results_apart():
@@ -82,17 +93,23 @@ def test_a_model_can_start_from_another():
     assert mine.models["mine"].encoder == mine.models["llamavae"].encoder
 
 
-def test_the_workflow_stops_before_any_job_with_one_line(tmp_path):
-    (tmp_path / "t5").mkdir()
-    (tmp_path / "t5/config.json").write_text('{"model_type": "t5"}')
-    for overlay, message in [
-        ({"modles": {}}, "did you mean 'models'"),
-        ({"models": {"llamavae": {"decoder": "t5"}}}, "is a t5 model, which is not supported"),
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ({"models": {"llamavae": {"decoder": "t5"}}}, "decoder 't5' is a t5 model"),
         ({"models": {"optimus": {"encoder": "./nope"}}}, "models.optimus.encoder: './nope' is not a folder"),
         ({"corpora": {"mine": {"path": "t5/config.json", "column": "txt"}}}, "no column 'txt'"),
-        ({"results_dir": "elsewhere"}, "ask for elsewhere/table2.csv"),
-    ]:
-        status, output = run_workflow(tmp_path, "results/table2.csv", overlay=overlay)
-        (error,) = [line for line in output.splitlines() if line.startswith("error: ")]
-        assert status != 0 and message in error
-        assert "Traceback" not in output and not (tmp_path / "results").exists()
+        ({"corpora": {"mine": {"path": "absent.csv"}}}, r"corpora\.mine\.path: .*absent\.csv does not exist"),
+    ],
+)
+def test_what_a_job_would_meet_is_refused_before_any(tmp_path, monkeypatch, overlay, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t5").mkdir()
+    (tmp_path / "t5/config.json").write_text('{"model_type": "t5"}')
+    with pytest.raises(LatentextError, match=message):
+        check_early(plan(overlay=overlay))
+
+
+def test_todays_code_is_vouched_for():
+    recorded = {name: entry["code"] for name, entry in revisions.recorded().items()}
+    assert vouch.digests() == recorded, f"these would retrain users' models; see `{vouch.COMMAND} --help`"

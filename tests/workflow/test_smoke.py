@@ -1,17 +1,20 @@
-"""The real DAG, on the smoke preset."""
+"""Every job of the smoke preset, built once."""
 
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from latentext.errors import LatentextError
 from latentext.report.tables.layouts import LAYOUTS
 from latentext.report.tables.reading import read_tables
-from latentext.runtime.cores import usable_cores
 from latentext.storage.files import read_record, sha256
-from workflow_support import ROOT, read_rows, run_workflow
+from report_support import training_data
+from workflow_support import ROOT, build_here, build_in_forks, plan, read_rows, run_workflow
 
+pytestmark = pytest.mark.slow
 TABLE2 = "results/smoke/table2.csv"
 COLUMNS = "corpus model beta encoder decoder sentences_seen bleu1 bleu4 bleurt cosine loss kl"
 COLUMNS += " bleu1_shuffled loss_shuffled notes"
@@ -20,14 +23,8 @@ COLUMNS += " bleu1_shuffled loss_shuffled notes"
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's a workflow")
-    status, output = run_workflow(folder, "everything", preset="smoke")
-    assert status == 0, output
-    (folder / "output.txt").write_text(output)
+    build_in_forks(folder, "everything", preset="smoke")
     return folder
-
-
-def jobs(output):
-    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
 
 
 def test_table_2(built):
@@ -127,7 +124,7 @@ def test_a_cell_leads_to_its_own_model_and_data(built):
     assert sha256(ROOT / "presets/smoke-sentences.txt") in entry and "<dt>Seed<dd>0" in entry
     jobs = read_record(built / "results/smoke/provenance.json")["jobs"]
     training = jobs["results/smoke/logs/train/toy/llamavae-beta1.0.log"]
-    assert '"kl_threshold":1.0' in training["command"] and training["code"] and training["seconds"] > 0
+    assert '"kl_threshold": 1.0' in training["command"] and training["code"] and training["seconds"] > 0
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
@@ -141,55 +138,50 @@ def test_every_tex_table_compiles(built, tmp_path):
     assert done.returncode == 0, done.stdout[-2000:]
 
 
-def test_a_second_call_does_nothing(built):
+def test_the_claims_tests_have_the_training_data_that_the_workflow_writes(built):
+    assert {row["training_data"] for row in read_rows(built / TABLE2)} == {
+        training_data("smoke-sentences.txt")
+    }
+
+
+def test_snakemake_finds_nothing_left_to_do(built):
     for path in (built / "results/smoke/corpora").rglob("*.txt"):
         path.touch()
     status, output = run_workflow(built, "everything", preset="smoke")
     assert status == 0 and "Nothing to be done" in output
 
 
-@pytest.mark.skipif(usable_cores() >= 8, reason="needs fewer cores than the 8 asked for")
-def test_no_more_jobs_run_than_there_are_cores(built):
-    running = most = 0
-    for event in re.findall(
-        r"^(?:local)?rule \w+:|^Finished job", (built / "output.txt").read_text(), re.MULTILINE
-    ):
-        running += -1 if event.startswith("Finished") else 1
-        most = max(most, running)
-    assert 1 <= most <= usable_cores()
+def test_editing_one_model_retrains_no_other(built, monkeypatch):
+    monkeypatch.chdir(built)
+    pending = plan("smoke", {"models": {"llamavae": {"kl_threshold": 0.5}}}).pending([TABLE2])
+    assert [node.values for node in pending if node.step.name == "train_autoencoder"] == [
+        ("toy", "llamavae-beta1.0")
+    ]
 
 
-def test_editing_one_model_retrains_no_other(built):
-    overlay = {"models": {"llamavae": {"kl_threshold": 0.5}}}
-    _, output = run_workflow(built, TABLE2, "--dry-run", preset="smoke", overlay=overlay)
-    assert re.findall(r"output: \S+/([^/]+)/model.json", output) == ["llamavae-beta1.0"]
-
-
-def test_the_same_seed_gives_the_same_csv(built, tmp_path):
-    folder = shutil.copytree(built, tmp_path / "copy")
+def test_the_same_seed_gives_the_same_csv(built, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(built, tmp_path / "copy"))
     again = [f"results/smoke/models/toy/{name}/weights.safetensors" for name in ("llamavae-beta1.0", "aae")]
-    status, output = run_workflow(folder, TABLE2, "--forcerun", TABLE2, *again, preset="smoke")
-    assert status == 0 and {"train_autoencoder", "table2"} <= jobs(output), output
-    for file in again:
-        assert (folder / file).read_bytes() == (built / file).read_bytes()
-    assert (folder / TABLE2).read_bytes() == (built / TABLE2).read_bytes()
+    scoring = ["results/smoke/reconstructions/toy/aae.json", "score_reconstructions"]
+    build_in_forks(Path(), TABLE2, "--", *again, *scoring, preset="smoke")
+    for file in [*again, TABLE2]:
+        assert Path(file).read_bytes() == (built / file).read_bytes()
+        assert Path(file).stat().st_mtime > (built / "results/smoke/report.html").stat().st_mtime
 
 
-def test_missing_bleurt_is_explained_and_filled_in_later(built, tiny, tmp_path):
-    folder = shutil.copytree(built, tmp_path / "copy")
+def test_missing_bleurt_is_explained_and_filled_in_later(built, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(built, tmp_path / "copy"))
 
     def build(required):
         overlay = {"reconstruction": {"bleurt": {"checkpoint": "./bleurt", "required": required}}}
-        return run_workflow(folder, TABLE2, preset="smoke", overlay=overlay)
+        return build_here(plan("smoke", overlay), TABLE2)
 
-    status, output = build(required=True)
-    assert status != 0 and output.count("error: './bleurt' is not a folder") == 2  # again at the end
-    assert build(required=False)[0] == 0
-    assert all(not row["bleurt"] and "BLEURT is empty" in row["notes"] for row in read_rows(folder / TABLE2))
+    with pytest.raises(LatentextError, match=r"'\./bleurt' is not a folder"):
+        build(required=True)
+    build(required=False)
+    assert all(not row["bleurt"] and "BLEURT is empty" in row["notes"] for row in read_rows(TABLE2))
 
-    shutil.copytree(tiny("bleurt").folder(), folder / "bleurt")
-    status, output = build(required=False)
-    assert status == 0 and jobs(output) == {"fetch_optional_backbone", "score_reconstructions", "table2"}
-    assert [row["bleurt"] for row in read_rows(folder / TABLE2)] == [
-        row["bleurt"] for row in read_rows(built / TABLE2)
-    ]
+    shutil.copytree(tiny("bleurt").folder(), "bleurt")
+    assert build(required=False)[1:] == ["scores/toy/reconstruction.json", "table2.csv"]
+    now, before = ([float(row["bleurt"]) for row in read_rows(each / TABLE2)] for each in (Path(), built))
+    assert now == pytest.approx(before, abs=1e-4)

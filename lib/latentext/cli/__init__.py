@@ -10,6 +10,7 @@ import typer
 
 from latentext.cli import align, compare, definitions, explore, fast_align, files, project, steer
 from latentext.errors import plain_errors
+from latentext.runtime.signals import unwinding_on_signals
 
 app = typer.Typer(
     help="Use autoencoders and aligners. Results go to standard output, progress to standard error.",
@@ -37,6 +38,7 @@ for command in (
     explore.explore,
     project.init,
     project.plan,
+    project.clean,
     compare.compare,
 ):
     app.command()(command)
@@ -54,5 +56,5 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    with plain_errors():
+    with unwinding_on_signals(), plain_errors():
         app(prog_name="latentext")

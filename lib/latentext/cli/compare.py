@@ -37,7 +37,7 @@ def compare(
         if counts["other figure"] and not everything:
             print(f"{counts['other figure']} controls and other figures differ; --all lists them.")
         if settings is None:
-            print("Settings were not compared: that needs a report in both folders.")
+            print("Settings were not compared: one folder has no stamps; build its tables again.")
 
 
 def _line(change: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Commands that set a working directory up, and say what its config would cost."""
+"""Commands that set a working directory up, say what its config would cost, and tidy its results."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from latentext.cli.common import Json
+from latentext.cli.common import Json, show
 from latentext.errors import LatentextError
 
 
@@ -29,10 +29,14 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """List the jobs that would run, missing data, and the memory, disk and time of the trainings."""
-    from latentext.experiment import forecast as planning
+    from latentext.experiment import forecast
+    from latentext.experiment.steps import Kind
 
-    config = planning.read_config(configfile or [])
-    jobs = planning.pending_jobs(targets or [], configfile or [])
+    planned = forecast.read_plan(targets or [], configfile or [])
+    config, jobs = planned.project.config, planned.pending(targets or [])
+    if not jobs and not as_json:
+        print(*filter(None, ["Nothing to be done.", planned.note_on_other_code()]), sep="\n")
+        return
 
     import torch
 
@@ -47,18 +51,48 @@ def plan(
     except LatentextError:  # a login node, planning for GPUs
         half, rate = True, None
     rate = tflops * 1e12 if tflops else rate
-    trainings = planning.training_estimates(config, jobs, half)
+    trainings = forecast.training_estimates(config, jobs, half)
     for each in trainings:
         work = each.pop("work", None)
         each["seconds"] = work / rate if work and rate else None
     found = {
-        "jobs": dict(Counter(rule for rule, _ in jobs)),
-        "datasets": planning.dataset_states(config, jobs),
-        "backbones": planning.backbone_states(jobs),
+        "jobs": dict(Counter(job.step.name for job in jobs)),
+        "reasons": {
+            planned.job(job).output: planned.reason(job)
+            for job in jobs
+            if job.step.kind is Kind.TRAIN and Path(planned.job(job).output).exists()
+        },
+        "by_other_code": planned.by_other_code(),
+        "datasets": forecast.dataset_states(config, jobs),
+        "backbones": forecast.backbone_states(jobs),
         "trainings": trainings,
         "tflops": rate and rate / 1e12,
     }
     print(json.dumps(found, ensure_ascii=False) if as_json else _as_text(found))
+
+
+def clean(
+    results: Annotated[Path, Argument(help="A results folder, with the presets' folders inside it.")] = Path(
+        "results"
+    ),
+    remove: Annotated[bool, Option("--remove", help="Delete them. Otherwise they are only listed.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the superseded models and scores with their sizes, and remove them if asked."""
+    from latentext.experiment.jobs import superseded
+
+    if not results.expanduser().is_dir():
+        raise LatentextError(f"{results} is not a folder; name a results folder")
+    versions = list(superseded.versions(results.expanduser()))
+    for each in versions:
+        made = each.stamp.finished if each.stamp else None
+        facts = {"folder": str(each.folder), "replaced": str(each.replaced), "bytes": each.size, "made": made}
+        show(f"{each.size / 1e6:10,.1f} MB  {(made or 'no stamp')[:16]:16}  {each.folder}", as_json, **facts)
+        if remove:
+            superseded.remove(each)
+    total = f"{len(versions)} superseded, {sum(each.size for each in versions) / 1e6:,.1f} MB"
+    ending = ": removed." if remove else ". Add --remove to delete them."
+    print(total + ending if versions else "Nothing is superseded.", file=sys.stderr)
 
 
 def _duration(seconds: float | None) -> str:
@@ -73,12 +107,12 @@ def _duration(seconds: float | None) -> str:
 
 
 def _as_text(found: dict[str, Any]) -> str:
-    if not found["jobs"]:
-        return "Nothing to be done."
     lines = [
         f"Jobs: {sum(found['jobs'].values())}",
         *(f"  {count:4} {rule}" for rule, count in found["jobs"].items()),
     ]
+    if found["reasons"]:
+        lines += ["", "Trained before:", *(f"  {model}: {why}" for model, why in found["reasons"].items())]
     if needed := [each for each in found["datasets"] + found["backbones"] if each["state"] != "present"]:
         lines += ["", "Not on this machine:"]
     for each in needed:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from latentext.data.build.task_settings import BUILTIN_TASKS
 from latentext.data.settings import CorpusSettings, DataSettings
 from latentext.evaluation.geometry.settings import GeometrySettings
 from latentext.evaluation.reconstruction.settings import ReconstructionSettings
-from latentext.evaluation.spaces.rows import check_names
 from latentext.evaluation.spaces.settings import SentenceSpaceSettings
-from latentext.experiment.embedalign.settings import Experiment
+from latentext.experiment.word_settings import WordSettings
 from latentext.flow.settings import DefinitionSettings
 from latentext.report.tables.layouts import LAYOUTS
 from latentext.storage.schema import Settings, named_entries, suggestion, with_inheritance
@@ -30,6 +30,8 @@ GROUPS = [
 
 
 class ModelRun(NamedTuple):
+    entry: str
+    """Its key in the config."""
     settings: ModelSettings
     parent: str | None = None
     """The run that this one continues from."""
@@ -81,7 +83,7 @@ class Config(Settings):
     """Tables 8 and 9."""
     sentence_spaces: SentenceSpaceSettings = SentenceSpaceSettings()
     """Tables 3 and 4, and the transfer tasks."""
-    embedalign: Experiment = Experiment()
+    embedalign: WordSettings = WordSettings()
     """The slides' tables."""
     report: ReportSettings = ReportSettings()
     """The report and its claims."""
@@ -109,7 +111,29 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _sentence_space_names(self) -> Self:
-        check_names(self)
+        spaces, runs = self.sentence_spaces, list(self.runs)
+        if spaces.corpus is not None and spaces.corpus not in self.corpora:
+            raise ValueError(
+                f"sentence_spaces.corpus: '{spaces.corpus}' is not among the corpora; "
+                f"{suggestion(spaces.corpus, list(self.corpora))}"
+            )
+        for table in BUILTIN_TASKS:
+            for key in dict(spaces)[table].without:
+                # A kind's own name may stay when an overlay removes that model.
+                if key not in (known := list(dict.fromkeys([*self.models, "llamavae", "optimus"]))):
+                    raise ValueError(
+                        f"sentence_spaces.{table}.without: '{key}' is not among the models; "
+                        f"{suggestion(key, known)}"
+                    )
+        taken = {"majority", *(f"{key}-encoder" for key in self.models)}
+        for name, encoder in spaces.encoders.items():
+            key = f"sentence_spaces.encoders.{name}"
+            if name in taken or (name in self.models and encoder.run != name) or "-beta" in name:
+                raise ValueError(f"{key}: this name is kept for a trained model or a control; rename it")
+            if encoder.run is not None and encoder.run not in runs:
+                raise ValueError(
+                    f"{key}.run: '{encoder.run}' is not trained; {suggestion(encoder.run, runs)}"
+                )
         return self
 
     @model_validator(mode="after")
@@ -130,26 +154,32 @@ class Config(Settings):
                 raise ValueError(f"unknown target '{target}'; {suggestion(target, known)}")
         return targets
 
+    @property
+    def main_corpus(self) -> str:
+        """Whose models the later tables use, unless they name another. The paper uses Wikipedia."""
+        wikipedia = (name for name, corpus in self.corpora.items() if corpus.dataset == "wikipedia")
+        return next(wikipedia, next(iter(self.corpora)))
+
     @cached_property
     def runs(self) -> dict[str, ModelRun]:
         """Every model folder that can be built for a corpus, by name."""
         runs = {}
         for key, settings in self.models.items():
             if not isinstance(settings, PretrainedVaeSettings):
-                runs[key] = ModelRun(settings)
+                runs[key] = ModelRun(key, settings)
                 continue
-            first, start = run_name(key, 0.0), ModelRun(settings.at_beta(0.0))
+            first, start = run_name(key, 0.0), ModelRun(key, settings.at_beta(0.0))
             if 0 in settings.betas:
                 runs[first] = start
             elif settings.continuation:  # models that differ in their KL term alone share their start
-                first = next((name for name, run in runs.items() if run == start), first)
-                runs[first] = start
+                first = next((name for name, run in runs.items() if run[1:] == start[1:]), first)
+                runs.setdefault(first, start)
             for beta in sorted(filter(None, settings.betas)):
                 parent = first if settings.continuation else None
-                runs[run_name(key, beta)] = ModelRun(settings.at_beta(beta), parent)
+                runs[run_name(key, beta)] = ModelRun(key, settings.at_beta(beta), parent)
         for name, encoder in self.sentence_spaces.encoders.items():
             if encoder.lstm:
-                runs[name] = ModelRun(encoder.lstm)
+                runs[name] = ModelRun(name, encoder.lstm)
         return runs
 
     def run_names(self, betas: list[float] | None = None) -> list[str]:

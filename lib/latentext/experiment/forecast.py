@@ -1,68 +1,43 @@
-"""`latentext plan`: what a config would run and need, from Snakemake's dry run."""
+"""`latentext plan`: what a config would run and need, from its plan."""
 
-import re
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import yaml
-
 from latentext.data.catalog.corpora import CORPORA
 from latentext.data.catalog.parallel import PARALLEL_CORPORA
 from latentext.data.catalog.registry import dataset
-from latentext.data.readers.lines import read_lines, read_text
+from latentext.data.readers.lines import read_lines
 from latentext.data.store import find_files
-from latentext.errors import LatentextError, first_line
+from latentext.errors import LatentextError
 from latentext.experiment.config import Config
+from latentext.experiment.early_checks import check_early
+from latentext.experiment.overlays import read_layers
+from latentext.experiment.plan import Node, Plan
+from latentext.experiment.plans import autoencoders, data, word_models
+from latentext.experiment.steps import Project
 from latentext.report.published import published
 from latentext.storage.files import read_record
-from latentext.storage.schema import merged
+from latentext.vae.settings import PretrainedVaeSettings
 
 USUAL_WORDS = 10
 
 
-def read_config(overlays: Sequence[Path]) -> Config:
+def read_plan(targets: Sequence[str], overlays: Sequence[Path]) -> Plan:
     if not Path("Snakefile").exists():
         raise LatentextError(
             "there is no Snakefile here; go to a clone, or to a folder from `latentext init`"
         )
-    values: Any = {}
-    for path in [Path("config.yaml"), *overlays]:
-        try:
-            values = merged(values, yaml.safe_load(read_text(path)) or {})
-        except yaml.YAMLError as error:
-            place = getattr(error, "problem_mark", None)
-            raise LatentextError(
-                f"{path}{f', line {place.line + 1}' if place else ''}: "
-                f"not YAML ({first_line(error)}); correct it"
-            ) from None
-    return Config.parse(values)
+    config = Config.parse(read_layers([Path("config.yaml"), *overlays]))
+    plan = Plan(Project(config, Path.cwd(), tuple(overlays), frozenset(targets)))
+    check_early(plan, targets)
+    return plan
 
 
-def pending_jobs(targets: Sequence[str], overlays: Sequence[Path]) -> list[tuple[str, Path]]:
-    """Each job that would run: its rule, and its first output."""
-    command = [sys.executable, "-m", "snakemake", *targets, "--dry-run", "--cores", "1"]
-    done = subprocess.run(
-        command + (["--configfile", *map(str, overlays)] if overlays else []), capture_output=True, text=True
-    )
-    if done.returncode:
-        lines = [line.strip() for line in (done.stdout + done.stderr).splitlines() if line.strip()]
-        ours = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
-        raise LatentextError(
-            ours[0] if ours else f"Snakemake cannot plan this ({' '.join(lines[-2:])}); check the targets"
-        )
-    listed = re.findall(
-        r"^(?:local)?rule (\w+):\n(?:    input: .*\n)?    output: (.*?)(?:, |$)", done.stdout, re.MULTILINE
-    )
-    return [(rule, Path(output)) for rule, output in listed]
-
-
-def dataset_states(config: Config, jobs: Sequence[tuple[str, Path]]) -> list[dict[str, Any]]:
+def dataset_states(config: Config, jobs: Sequence[Node]) -> list[dict[str, Any]]:
     states, local = [], config.data.local_folder()
-    for wanted in (dataset(file.stem) for rule, file in jobs if rule == "fetch_dataset"):
+    for wanted in (dataset(*job.values) for job in jobs if job.step is data.fetch_dataset):
         places = [
             Path(config.data.dir).expanduser() / "downloads" / wanted.name,
             *([local / wanted.folder] if local else []),
@@ -79,12 +54,12 @@ def dataset_states(config: Config, jobs: Sequence[tuple[str, Path]]) -> list[dic
     return states
 
 
-def backbone_states(jobs: Sequence[tuple[str, Path]]) -> list[dict[str, Any]]:
+def backbone_states(jobs: Sequence[Node]) -> list[dict[str, Any]]:
     from latentext.experiment.estimates import shape_of
     from latentext.storage.backbones import fetch
 
     states = []
-    for name in dict.fromkeys(unquote(file.stem) for rule, file in jobs if rule.endswith("_backbone")):
+    for name in dict.fromkeys(unquote(*job.values) for job in jobs if job.step.script == "fetch_backbone"):
         try:
             if not name.startswith("tiny:"):
                 fetch(name, offline=True)
@@ -113,25 +88,27 @@ def _corpus_size(config: Config, name: str) -> tuple[int, float]:
     return sizes.get(CORPORA[corpus.dataset].paper_name, 50_000), usual
 
 
-def training_estimates(config: Config, jobs: Sequence[tuple[str, Path]], half: bool) -> list[dict[str, Any]]:
+def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list[dict[str, Any]]:
     """For the autoencoders and EmbedAlign. A model whose backbone cannot be reached has no figures."""
     from latentext.experiment.estimates import autoencoder_estimate, embedalign_estimate
 
     found, words = [], config.embedalign
-    for rule, file in jobs:
-        if rule in ("train_autoencoder", "train_first_autoencoder"):
-            (settings, parent), (size, length) = (
-                config.runs[file.parent.name],
-                _corpus_size(config, file.parts[-3]),
+    for job in jobs:
+        if job.step is autoencoders.train_autoencoder:
+            (_, settings, parent), (size, length) = (
+                config.runs[job.values[1]],
+                _corpus_size(config, job.values[0]),
             )
-            further = getattr(settings, "continuation", None) if parent else None
+            further = (
+                settings.continuation if parent and isinstance(settings, PretrainedVaeSettings) else None
+            )
             estimate = autoencoder_estimate(
                 settings, further.sentences if further else settings.training.budget(size), length, half
             )
-        elif rule == "train_embedalign":
+        elif job.step is word_models.train_embedalign:
             variant, method = (
-                words.variant(file.parts[-3]),
-                words.methods[file.parent.name.rpartition("-seed")[0]],
+                words.variant(job.values[0]),
+                words.methods[job.values[1].rpartition("-seed")[0]],
             )
             pairs = [words.pairs[name] for name in variant.pairs]
             size = sum(
@@ -144,5 +121,5 @@ def training_estimates(config: Config, jobs: Sequence[tuple[str, Path]], half: b
             )
         else:
             continue
-        found.append({"model": "/".join(file.parts[-3:-1]), **(estimate._asdict() if estimate else {})})
+        found.append({"model": "/".join(job.values), **(estimate._asdict() if estimate else {})})
     return found

@@ -5,24 +5,59 @@ from pathlib import Path
 from typing import Any
 
 from latentext.errors import LatentextError
+from latentext.report.lineage import sources
 from latentext.report.tables.layouts import LAYOUTS
 from latentext.report.tables.reading import Row, Tables, difference, score_columns
 from latentext.storage.files import read_record
+from latentext.storage.stamps import Stamp, stamps_in
 
 # They follow from other columns, or name the results folder.
 _NOT_COMPARED = ("_low", "_high", "_draws", "_by_seed", "notes", "cell_sources")
 
 
 def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | None:
-    """In the config, the code, the data and the pretrained models. None unless both have a report."""
-    files = [folder / "provenance.json" for folder in (first, second)]
-    if not all(file.is_file() for file in files):
+    """In the settings, the code, the data and the pretrained models. None unless both folders say them.
+
+    Stamps say what each job really ran with. A folder from before them has only its report's word.
+    """
+    folders, reports = (first, second), [folder / "provenance.json" for folder in (first, second)]
+    one, other = ({next(iter(stamp.outputs)): stamp for stamp in stamps_in(each)} for each in folders)
+    if one and other:
+        shared = [name for name in one if name in other]
+        found = [
+            _stamped(folder, stamps, shared) for folder, stamps in zip(folders, (one, other), strict=True)
+        ]
+    elif all(file.is_file() for file in reports):
+        found = list(map(_reported, reports))
+    else:
         return None
-    one, other = (dict(_flat(_facts(file))) for file in files)
-    return [(key, one.get(key), other.get(key)) for key in one | other if one.get(key) != other.get(key)]
+    a, b = (dict(_flat(each)) for each in found)
+    return [(key, a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)]
 
 
-def _facts(file: Path) -> dict[str, Any]:
+def _stamped(results: Path, stamps: dict[str, Stamp], shared: list[str]) -> dict[str, Any]:
+    """The settings of the jobs that both folders have. The seed and the scale come once."""
+    facts: dict[str, Any] = {"checksum of": {}, "revision of": {}}
+    for name in shared:
+        stamp = stamps[name]
+        settings = {key: value for key, value in stamp.settings.items() if key[0] != "_" and key != "config"}
+        for key in ("seed", "scale"):
+            if key in settings and "-seed" not in name:
+                facts.setdefault(key, settings[key])
+            settings.pop(key, None)
+        settings.get("group", {}).pop("rows", None)  # they name files by the results folder's path
+        facts[str(Path(name).parent if name.startswith(("models/", "flows/")) else name)] = (
+            settings.pop("settings", {}) | settings
+        )
+    for stamp in stamps.values():
+        if stamp.rule != "report_page":
+            taken = sources(results, stamp)
+            facts["checksum of"] |= taken["data"]
+            facts["revision of"] |= taken["backbones"]
+    return facts | {"version": ", ".join(sorted({stamp.version for stamp in stamps.values()}))}
+
+
+def _reported(file: Path) -> dict[str, Any]:
     provenance = read_record(file)
     if not provenance.keys() >= {"jobs", "config", "version"}:
         raise LatentextError(f"{file} is not a report's provenance; delete it and build the report again")

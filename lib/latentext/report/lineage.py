@@ -1,71 +1,91 @@
-"""provenance.json: the jobs behind the tables, from the records that Snakemake made when it ran them."""
+"""provenance.json: the jobs behind the tables, from the stamps beside their outputs."""
 
 import hashlib
-import re
-from collections.abc import Iterable
+import json
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from latentext.storage.files import read_record
-from latentext.storage.records import Records
+from latentext.storage.stamps import Hashes, Stamp, stamps_in
 
 FILES_LISTED = 4
 
 
 class Lineage:
-    """A job goes by the name of its log file."""
+    """A job goes by the name of its log file, and a file by its name in the results folder."""
 
-    def __init__(self, records: Records) -> None:
-        self.records, self.jobs = records, dict[str, dict[str, Any]]()
-        self.makers: dict[str, str | None] = {}
+    def __init__(self, results: Path, todays_code: Collection[str] = ()) -> None:
+        """`todays_code` holds the digests of this installation's trainers."""
+        self.results, self.todays_code, self.hashes = results, todays_code, Hashes()
+        self.stamps = {name: stamp for stamp in stamps_in(results) for name in stamp.outputs}
+        self.jobs: dict[str, dict[str, Any]] = {}
 
-    def maker(self, file: str) -> str | None:
+    def as_named(self, source: str, table: str) -> str:
+        """A row's `cell_sources` are paths under the folder that its table was made in."""
+        stamp = self.stamps.get(f"{table}.csv")
+        return source.removeprefix(f"{Path(stamp.results) if stamp else self.results}/")
+
+    def maker(self, name: str) -> str | None:
         """The job that wrote a file. It and all before it are added to `jobs`."""
-        if file not in self.makers:
-            record = self.records.read(file)
-            name = self.makers[file] = (record.get("log") or [file])[0] if record else None
-            if record and name and name not in self.jobs:
-                self.jobs[name] = self._job(file, record)
-        return self.makers[file]
+        if not (stamp := self.stamps.get(name)):
+            return None
+        if (log := str(self.results / stamp.log)) not in self.jobs:
+            self.jobs[log] = self._job(stamp)
+        return log
 
-    def behind(self, files: Iterable[str]) -> list[str]:
+    def behind(self, names: Iterable[str]) -> list[str]:
         """Every job that the files depend on, each after those that it needs."""
         ordered: dict[str, None] = {}
 
-        def visit(name: str | None) -> None:
-            if name is not None and name not in ordered:
-                for earlier in self.jobs[name]["after"]:
+        def visit(job: str | None) -> None:
+            if job is not None and job not in ordered:
+                for earlier in self.jobs[job]["after"]:
                     visit(earlier)
-                ordered[name] = None
+                ordered[job] = None
 
-        for file in files:
-            visit(self.maker(file))
+        for name in names:
+            visit(self.maker(name))
         return list(ordered)
 
-    def _job(self, file: str, record: dict[str, Any]) -> dict[str, Any]:
-        makers = {each: self.maker(each) for each in record.get("input") or []}
-        command = (record.get("shellcmd") or "").rpartition(" 2>&1")[0]
-        seed = re.search(r" --seed (\d+)", command)
-        digests = (re.fullmatch(r"'([0-9a-f]{16})'", each) for each in record.get("params") or [])
-        checksums = record.get("input_checksums") or {}
-        job = {
-            "rule": record["rule"],
-            "output": file,
-            "command": command[max(command.find("python -m"), 0) :],
-            "seed": int(seed[1]) if seed else None,
-            "code": next((found[1] for found in digests if found), None),
-            "seconds": record["endtime"] - record["starttime"] if record.get("starttime") else None,
-            "after": list(dict.fromkeys(filter(None, makers.values()))),
-            "data": {each: checksums.get(each) for each, maker in makers.items() if maker is None},
-            "backbones": {},
-            "changed_inputs": [each for each in self.records.changed_inputs(file) if Path(each).exists()],
+    def _job(self, stamp: Stamp) -> dict[str, Any]:
+        output = self.results / next(iter(stamp.outputs))
+        now = {name: self.hashes.of_input(self.results, name) for name in stamp.inputs}
+        changed = [name for name, then in stamp.inputs.items() if now[name] not in (then, None)]
+        changed += [
+            n for n, then in stamp.outputs.items() if self.hashes.of(self.results / n) not in (then, None)
+        ]
+        own = [file for file, then in stamp.own_files.items() if self.hashes.of(file) not in (then, None)]
+        is_training = stamp.rule.startswith(("train_", "fine_tune"))
+        return {
+            "rule": stamp.rule,
+            "output": str(output),
+            "command": f"{stamp.rule} {json.dumps(stamp.settings, ensure_ascii=False)}",
+            "seed": stamp.settings.get("seed", stamp.settings.get("group", {}).get("seed")),
+            "code": stamp.code,
+            "version": stamp.version,
+            "other_code": is_training and stamp.code not in self.todays_code,
+            "finished": stamp.finished,
+            "seconds": stamp.seconds,
+            "after": list(dict.fromkeys(filter(None, map(self.maker, stamp.inputs)))),
+            "changed_inputs": [*(str(self.results / name) for name in changed), *own],
+            **sources(self.results, stamp),
         }
-        if record["rule"] == "fetch_dataset" and Path(file).is_file():
-            job["data"] |= _dataset_checksums(read_record(Path(file)))
-        elif record["rule"].endswith("_backbone") and Path(file).is_file():
-            backbone = read_record(Path(file))
-            job["backbones"][backbone["name"]] = backbone.get("revision") or backbone.get("path")
-        return job
+
+
+def sources(results: Path, stamp: Stamp) -> dict[str, dict[str, str | None]]:
+    """The checksums of the data that a job took in from outside, and the revisions of pretrained models."""
+    output = results / next(iter(stamp.outputs))
+    data: dict[str, str | None] = {
+        file: content and f"sha256:{content}" for file, content in stamp.own_files.items()
+    }
+    backbones = {}
+    if stamp.rule == "fetch_dataset" and output.is_file():
+        data |= _dataset_checksums(read_record(output))
+    elif stamp.rule.endswith("_backbone") and output.is_file():
+        backbone = read_record(output)
+        backbones[backbone["name"]] = backbone.get("revision") or backbone.get("path")
+    return {"data": data, "backbones": backbones}
 
 
 def _dataset_checksums(dataset: dict[str, Any]) -> dict[str, str]:

@@ -21,18 +21,22 @@ from latentext.report.tables.reading import Row, Tables, add_seed, read_tables
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.runtime.installation import code_version
 from latentext.storage.files import read_record, write_record, write_text
-from latentext.storage.records import Records
 
 VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
 EXAMPLES = 5
 
 
-def write_report(results: Path, config: Mapping[str, Any], config_files: Sequence[str]) -> None:
-    """`config_files` are the overlays, for the commands of the tables that are missing."""
+def write_report(
+    results: Path, config: Mapping[str, Any], config_files: Sequence[str], todays_code: Sequence[str] = ()
+) -> None:
+    """`config_files` are the overlays, for the commands of the tables that are missing.
+
+    A model whose stamp names none of the digests in `todays_code` is labelled as made by other code.
+    """
     tables = read_tables(results)
     for folder in dict.fromkeys(config["report"]["other_seeds"]):
         add_seed(tables, read_tables(Path(folder).expanduser()), folder)
-    judged, sources = judge_claims(tables), _Sources(results)
+    judged, sources = judge_claims(tables), _Sources(Lineage(results, todays_code))
     overlays = ["--configfile", *config_files] if config_files else []
     sections = [
         {"name": name, "title": layout.title}
@@ -61,7 +65,7 @@ def write_report(results: Path, config: Mapping[str, Any], config_files: Sequenc
             for pattern, title in FIGURES.items()
             for file in sorted(results.glob(pattern))
         ],
-        examples=_examples(tables),
+        examples=_examples(tables, sources.lineage),
         sources=list(sources.entries.values()),
         jobs=sources.lineage.jobs,
         job_numbers={name: number for number, name in enumerate(sources.lineage.jobs)},
@@ -97,12 +101,15 @@ def _write_claims(path: Path, rows: Sequence[Row], scale: str) -> None:
 class _Sources:
     """The page's provenance entries. Cells from the same files share one."""
 
-    def __init__(self, results: Path) -> None:
-        self.results, self.lineage = results, Lineage(Records())
+    def __init__(self, lineage: Lineage) -> None:
+        self.lineage = lineage
         self.entries: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def number(self, table: str, row: Row) -> int:
-        whole, own = str(self.results / f"{table}.csv"), row.get("cell_sources") or []
+        whole, own = (
+            f"{table}.csv",
+            [self.lineage.as_named(each, table) for each in row.get("cell_sources") or []],
+        )
         if (key := (whole, *own)) not in self.entries:
             names = self.lineage.behind(own or [whole])
             jobs = [self.lineage.jobs[name] for name in names]
@@ -121,29 +128,30 @@ class _Sources:
             }
         return self.entries[key]["number"]
 
-    def changed_inputs(self, table: str) -> list[str]:
-        jobs = self.lineage.behind([str(self.results / f"{table}.csv")])
-        return sorted({file for name in jobs for file in self.lineage.jobs[name]["changed_inputs"]})
+    def jobs_behind(self, table: str) -> list[dict[str, Any]]:
+        return [self.lineage.jobs[name] for name in self.lineage.behind([f"{table}.csv"])]
 
 
 def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
-    layout, rows = LAYOUTS[name], table["rows"]
+    layout, rows, jobs = LAYOUTS[name], table["rows"], sources.jobs_behind(name)
     return {
         **{key: table[key] for key in ("caption", "notes", "header", "body")},
         "source": sources.number(name, {}),
-        "changed": sources.changed_inputs(name),
+        "changed": sorted({file for job in jobs for file in job["changed_inputs"]}),
+        "other_code": [job for job in jobs if job["other_code"]],
         "grid": grid_of(layout, rows, lambda row: sources.number(name, row)) if layout.scores else None,
         "published": published(layout.published) if layout.published else [],
         "substitutes": list(dict.fromkeys(text for row in rows for text in substitutes(row))),
     }
 
 
-def _examples(tables: Tables) -> list[dict[str, Any]]:
+def _examples(tables: Tables, lineage: Lineage) -> list[dict[str, Any]]:
     """The first test sentences, not chosen ones, by each model at its lowest beta."""
     corpora: dict[str, dict[str, dict[str, str]]] = {}
     shown = set()
     for row in tables.get("table2", {}).get("rows", []):
-        file, model = Path(row["cell_sources"][0]), (row["corpus"], config_key(row))
+        file = lineage.results / lineage.as_named(row["cell_sources"][0], "table2")
+        model = row["corpus"], config_key(row)
         if model not in shown and file.is_file():
             shown.add(model)
             run, sentences = read_record(file), corpora.setdefault(row["corpus"], {})

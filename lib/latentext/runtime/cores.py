@@ -1,4 +1,4 @@
-"""What the workflow needs to know about the machine and its own logs."""
+"""How many cores a program can really use."""
 
 import math
 import os
@@ -13,10 +13,3 @@ def usable_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     except (OSError, ValueError):  # no such file, or "max"
         return cores
     return min(cores, math.ceil(quota / period))
-
-
-def logged_errors(logs: Path, since: float) -> list[str]:
-    """The distinct error lines of the logs written since that time."""
-    recent = sorted(log for log in logs.rglob("*.log") if log.stat().st_mtime >= since)
-    lines = (line for log in recent for line in log.read_text("utf-8", "replace").splitlines())
-    return list(dict.fromkeys(line for line in lines if line.startswith("error: ")))

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latentext.errors import LatentextError
+from latentext.runtime.signals import stopping_signals
 from latentext.storage.files import atomic_path
 
 FORMAT_VERSION = 1
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _RECORD = "record.json"
 
 
@@ -46,19 +46,19 @@ _STORE: ContextVar[Store | None] = ContextVar("store", default=None)
 
 
 @contextmanager
-def resumable(store: Store) -> Iterator[None]:
-    """Trainings inside this block resume and checkpoint. Once it has succeeded, their files go."""
+def resumable(store: Store, tidy: bool = True) -> Iterator[None]:
+    """Trainings inside this block resume and checkpoint. With `tidy`, their files go once it succeeds."""
     token = _STORE.set(store)
     try:
         yield
     finally:
         _STORE.reset(token)
-    if store.writes:
+    if tidy and store.writes:
         shutil.rmtree(store.folder, ignore_errors=True)
 
 
 class Checkpoint:
-    """One training's. As a context, it puts SIGTERM and Ctrl-C off until the next `after_step`."""
+    """One training's. As a context, it puts a signal to stop off until the next `after_step`."""
 
     def __init__(self, label: str) -> None:
         self.store, self.label, self.terminated, self.saved_at = _STORE.get(), label, False, time.monotonic()
@@ -70,7 +70,7 @@ class Checkpoint:
     def __enter__(self) -> "Checkpoint":
         self.handles = bool(self.store) and threading.current_thread() is threading.main_thread()
         if self.handles:
-            self.earlier = {number: signal.signal(number, self._note) for number in _SIGNALS}
+            self.earlier = {number: signal.signal(number, self._note) for number in stopping_signals()}
         return self
 
     def _note(self, number: int, _: Any) -> None:

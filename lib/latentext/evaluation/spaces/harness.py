@@ -14,7 +14,7 @@ from latentext.data.tasks import Task
 from latentext.evaluation.senteval import TOOLKIT_NAMES, load_toolkit, score_officially
 from latentext.evaluation.spaces.classification import score_classification, score_majority
 from latentext.evaluation.spaces.row_encoders import RowEncoder
-from latentext.evaluation.spaces.rows import Job
+from latentext.evaluation.spaces.rows import RowGroup
 from latentext.evaluation.spaces.settings import ClassifierSettings
 from latentext.evaluation.spaces.similarity import score_relatedness, score_similarity
 from latentext.evaluation.spaces.task_vectors import KnownVectors, Scores
@@ -62,7 +62,7 @@ def score_task(
     return [Scores(each.protocol, each.values, each.notes + notes) for each in found]
 
 
-def score_job(job: Job, tasks: Sequence[Task], cache: Path, device: torch.device) -> dict[str, Any]:
+def score_job(job: RowGroup, tasks: Sequence[Task], cache: Path, device: torch.device) -> dict[str, Any]:
     """The record that the tables are written from."""
     toolkit = load_toolkit(job.senteval) if job.senteval else None
     rows = []
@@ -83,7 +83,7 @@ def score_job(job: Job, tasks: Sequence[Task], cache: Path, device: torch.device
     return {"rows": rows, "majority": majority, "classifiers": job.classifiers.model_dump()}
 
 
-def _score_row(encoder: RowEncoder, task: Task, job: Job, toolkit: ModuleType | None) -> list[Scores]:
+def _score_row(encoder: RowEncoder, task: Task, job: RowGroup, toolkit: ModuleType | None) -> list[Scores]:
     texts, row = task.sentences(), encoder.row
     vectors, cut = encoder(texts)
     notes = [f"sentences cut to the encoder's length: {np.sum(cut):,}"] if cut.any() else []

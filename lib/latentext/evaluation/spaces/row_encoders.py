@@ -16,15 +16,13 @@ from latentext.data.store import DatasetFiles
 from latentext.evaluation.spaces.rows import Row, Source
 from latentext.evaluation.spaces.settings import Precision
 from latentext.storage.backbones import Backbone
-from latentext.storage.code_digest import PACKAGE, reached_digest
+from latentext.storage.code_digest import reached_digest
 from latentext.storage.files import sha256
 from latentext.training.devices import training_dtype
 from latentext.vae.description import read_description
 from latentext.vae.encoders import SentenceTransformerEncoder
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.network import Network
-
-_CODE = ("baselines/sentences/pretrained.py", "baselines/word_vectors.py", "vae/encoders.py", "vae/lstm.py")
 
 
 class RowEncoder:
@@ -37,7 +35,7 @@ class RowEncoder:
             _content(row.source),
             self.dtype,
             device.type,
-            reached_digest(PACKAGE / file for file in _CODE),
+            reached_digest([Path(__file__)]),
         )
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
         self.cache = VectorCache(

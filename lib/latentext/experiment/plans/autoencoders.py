@@ -1,0 +1,114 @@
+"""The training of autoencoders, their reconstructions, and Table 2."""
+
+from collections.abc import Iterable
+
+from latentext.experiment.config import Config
+from latentext.experiment.plans.data import backbone_file, build_corpus
+from latentext.experiment.steps import Kind, Project, Work, step, table
+from latentext.vae.settings import PretrainedVaeSettings
+
+
+def corpora_and_runs(config: Config) -> dict[str, Iterable[str]]:
+    return {"corpus": config.corpora, "run": config.runs}
+
+
+def model_file(project: Project, corpus: str, run: str) -> str:
+    """model.json holds the weights' hash, so it stands for the whole folder."""
+    return project.file(train_autoencoder, corpus=corpus, run=run)
+
+
+def processes(config: Config, run: str) -> int:
+    """An LSTM is too small to gain from several."""
+    return config.processes if isinstance(config.runs[run].settings, PretrainedVaeSettings) else 1
+
+
+@step(
+    Kind.TRAIN,
+    {
+        "description": "models/{corpus}/{run}/model.json",
+        "weights": "models/{corpus}/{run}/weights.safetensors",
+        "history": "models/{corpus}/{run}/history.csv",
+    },
+    "train/{corpus}/{run}",
+    corpora_and_runs,
+    runs_model=True,
+)
+def train_autoencoder(project: Project, corpus: str, run: str) -> Work:
+    config = project.config
+    settings, parent = config.runs[run].settings, config.runs[run].parent
+    inputs = {split: project.file(build_corpus, split, corpus=corpus) for split in ("train", "validation")}
+    if parent:
+        inputs["parent"] = model_file(project, corpus, parent)
+    elif isinstance(settings, PretrainedVaeSettings):
+        inputs["encoder"] = backbone_file(project, settings.encoder)
+        inputs["decoder"] = backbone_file(project, settings.decoder)
+    # The longest chains of jobs begin with the models that others continue from, so those go first.
+    first = any(other.parent == run for other in config.runs.values())
+    chosen = {"settings": settings, "seed": config.seed}
+    return Work(inputs, chosen, processes=processes(config, run), priority=2 * first)
+
+
+@step(
+    Kind.SCORE,
+    {"record": "reconstructions/{corpus}/{run}.json", "readable": "reconstructions/{corpus}/{run}.csv"},
+    "reconstruct/{corpus}/{run}",
+    corpora_and_runs,
+    runs_model=True,
+)
+def reconstruct(project: Project, corpus: str, run: str) -> Work:
+    settings = project.config.reconstruction
+    test = project.file(build_corpus, settings.split, corpus=corpus)
+    return Work(
+        {"model": model_file(project, corpus, run), "test": test},
+        {"sentences": settings.sentences, "sample_seed": project.config.seed if settings.sampled else None},
+    )
+
+
+@step(
+    Kind.SCORE,
+    {"scores": "scores/{corpus}/reconstruction.json"},
+    "score_reconstructions/{corpus}",
+    corpora_and_runs,
+    runs_model=True,
+)
+def score_reconstructions(project: Project, corpus: str) -> Work:
+    """One job for all models of a corpus, because loading the scorers takes longer than using them."""
+    settings, runs = project.config.reconstruction, sorted(project.config.run_names())
+    return Work(
+        {
+            "records": [project.file(reconstruct, corpus=corpus, run=run) for run in runs],
+            "cosine": backbone_file(project, settings.cosine_model),
+            "bleurt": backbone_file(project, settings.bleurt.checkpoint, not settings.bleurt.required),
+            "train": project.file(build_corpus, "train", corpus=corpus),
+        },
+        {"settings": settings.bleurt, "retrieval": settings.retrieval},
+    )
+
+
+@step(Kind.REPORT, {"path": "curves/{corpus}.png"}, "curves/{corpus}", corpora_and_runs)
+def curves(project: Project, corpus: str) -> Work:
+    runs = sorted(project.config.run_names())
+    return Work(
+        {"histories": [project.file(train_autoencoder, "history", corpus=corpus, run=r) for r in runs]}
+    )
+
+
+@step(Kind.REPORT, table("table2"), "table2")
+def table2(project: Project) -> Work:
+    config = project.config
+    return Work(
+        {
+            "scores": [project.file(score_reconstructions, corpus=name) for name in config.corpora],
+            "_curves": [project.file(curves, corpus=name) for name in config.corpora],
+        },
+        {"scale": config.scale, "seed": config.seed, "split": config.reconstruction.split},
+    )
+
+
+@step(Kind.REPORT, {"path": "bleu-by-kl.png"}, "kl_figure")
+def kl_figure(project: Project) -> Work:
+    return Work({"table2": project.file(table2)})
+
+
+def groups(project: Project) -> dict[str, list[str]]:
+    return {"reconstruction": [*project.files(table2), project.file(kl_figure)]}
