@@ -15,10 +15,14 @@ def main(
     readable: Path,
     sentences: int | None,
     sample_seed: int | None = None,
+    importance_samples: int = 0,
+    seed: int = 0,
     device: str = "auto",
 ) -> None:
     autoencoder, texts = TrainedAutoencoder(model.parent, device), read_split(test)[:sentences]
-    found = reconstruct(autoencoder, texts, sample_seed, autoencoder.network.settings.meaning_size)
+    found = reconstruct(
+        autoencoder, texts, sample_seed, autoencoder.network.settings.meaning_size, importance_samples, seed
+    )
     pairs = zip(found.references, found.outputs, strict=True)
     write_csv(readable, [{"sentence": before, "reconstruction": after} for before, after in pairs])
     found.write(record)

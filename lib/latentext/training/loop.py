@@ -1,6 +1,7 @@
 """The one training loop. A model takes part through an `Objective`."""
 
 import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,6 +29,7 @@ def train(
     state, steps, seed = TrainingState(objective, settings), len(batches), torch.initial_seed()
     rates = [group["lr"] for group in state.groups]
     checks = {math.ceil(steps * (check + 1) / settings.validations) for check in range(settings.validations)}
+    inspections = objective.inspection_steps(steps, math.ceil(settings.warmup * steps))
 
     objective.train()
     with Checkpoint(label) as checkpoint:
@@ -58,6 +60,8 @@ def train(
                     history[-1] |= _validate(objective)
                     if settings.keep_best:
                         state.remember_if_best(history[-1]["validation_loss"])
+                if step in inspections and not process_rank() and (warning := _inspect(objective)):
+                    bar.write(f"{label}: warning at step {step} of {steps}: {warning}", file=sys.stderr)
                 checkpoint.after_step(state.snapshot, any(gather(checkpoint.terminated)))
                 bar.set_postfix({name: f"{value:.2f}" for name, value in figures.items()}, refresh=False)
                 bar.update()
@@ -110,3 +114,11 @@ def _validate(objective: Objective) -> dict[str, float]:
     figures = {"validation_loss": objective.validation_loss(), **objective.validation_figures()}
     objective.train()
     return figures
+
+
+@torch.no_grad()
+def _inspect(objective: Objective) -> str | None:
+    objective.eval()
+    warning = objective.warning()
+    objective.train()
+    return warning

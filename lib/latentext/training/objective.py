@@ -26,6 +26,14 @@ class Objective(nn.Module, ABC):
         """More for the history. Called after `validation_loss`, in the same way."""
         return {}
 
+    def inspection_steps(self, steps: int, warmup_steps: int) -> set[int]:
+        """After which of a run's steps to call `warning`, however few validations there are."""
+        return set()
+
+    def warning(self) -> str | None:
+        """What is going wrong, for the log. Called as `validation_loss` is. It must draw no random number."""
+        return None
+
     def parameter_groups(self) -> list[dict[str, Any]]:
         """As for a torch optimiser; a group without `lr` takes the settings' rate.
 

@@ -26,10 +26,16 @@ from latentext.vae.settings import (
 VALIDATION_BATCH = 64
 COUNTED_SENTENCES = 20_000
 ADAPTER_RATE_SHARE = 0.4
+LATEST_FIRST_INSPECTION = 1000
+LEAST_GAIN = 0.01
+"""The share by which a wrong z must raise the loss of a model that uses its latent."""
 
 
 class Reconstruction(Objective):
     """Cross-entropy summed over each sentence, from a sampled z, plus a penalty on the posterior."""
+
+    steps_to_find_z = 250
+    """Every model starts out ignoring z. A healthy LSTM does so for about 150 steps."""
 
     def __init__(
         self,
@@ -76,15 +82,39 @@ class Reconstruction(Objective):
 
     def validation_loss(self) -> float:
         """Per token, from the posterior's mean, as in Table 2."""
+        return self._loss_per_token(self.validation)
+
+    def validation_figures(self) -> dict[str, float]:
+        return {"validation_loss_shuffled": self._loss_per_token(self.validation, shuffled=True)}
+
+    def inspection_steps(self, steps: int, warmup_steps: int) -> set[int]:
+        """Halfway, within the limits and after the warm-up; then at each doubling, and at the end."""
+        first = max(min(steps // 2, LATEST_FIRST_INSPECTION), self.steps_to_find_z, warmup_steps)
+        doubled = (first << doublings for doublings in range(steps.bit_length()))
+        return {step for step in doubled if step < steps - 1} | {steps}
+
+    def warning(self) -> str | None:
+        texts = list(dict.fromkeys(self.validation))[:VALIDATION_BATCH]
+        if len(texts) < 2:
+            return None
+        own, wrong = self._loss_per_token(texts), self._loss_per_token(texts, shuffled=True)
+        if wrong > own * (1 + LEAST_GAIN):
+            return None
+        return (
+            f"the model ignores its latent so far. Its loss is {own:.2f} with a sentence's own z and "
+            f"{wrong:.2f} with another's. See 'A model that ignores its latent' in docs/models.md"
+        )
+
+    def _loss_per_token(self, texts: Sequence[str], shuffled: bool = False) -> float:
+        """With `shuffled`, each sentence gets the z of the one before it."""
         network = self.network
         total, tokens = 0.0, 0
         with network.precision():
-            means = network.posterior(self.validation, network.encoder(self.validation)).mean
+            means = network.posterior(texts, network.encoder(texts)).mean.roll(int(shuffled), dims=0)
             for start in range(0, len(means), VALIDATION_BATCH):
-                targets = network.decoder.tokenize(self.validation[start : start + VALIDATION_BATCH])
-                total += (
-                    network.decoder.sentence_losses(means[start : start + len(targets)], targets).sum().item()
-                )
+                rows = slice(start, start + VALIDATION_BATCH)
+                targets = network.decoder.tokenize(texts[rows])
+                total += network.decoder.sentence_losses(means[rows], targets).sum().item()
                 tokens += sum(len(sentence) + 1 for sentence in targets)
         return total / tokens
 
@@ -121,6 +151,8 @@ def _learning_rates(settings: ModelSettings) -> dict[str, float]:
 
 class CyclicalElbo(Reconstruction):
     """LlaMaVAE and Optimus: beta * max(threshold, KL), with beta in cycles."""
+
+    steps_to_find_z = 100
 
     def penalty(self, posterior: Gaussian, latents: Tensor, done: float) -> tuple[Tensor, dict[str, float]]:
         settings = self.network.settings

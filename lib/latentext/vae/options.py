@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 from latentext.storage.schema import Settings
 
 MOST_BEAMS = 10_000
+MOST_SAMPLES = 100_000
 MOST_SENTENCES = 10_000_000
 
 

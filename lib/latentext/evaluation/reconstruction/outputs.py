@@ -11,6 +11,7 @@ import numpy as np
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.interfaces import Autoencoder
 from latentext.storage.files import read_record, write_record
+from latentext.vae.likelihood import kl_from_prior, log_likelihoods
 
 ACTIVE_VARIANCE = 0.01
 """A unit is active if its posterior mean has more variance than this over sentences (Burda et al., 2016)."""
@@ -33,6 +34,9 @@ class Reconstructions:
     outputs_meaning: list[str] | None = None
     """With the word code set to zero."""
     loss_meaning: list[float] | None = None
+    log_likelihood: list[float] | None = None
+    """Of each sentence, in nats, by importance weighting."""
+    importance_samples: int = 0
 
     @property
     def outputs_shuffled(self) -> list[str]:
@@ -74,13 +78,17 @@ def reconstruct(
     sentences: Sequence[str],
     sample_seed: int | None = None,
     meaning_size: int | None = None,
+    importance_samples: int = 0,
+    seed: int = 0,
 ) -> Reconstructions:
     """Greedily, from the posterior's mean.
 
     With `sample_seed`, also from a draw; with `meaning_size`, also from so many of the mean's dimensions.
+    `seed` is for the importance samples.
     """
     references = fitting(model, sentences)
-    mean, log_variance = (part.astype(float) for part in model.posterior(references))
+    posterior = model.posterior(references)
+    mean, log_variance = (part.astype(float) for part in posterior)
     own, wrong = model.score(references, mean), model.score(references, shuffled(mean))
     outputs, cut_off = decode_counting_cuts(model, mean)
     more: dict[str, Any] = {}
@@ -91,13 +99,16 @@ def reconstruct(
         meaning = mean * (np.arange(mean.shape[1]) < meaning_size)
         more["outputs_meaning"] = decode_counting_cuts(model, meaning)[0]
         more["loss_meaning"] = model.score(references, meaning).loss.tolist()
+    if importance_samples:
+        found = log_likelihoods(model, references, posterior, importance_samples, seed)
+        more |= {"log_likelihood": found.tolist(), "importance_samples": importance_samples}
     return Reconstructions(
         references=references,
         outputs=outputs,
         tokens=own.tokens.tolist(),
         loss=own.loss.tolist(),
         loss_shuffled=wrong.loss.tolist(),
-        kl=(0.5 * (mean**2 + np.exp(log_variance) - 1 - log_variance)).sum(axis=1).tolist(),
+        kl=kl_from_prior(posterior).tolist(),
         active_units=int((mean.var(axis=0) > ACTIVE_VARIANCE).sum()),
         too_long=len(sentences) - len(references),
         cut_off=cut_off,

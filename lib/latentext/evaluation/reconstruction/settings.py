@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from latentext.storage.schema import Settings
+from latentext.vae.options import MOST_SAMPLES
 
 
 class BleurtSettings(Settings):
@@ -38,6 +39,9 @@ class ReconstructionSettings(Settings):
     """Where the sentences come from. Choose among settings on `validation`."""
     sampled: bool = False
     """Also decode from a draw from each posterior."""
+    importance_samples: int = Field(5, ge=0, le=MOST_SAMPLES)
+    """Draws from each posterior for the importance-weighted perplexity. Each is one more pass of the decoder
+    over the test sentences; 0 leaves the columns out."""
     retrieval: bool = False
     """Also answer with the nearest training sentence, and score apart the sentences that have no near one."""
     cosine_model: str = Field(min_length=1)

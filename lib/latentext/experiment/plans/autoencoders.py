@@ -60,7 +60,12 @@ def reconstruct(project: Project, corpus: str, run: str) -> Work:
     test = project.file(build_corpus, settings.split, corpus=corpus)
     return Work(
         {"model": model_file(project, corpus, run), "test": test},
-        {"sentences": settings.sentences, "sample_seed": project.config.seed if settings.sampled else None},
+        {
+            "sentences": settings.sentences,
+            "sample_seed": project.config.seed if settings.sampled else None,
+            "importance_samples": settings.importance_samples,
+            "seed": project.config.seed,
+        },
     )
 
 

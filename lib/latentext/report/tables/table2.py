@@ -1,5 +1,7 @@
 """Table 2: reconstruction, with intervals and the shuffled-latent control."""
 
+import math
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,10 @@ METHOD = (
     "In brackets: the control, with each sentence given another's latent vector. TFLOP is training compute. "
     "The CSV has 95% intervals and the published values."
 )
+PERPLEXITY = (
+    "Perplexity: per token, from the prior, by importance weighting with {} draws from the posterior. It is "
+    "an upper bound on average, and a loose one where the KL is large."
+)
 FURTHER = {
     "meaning": ("Meaning alone", "Meaning alone: BLEU-1 / BLEU-4 / loss with the word code set to zero."),
     "sampled": ("Sampled z", "Sampled z: BLEU-1 / BLEU-4 from a draw from the posterior."),
@@ -64,6 +70,7 @@ def write_table2(
             row |= {key: record[key] for key in ("cosine_model", "bleurt_checkpoint")}
             paper = published_row("table2", row, data["dataset"])
             row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
+            row |= likelihood_columns(run, seed)
             found.append((row, _notes(row, run, record["bleurt_missing"])))
         found.sort(key=lambda each: paper_order(each[0]))
         rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
@@ -73,6 +80,8 @@ def write_table2(
         )
         notes += _grouped(corpus, found)
     notes += [text for kind, (_, text) in FURTHER.items() if any(f"bleu1_{kind}" in row for row in rows)]
+    if samples := max(row.get("importance_samples", 0) for row in rows):
+        notes.append(PERPLEXITY.format(samples))
     caption = with_scale(f"Table 2: reconstruction of {split} sentences.", scale)
     write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes + recipe_notes(rows))
 
@@ -135,6 +144,19 @@ def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> d
     return row
 
 
+def likelihood_columns(run: Reconstructions, seed: int) -> dict[str, Any]:
+    if run.log_likelihood is None:
+        return {}
+    losses = -np.array(run.log_likelihood)
+    per_token = losses.sum() / sum(run.tokens)
+    return {
+        "importance_samples": run.importance_samples,
+        "iw_loss": per_token,
+        **ratio_interval(losses, run.tokens, seed).columns("iw_loss"),
+        "iw_perplexity": math.exp(per_token) if per_token < math.log(sys.float_info.max) else None,
+    }
+
+
 def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None) -> list[str]:
     notes = []
     if not row["beats_control"]:
@@ -147,6 +169,8 @@ def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None
         notes.append("its z also codes the tokens themselves, so compare other models with `meaning alone`")
     if row["decoder"].startswith("LSTM"):
         notes.append("loss is per word, with rare words as <unk>")
+    if "iw_loss" in row and row["iw_perplexity"] is None:
+        notes.append("iw_perplexity is too large for a number; iw_loss is its logarithm")
     if row["train_too_long"]:
         notes.append(f"{row['train_too_long']:,} training sentences over max_tokens left out")
     if run.too_long:
@@ -185,6 +209,8 @@ def _cells(row: dict[str, Any]) -> dict[str, str]:
     }
     return {title: with_control(row, name) for title, name in shown.items()} | {
         **further,
+        "Exact": with_control(row, "exact_match"),
+        **({"Perplexity": f"{row['iw_perplexity']:.4g}"} if row.get("iw_perplexity") else {}),
         "KL": number(row["kl"], 1),
         "TFLOP": number(row["train_tflop"], 1),
         "Beats control": "yes" if row["beats_control"] else "NO",
