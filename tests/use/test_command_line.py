@@ -8,6 +8,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import latentext
 from training_support import SENTENCES
 from workflow_support import ROOT
 
@@ -35,6 +36,31 @@ def test_encode_then_decode(command, model_folder, tmp_path):
     assert command("decode", model_folder, tmp_path / "z.npy")[:2] == (0, SENTENCES)
     command("encode", model_folder, "-", "-o", tmp_path / "z.npy", given=f"{FOX}\n\n{SEA}\n".encode())
     assert command("decode", model_folder, tmp_path / "z.npy")[1] == [FOX, "", SEA]
+
+
+def test_a_sentence_can_stand_in_for_a_file(command, model_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert command("reconstruct", model_folder, OWLS)[:2] == (0, [OWLS])
+    assert command("reconstruct", model_folder, "")[:2] == (0, [""])
+    assert "taken as a sentence" in command("reconstruct", model_folder, "fox")[2]
+    vector = json.loads(command("encode", model_folder, FOX)[1][0])["vector"]
+    command("encode", model_folder, FOX, "-o", "z.npy")
+    assert np.load("z.npy").tolist() == [vector] == [latentext.load(model_folder).encode(FOX).tolist()]
+    for mistyped in ("in.txt", "my sentences.CSV", "data/in", "./my sentences", "in.en"):
+        assert command("reconstruct", model_folder, mistyped)[0].startswith("error: ")
+    (tmp_path / FOX).write_text(SEA)
+    assert command("reconstruct", model_folder, FOX)[1] == [SEA]
+
+
+def test_score_gives_the_librarys_numbers(command, model_folder, monkeypatch):
+    monkeypatch.setattr("latentext.api.streaming.DECODED_AT_ONCE", 2)
+    expected, given = latentext.load(model_folder).score([FOX, SEA], samples=3), f"{FOX}\n\n{SEA}\n".encode()
+    first, blank, second = command("score", model_folder, "-", "--samples", 3, given=given)[1]
+    found = np.array([first.split("\t"), second.split("\t")], float)
+    assert not blank and pytest.approx(np.array(expected[:3]), abs=1e-3) == found.T
+    line = json.loads(command("score", "sentences", model_folder, FOX, "--json", "--samples", 3)[1][0])
+    assert [line[name] for name in expected._fields] == pytest.approx(np.array(expected)[:, 0], abs=1e-3)
+    assert "alignment error rate" in " ".join(command("score", "aer", "--help")[1])
 
 
 def test_a_pickled_array_is_refused(command, model_folder, tmp_path):

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from torch.distributions import Normal, kl_divergence
 
 import latentext
 from latentext import CutOffWarning, LatentextError
@@ -32,6 +33,36 @@ def test_encode_gives_the_mean_unless_asked_to_sample(model):
     assert np.array_equal(model.encode(FOX), mean)
     draws = model.encode([FOX] * 2000, sample=True)
     np.testing.assert_allclose(draws.std(axis=0), np.exp(log_variance / 2), rtol=0.1)
+
+
+def test_the_habits_of_sentence_transformers(model):
+    from sentence_transformers.util import cos_sim
+
+    plain, sizes = model.encode(SENTENCES * 3), []
+    with model._autoencoder.network.encoder.lstm.register_forward_hook(
+        lambda _, given, __: sizes.append(len(given[0]))
+    ):
+        unit = model.encode(SENTENCES * 3, batch_size=2, normalize_embeddings=True, convert_to_tensor=True)
+    assert max(sizes) == 2
+    torch.testing.assert_close(unit, torch.nn.functional.normalize(torch.tensor(plain)))
+    expected = cos_sim(plain[:1], plain[:4])
+    torch.testing.assert_close(model.similarity(unit[0], unit[:4]), expected)
+    for sides in ((FOX, SENTENCES), (plain[0], iter(SENTENCES)), (np.array([FOX]), plain[:4].tolist())):
+        np.testing.assert_allclose(model.similarity(*sides), expected, atol=1e-6)
+
+
+def test_scores_equal_those_worked_out_from_the_parts(model):
+    scores, (mean, log_variance) = model.score([FOX, "", SEA], samples=1), model.posterior([FOX, SEA])
+    posterior, prior = Normal(torch.tensor(mean), torch.tensor(log_variance / 2).exp()), Normal(0, 1)
+    assert scores.tokens.tolist() == [4, 0, 5] and np.isnan([part[1] for part in scores[:3]]).all()
+    assert scores.kl[::2] == pytest.approx(kl_divergence(posterior, prior).sum(dim=1).numpy(), rel=1e-4)
+    assert scores.loss[::2] == pytest.approx(model._autoencoder.score([FOX, SEA], mean).loss / [4, 5])
+    # With so narrow a posterior, z hardly moves, and the ELBO is the loss at the mean plus the KL.
+    elbo = model.score([FOX] * 400, samples=1).log_likelihood.mean()
+    assert elbo == pytest.approx(-4 * scores.loss[0] - scores.kl[0], abs=0.5)
+    assert model.score(FOX, samples=200).log_likelihood > elbo + 2
+    assert model.score(FOX, samples=1) == pytest.approx(tuple(part[0] for part in scores), abs=1e-4)
+    assert model.score([]).loss.shape == (0,)
 
 
 @pytest.mark.parametrize("option", [{"top_k": 5}, {"top_p": 0.95}, {}])
@@ -144,6 +175,9 @@ def test_a_large_vocabulary_allows_fewer_beams(model, monkeypatch):
         (lambda model: model.interpolate(FOX, SEA, steps=10**9), "steps: .* 10000000"),
         (lambda model: model.traverse([FOX] * 1000, count=10**6), "over the limit of 10,000,000"),
         (lambda model: model.reconstruct(FOX, beams=10**9), "beams: .* 10000"),
+        (lambda model: model.score(FOX, samples=10**9), "samples: .* 100000"),
+        (lambda model: model.encode(FOX, batch_size=0), "batch_size"),
+        (lambda model: model.similarity(FOX, 3), "have 16 numbers"),
     ],
 )
 def test_bad_arguments_are_named(model, call, message):

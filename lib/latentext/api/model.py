@@ -14,7 +14,8 @@ from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
 from latentext.vae import moves
 from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.options import MOST_SENTENCES, DecodingOptions, Movement
+from latentext.vae.likelihood import Scores, score_sentences
+from latentext.vae.options import MOST_SENTENCES, DecodingOptions, EncodingOptions, Movement, ScoringOptions
 
 Texts = str | Iterable[str]
 SWEEP_RADIUS = 3.0
@@ -59,13 +60,41 @@ class Model:
         found = self._autoencoder.posterior(_sentences(texts))
         return Posterior(*(part[0] for part in found)) if isinstance(texts, str) else found
 
-    def encode(self, texts: Texts, *, sample: bool = False, seed: int = 0) -> np.ndarray:
-        """The posterior's mean, or with `sample` a draw from it."""
-        mean, log_variance = self.posterior(texts)
-        if not sample:
-            return mean
-        noise = moves.normal(mean.size // self.latent_size, self.latent_size, _options({"seed": seed}).seed)
-        return self._unless_blank(mean, mean + noise.reshape(mean.shape) * np.exp(log_variance / 2))
+    def encode(
+        self,
+        texts: Texts,
+        *,
+        sample: bool = False,
+        seed: int = 0,
+        batch_size: int | None = None,
+        normalize_embeddings: bool = False,
+        convert_to_tensor: bool = False,
+    ) -> Any:
+        """The posterior's mean, or with `sample` a draw. The rest is as in sentence-transformers."""
+        options = EncodingOptions.parse({"seed": seed, "batch_size": batch_size}, "encode")
+        vectors, log_variance = self._autoencoder.posterior(_sentences(texts), options.batch_size)
+        if sample:
+            noise = moves.normal(len(vectors), self.latent_size, options.seed)
+            vectors = self._unless_blank(vectors, vectors + noise * np.exp(log_variance / 2))
+        if normalize_embeddings:
+            vectors = _unit_rows(vectors)
+        if isinstance(texts, str):
+            vectors = vectors[0]
+        return (
+            torch.tensor(vectors, device=self._autoencoder.network.device) if convert_to_tensor else vectors
+        )
+
+    def similarity(self, first: Texts | ArrayLike, second: Texts | ArrayLike) -> Any:
+        """[first, second] cosines between vectors or sentences. A tensor if one was given, else an array."""
+        left, right = (_unit_rows(self._rows(side)) for side in (first, second))
+        tensors = [side for side in (first, second) if isinstance(side, torch.Tensor)]
+        return torch.tensor(left @ right.T, device=tensors[0].device) if tensors else left @ right.T
+
+    def score(self, texts: Texts, *, samples: int = 10, seed: int = 0) -> Scores:
+        """`loss` per token, `kl`, `log_likelihood` from `samples` importance samples, and `tokens`."""
+        options = ScoringOptions.parse({"samples": samples, "seed": seed}, "score")
+        found = score_sentences(self._autoencoder, _sentences(texts), options.samples, options.seed)
+        return Scores(*(part[0] for part in found)) if isinstance(texts, str) else found
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
         """Sentences, in lists nested as the vectors are."""
@@ -204,6 +233,12 @@ class Model:
             )
         return tuple(np.broadcast_arrays(*vectors))
 
+    def _rows(self, given: Any) -> np.ndarray:
+        """[rows, size], from sentences or from vectors."""
+        given = list(given) if isinstance(given, Iterator) else given
+        has_text = isinstance(given, str) or (np.iterable(given) and isinstance(next(iter(given), 0), str))
+        return (self.encode(given) if has_text else self._vectors(given)).reshape(-1, self.latent_size)
+
     def _vectors(self, latents: ArrayLike) -> np.ndarray:
         try:
             points = np.asarray(_without_tensors(latents), dtype=np.float32)
@@ -218,6 +253,10 @@ class Model:
                 f"vectors of shape {points.shape} do not fit; this model's have {self.latent_size} numbers"
             )
         return points
+
+
+def _unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
 
 
 def _without_tensors(values: Any) -> Any:

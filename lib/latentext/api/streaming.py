@@ -1,4 +1,4 @@
-"""Encoding and decoding of files of any length, in constant memory."""
+"""Encoding, decoding and scoring of files of any length, in constant memory."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,8 @@ from numpy.lib import format as npy
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
 from latentext.storage.files import atomic_path
-from latentext.vae.options import DecodingOptions
+from latentext.vae.likelihood import Scores, score_sentences
+from latentext.vae.options import DecodingOptions, ScoringOptions
 
 if TYPE_CHECKING:
     from latentext.vae.inference import TrainedAutoencoder
@@ -22,19 +23,42 @@ ENCODED_AT_ONCE = 1024
 DECODED_AT_ONCE = 100
 
 
-def encode_lines(
-    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int = ENCODED_AT_ONCE
-) -> Iterator[tuple[list[Line], np.ndarray]]:
+def _line_batches(
+    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int
+) -> Iterator[list[Line]]:
     encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
     while batch := list(islice(remaining, at_once)):
-        texts = [text for _, text in batch]
-        for (number, _), length in zip(batch, encoder.lengths(texts), strict=True):
+        for (number, _), length in zip(batch, encoder.lengths([text for _, text in batch]), strict=True):
             if length > encoder.max_tokens:
                 raise LatentextError(
                     f"{label}, line {number}: {length:,} tokens, and this model's encoder takes "
                     f"{encoder.max_tokens}; split the line into sentences"
                 )
-        yield batch, model.encode(texts)
+        yield batch
+
+
+def encode_lines(
+    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int = ENCODED_AT_ONCE
+) -> Iterator[tuple[list[Line], np.ndarray]]:
+    for batch in _line_batches(model, lines, label, at_once):
+        yield batch, model.encode([text for _, text in batch])
+
+
+def score_lines(
+    model: "TrainedAutoencoder",
+    lines: Iterable[Line],
+    label: str,
+    options: ScoringOptions,
+    singly: bool = False,
+) -> Iterator[tuple[int, str, dict[str, float | None]]]:
+    """Each line's number, text and scores, which are None for a blank."""
+    done = 0
+    for batch in _line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE):
+        scores = score_sentences(model, [text for _, text in batch], options.samples, options.seed, done)
+        done += int(np.count_nonzero(scores.tokens))
+        for row, (number, text) in enumerate(batch):
+            values = (part[row].item() if text else None for part in scores)
+            yield number, text, dict(zip(Scores._fields, values, strict=True))
 
 
 def reconstruct_lines(

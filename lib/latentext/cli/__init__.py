@@ -4,9 +4,10 @@ import io
 import sys
 import warnings
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from latentext.cli import align, compare, definitions, explore, fast_align, files, project, steer
 from latentext.errors import plain_errors
@@ -42,7 +43,21 @@ for command in (
     compare.compare,
 ):
     app.command()(command)
-app.add_typer(align.score, name="score")
+
+
+class _SentencesByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = not args or args[0] in (*self.commands, *ctx.help_option_names)
+        return super().parse_args(ctx, args if named else ["sentences", *args])
+
+
+align.score.command("sentences")(files.score)
+app.add_typer(
+    align.score,
+    name="score",
+    cls=_SentencesByDefault,
+    help="Score sentences or word links. `score MODEL ...` is short for `score sentences MODEL ...`.",
+)
 
 
 @app.callback(invoke_without_command=True)

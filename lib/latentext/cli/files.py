@@ -1,9 +1,11 @@
-"""Commands that stream a file."""
+"""Commands that stream a file. Some also take one sentence in its place."""
 
 import json
+import os
+import re
 import sys
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,17 +13,26 @@ from typer import Argument, Option
 
 from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
 from latentext.data.build.sentence_filter import read_sentences
-from latentext.data.readers.sentences import read_items
+from latentext.data.readers.sentences import clean, read_items
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.description import find_model_folder
-from latentext.vae.options import DecodingOptions
+from latentext.vae.options import DecodingOptions, ScoringOptions
 
 if TYPE_CHECKING:
     from latentext.vae.inference import TrainedAutoencoder
 
+SENTENCE = "the sentence"
+
 File = Annotated[
     str, Argument(help="Text, CSV, TSV, JSON Lines or Parquet, compressed or not; - is standard input.")
+]
+FileOrSentence = Annotated[
+    str,
+    Argument(
+        metavar="FILE_OR_SENTENCE",
+        help="Text, CSV, TSV, JSON Lines or Parquet, compressed or not; - for standard input; or a sentence.",
+    ),
 ]
 Column = Annotated[str | None, Option(help="The column or JSON key with the sentences.")]
 Format = Annotated[str | None, Option(help="text, csv, tsv, jsonl or parquet; by default from the suffix.")]
@@ -32,7 +43,7 @@ Delimiter = Annotated[str | None, Option(help="One character, or tab; detected b
 @with_decoding
 def reconstruct(
     model: ModelPath,
-    file: File,
+    file: FileOrSentence,
     decoding: DecodingOptions,
     column: Column = None,
     format: Format = None,
@@ -41,19 +52,19 @@ def reconstruct(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Print a line for each line or row of FILE: its sentence, encoded and decoded."""
+    """Print a line for the sentence, or for each line or row of the file: encoded and decoded."""
     from latentext.api.streaming import reconstruct_lines
 
-    lines = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    lines, label = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     typed = file == "-" and sys.stdin.isatty()
-    for number, text, output in reconstruct_lines(_open(model, device), lines, _label(file), decoding, typed):
+    for number, text, output in reconstruct_lines(_open(model, device), lines, label, decoding, typed):
         show(output, as_json, line=number, input=text)
         sys.stdout.flush()
 
 
 def encode(
     model: ModelPath,
-    file: File,
+    file: FileOrSentence,
     output: Annotated[Path | None, Option("--output", "-o", help="A .npy file to write.")] = None,
     column: Column = None,
     format: Format = None,
@@ -62,16 +73,16 @@ def encode(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Give a vector, the posterior's mean, for each line or row of FILE."""
+    """Give a vector, the posterior's mean, for the sentence or for each line or row of the file."""
     from latentext.api.streaming import encode_lines, write_vectors
 
-    if (output is None) != as_json:
+    lines, label = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    if (output is None) != as_json and (as_json or label != SENTENCE):  # one vector can simply be printed
         raise LatentextError("give one of -o OUT.npy and --json")
     if output is not None and (output.suffix != ".npy" or output.is_dir()):
         raise LatentextError(f"{output} cannot hold the vectors; name a file that ends in .npy")
-    lines = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     loaded = _open(model, device)
-    batches = encode_lines(loaded, lines, _label(file))
+    batches = encode_lines(loaded, lines, label)
     if output is not None:
         count = write_vectors(output, (vectors for _, vectors in batches), loaded.latent_size)
         print(f"{output}: {count:,} vectors of {loaded.latent_size} numbers", file=sys.stderr)
@@ -97,6 +108,34 @@ def decode(
         decode_vectors(_open(model, device), vectors, str(file), decoding), start=1
     ):
         show(sentence, as_json, row=row)
+
+
+def score(
+    model: ModelPath,
+    file: FileOrSentence,
+    samples: Annotated[int, Option(help="Draws from the posterior for the log-likelihood.")] = 10,
+    seed: Annotated[int, Option(help="Decides those draws.")] = 0,
+    column: Column = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    as_json: Json = False,
+    device: Device = "auto",
+) -> None:
+    """Print each sentence's loss per token, KL and importance-weighted log-likelihood, in nats."""
+    from latentext.api.streaming import score_lines
+
+    options = ScoringOptions.parse({"samples": samples, "seed": seed}, "options")
+    lines, label = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    typed = file == "-" and sys.stdin.isatty()
+    for number, text, scores in score_lines(_open(model, device), lines, label, options, typed):
+        if as_json:
+            show(text, True, line=number, **scores)
+        else:
+            print(
+                "\t".join(f"{scores[name]:.4f}" for name in ("loss", "kl", "log_likelihood")) if text else ""
+            )
+        sys.stdout.flush()
 
 
 def corpus(
@@ -131,15 +170,31 @@ def corpus(
     print(summary, file=sys.stderr)
 
 
-def _lines(file: str, **reading: Any) -> Iterator[tuple[int, str]]:
-    """A file's first line is read at once, so that a wrong name or column does not wait for the model."""
+def _lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], str]:
+    """The lines, and what to call them in messages.
+
+    A file's first line is read at once, so that a wrong name or column does not wait for the model.
+    """
+    if not any(reading.values()) and _is_sentence(file):
+        if re.search("[\ud800-\udfff]", file):
+            raise LatentextError("the sentence is not valid Unicode; give it as UTF-8")
+        if len(file.split()) == 1:
+            print(f"there is no file '{file}', so that is taken as a sentence", file=sys.stderr)
+        return iter([(1, clean(file))]), SENTENCE
     lines = read_items(file, FileSettings.parse(reading, "options"))
-    first = None if file == "-" else next(lines, None)
-    return chain([first] if first else [], lines)
+    if file == "-":
+        return lines, "standard input"
+    return chain(list(islice(lines, 1)), lines), file
 
 
-def _label(file: str) -> str:
-    return "standard input" if file == "-" else file
+def _is_sentence(argument: str) -> bool:
+    """Not if a file has that name, nor if it looks like a mistyped one."""
+    if argument == "-" or os.path.lexists(argument):
+        return False
+    like_a_path = (
+        r"\S*/\S*|\S+\.[A-Za-z]\w*|(\.{0,2}|~)/.*|.*\.(te?xt|[ct]sv|jsonl?|parquet|gz|bz2|xz|zst|zip)"
+    )
+    return not re.fullmatch(like_a_path, argument, re.IGNORECASE)
 
 
 def _open(model: str, device: str) -> "TrainedAutoencoder":

@@ -54,21 +54,21 @@ class TrainedAutoencoder:
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return self.posterior(texts).mean
 
-    def posterior(self, texts: Sequence[str]) -> Posterior:
+    def posterior(self, texts: Sequence[str], batch_size: int | None = None) -> Posterior:
         encoder = self.network.encoder
         with self._turn:
             _refuse_long(texts, encoder.lengths(texts), encoder.max_tokens, "encoder")
         mean, log_variance = np.empty((2, len(texts), self.latent_size), dtype=np.float32)
         for rows in _batches(len(texts), ENCODE_BATCH, "encoding"):
-            mean[rows], log_variance[rows] = self._posterior_of_batch(texts[rows])
+            mean[rows], log_variance[rows] = self._posterior_of_batch(texts[rows], batch_size)
         if blank := [row for row, text in enumerate(texts) if not text]:
             mean[blank] = self._blank_vector  # exactly, whatever else was in the batch
         return Posterior(mean, log_variance)
 
     @torch.no_grad()
-    def _posterior_of_batch(self, texts: Sequence[str]) -> Posterior:
+    def _posterior_of_batch(self, texts: Sequence[str], batch_size: int | None = None) -> Posterior:
         with self._turn, self.network.precision():
-            gaussian = self.network.posterior(texts, self.network.encoder(texts))
+            gaussian = self.network.posterior(texts, self.network.encoder(texts, batch_size))
         return Posterior(*(part.cpu().numpy() for part in gaussian))
 
     @cached_property

@@ -1,12 +1,39 @@
 """How likely sentences are under an autoencoder with a standard normal prior."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from latentext.interfaces import Autoencoder, Posterior
 
 DRAWS_AT_ONCE = 1000
+
+
+class Scores(NamedTuple):
+    """One entry for each sentence. A blank has no tokens, and NaN for the rest."""
+
+    loss: np.ndarray
+    """Nats per token, from the posterior's mean."""
+    kl: np.ndarray
+    log_likelihood: np.ndarray
+    """Nats for the whole sentence."""
+    tokens: np.ndarray
+    """The end token included."""
+
+
+def score_sentences(
+    model: Autoencoder, texts: Sequence[str], samples: int, seed: int, first_row: int = 0
+) -> Scores:
+    """`first_row` is the number of sentences that came before, not counting blanks."""
+    filled = [row for row, text in enumerate(texts) if text]
+    kept, tokens = [texts[row] for row in filled], np.zeros(len(texts), int)
+    loss, kl, log_likelihood = np.full((3, len(texts)), np.nan)
+    posterior = model.posterior(kept)
+    summed, tokens[filled] = model.score(kept, posterior.mean)
+    loss[filled], kl[filled] = summed / tokens[filled], kl_from_prior(posterior)
+    log_likelihood[filled] = log_likelihoods(model, kept, posterior, samples, seed, first_row)
+    return Scores(loss, kl, log_likelihood, tokens)
 
 
 def kl_from_prior(posterior: Posterior) -> np.ndarray:

@@ -38,3 +38,13 @@ class Movement(Settings):
     radius: float | None = Field(None, ge=0)
     dimension: NonNegativeInt | None = None
     amount: float = 1.0
+
+
+class EncodingOptions(Settings):
+    batch_size: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+
+
+class ScoringOptions(Settings):
+    samples: int = Field(10, gt=0, le=MOST_SAMPLES)
+    seed: NonNegativeInt = 0

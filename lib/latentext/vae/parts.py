@@ -27,8 +27,8 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor: ...
 
-    def forward(self, texts: Sequence[str]) -> Tensor:
-        groups = equal_length_batches(self.lengths(texts), ENCODER_BATCH)
+    def forward(self, texts: Sequence[str], batch_size: int | None = None) -> Tensor:
+        groups = equal_length_batches(self.lengths(texts), batch_size or ENCODER_BATCH)
         features = torch.cat([self.encode_equal_lengths([texts[row] for row in rows]) for rows in groups])
         order = torch.tensor([row for rows in groups for row in rows], device=features.device)
         return features.float()[order.argsort()]
