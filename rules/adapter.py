@@ -215,6 +215,11 @@ class Adapter:
     @plain_errors()
     def started(self) -> None:
         self.plan.prepare()
+        # Snakemake fails a job whose input is dated later than its output, as a file from elsewhere can be.
+        for node in self.plan.judged:
+            for file in map(Path, self.plan.job(node).outputs.values()):
+                if file.exists() and file.stat().st_mtime > time.time():
+                    file.touch()
         if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
             signal.signal(signal.SIGINT, self._note_interruption)
 

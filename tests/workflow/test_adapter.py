@@ -99,17 +99,18 @@ def test_the_scheduler_has_no_rate_limit_for_local_jobs(tmp_path):
 def test_ctrl_c_and_a_kill_leave_the_model_and_no_obstacle(project):
     weights = Path(MODEL).with_suffix(".safetensors").read_bytes()
 
+    def saved_since(start):
+        return any(file.stat().st_mtime > start for file in Path(".cache/checkpoints").glob("*/1-*"))
+
     def stop_training_with(number):
-        command = snakemake_command(project, AER, preset="smoke", overlay=LONG)
+        command = snakemake_command(project, AER, preset="smoke", overlay=LONG | {"checkpoints": {"seconds": 0.2}})
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         with subprocess.Popen(command, env=program_environment(), start_new_session=True, **pipes) as run:
-            before = []
-            for line in run.stdout:
-                before.append(line)
-                if re.match(r"toy/ibm1: +\d+%", line):
-                    os.killpg(run.pid, number)
-                    break
-            output = "".join(before) + run.communicate()[0]
+            start = time.time()
+            while run.poll() is None and not saved_since(start):
+                time.sleep(0.1)
+            os.killpg(run.pid, number)
+            output = run.communicate()[0]
         assert run.returncode and "Traceback" not in output, output
         assert Path(MODEL).with_suffix(".safetensors").read_bytes() == weights
         return output
