@@ -25,8 +25,8 @@ from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
 from latentext.data.tasks import Task
 from latentext.errors import LatentextError
-from latentext.evaluation.senteval import TOOLKIT_NAMES, load_toolkit, run_toolkit
 from latentext.evaluation.spaces.harness import score_task
+from latentext.evaluation.spaces.senteval import TOOLKIT_NAMES, load_toolkit, run_toolkit
 from latentext.evaluation.spaces.settings import ClassifierSettings
 from latentext.evaluation.spaces.task_vectors import KnownVectors
 from latentext.storage.backbones import fetch

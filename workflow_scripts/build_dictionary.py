@@ -7,11 +7,7 @@ from latentext.data.catalog.dictionaries import DictionarySettings
 
 
 def main(
-    settings: DictionarySettings,
-    sources: dict[str, Path],
-    record: Path,
-    seed: int = 0,
-    device: str = "auto",
+    settings: DictionarySettings, sources: dict[str, Path], record: Path, seed: int = 0, device: str = "auto"
 ) -> None:
     dictionary = build_dictionary(settings, sources, seed, device)
     dictionary.write(record)

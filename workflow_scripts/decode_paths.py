@@ -9,12 +9,7 @@ from latentext.vae.inference import TrainedAutoencoder
 
 
 def main(
-    model: Path,
-    test: Path,
-    record: Path,
-    pairs: int,
-    spherical: bool = False,
-    device: str = "auto",
+    model: Path, test: Path, record: Path, pairs: int, spherical: bool = False, device: str = "auto"
 ) -> None:
     loaded = TrainedAutoencoder(model.parent, device)
     write_record(record, decode_paths(loaded, held_out_pairs(loaded, read_split(test), pairs), spherical))

@@ -5,10 +5,5 @@ from pathlib import Path
 from latentext.storage.backbone_records import write_backbone_record
 
 
-def main(
-    name: str,
-    record: Path,
-    optional: bool = False,
-    attempt: int = 0,
-) -> None:
+def main(name: str, record: Path, optional: bool = False, attempt: int = 0) -> None:
     print(write_backbone_record(name, record, optional, attempt))

@@ -11,12 +11,7 @@ from latentext.training.distributed import process_rank
 
 
 def main(
-    model: Path,
-    dictionary: Path,
-    settings: FineTuning,
-    posteriors: Path,
-    seed: int = 0,
-    device: str = "auto",
+    model: Path, dictionary: Path, settings: FineTuning, posteriors: Path, seed: int = 0, device: str = "auto"
 ) -> None:
     name = dictionary.parent.name
     history = fine_tune(

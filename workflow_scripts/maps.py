@@ -10,12 +10,7 @@ from latentext.vae.inference import TrainedAutoencoder
 
 
 def main(
-    models: list[Path],
-    test: Path,
-    figure: Path,
-    sentences: int,
-    seed: int = 0,
-    device: str = "auto",
+    models: list[Path], test: Path, figure: Path, sentences: int, seed: int = 0, device: str = "auto"
 ) -> None:
     spaces = {}
     for model in progress(models, "encoding", unit="model"):

@@ -12,11 +12,7 @@ from latentext.storage.files import read_record, write_record
 
 
 def main(
-    records: list[Path],
-    distance: Path,
-    scores: Path,
-    static: bool = False,
-    device: str = "auto",
+    records: list[Path], distance: Path, scores: Path, static: bool = False, device: str = "auto"
 ) -> None:
     mover, name = open_distance(distance, static, device)
     runs = {}

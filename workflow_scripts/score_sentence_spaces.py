@@ -9,12 +9,6 @@ from latentext.storage.files import write_record
 from latentext.training.devices import choose_device
 
 
-def main(
-    group: RowGroup,
-    tasks: Path,
-    cache: Path,
-    scores: Path,
-    device: str = "auto",
-) -> None:
+def main(group: RowGroup, tasks: Path, cache: Path, scores: Path, device: str = "auto") -> None:
     record = score_job(group, read_tasks(tasks), cache.expanduser(), choose_device(device))
     write_record(scores, record)

@@ -8,11 +8,5 @@ from latentext.data.tasks import read_tasks
 from latentext.report.tables.sentence_spaces import write_space_table
 
 
-def main(
-    scores: list[Path],
-    path: Path,
-    tasks: Path,
-    rows: list[str],
-    scale: str = "",
-) -> None:
+def main(scores: list[Path], path: Path, tasks: Path, rows: list[str], scale: str = "") -> None:
     write_space_table(path, cast(Table, path.stem), read_tasks(tasks), scores, rows, scale)

@@ -20,13 +20,7 @@ def main(
     threads: int = 1,
 ) -> None:
     folder, text = history.parent, whole_text(pair.parent, gold)
-    aligner = fit_counts(
-        settings,
-        text,
-        "union",
-        threads,
-        f"{pair.parent.name}/{folder.name}",
-    )
+    aligner = fit_counts(settings, text, "union", threads, f"{pair.parent.name}/{folder.name}")
     aligner.backbone = Backbone.read(backbone) if backbone else None
     write_csv(history, aligner.history)
     write_counts(folder, aligner, read_record(pair)["source"])

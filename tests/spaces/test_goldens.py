@@ -8,7 +8,7 @@ import pytest
 
 from latentext.data.catalog.tasks import SIMILARITY_TASKS, TRANSFER_TASKS, similarity_task, transfer_task
 from latentext.data.tasks import Task
-from latentext.evaluation.senteval import TOOLKIT_NAMES
+from latentext.evaluation.spaces.senteval import TOOLKIT_NAMES
 from latentext.evaluation.spaces.similarity import relatedness_targets
 from spaces.support import HashedWords, local_files, score
 

@@ -103,7 +103,9 @@ def test_ctrl_c_and_a_kill_leave_the_model_and_no_obstacle(project):
         return any(file.stat().st_mtime > start for file in Path(".cache/checkpoints").glob("*/1-*"))
 
     def stop_training_with(number):
-        command = snakemake_command(project, AER, preset="smoke", overlay=LONG | {"checkpoints": {"seconds": 0.2}})
+        command = snakemake_command(
+            project, AER, preset="smoke", overlay=LONG | {"checkpoints": {"seconds": 0.2}}
+        )
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         with subprocess.Popen(command, env=program_environment(), start_new_session=True, **pipes) as run:
             start = time.time()

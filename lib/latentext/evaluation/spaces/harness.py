@@ -11,10 +11,10 @@ import torch
 from latentext.baselines.sentences.bert_flow import MIN_SENTENCES, through_fitted_flow
 from latentext.baselines.sentences.cache import require_finite
 from latentext.data.tasks import Task
-from latentext.evaluation.senteval import TOOLKIT_NAMES, load_toolkit, score_officially
 from latentext.evaluation.spaces.classification import score_classification, score_majority
 from latentext.evaluation.spaces.row_encoders import RowEncoder
 from latentext.evaluation.spaces.rows import RowGroup
+from latentext.evaluation.spaces.senteval import TOOLKIT_NAMES, load_toolkit, score_officially
 from latentext.evaluation.spaces.settings import ClassifierSettings
 from latentext.evaluation.spaces.similarity import score_relatedness, score_similarity
 from latentext.evaluation.spaces.task_vectors import KnownVectors, Scores

@@ -1,6 +1,7 @@
 """The training of autoencoders, their reconstructions, and Table 2."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from latentext.experiment.config import Config
 from latentext.experiment.plans.data import backbone_file, build_corpus
@@ -10,6 +11,9 @@ from latentext.vae.settings import PretrainedVaeSettings
 
 def corpora_and_runs(config: Config) -> dict[str, Iterable[str]]:
     return {"corpus": config.corpora, "run": config.runs}
+
+
+model_step = partial(step, choices=corpora_and_runs, runs_model=True)
 
 
 def model_file(project: Project, corpus: str, run: str) -> str:
@@ -22,7 +26,7 @@ def processes(config: Config, run: str) -> int:
     return config.processes if isinstance(config.runs[run].settings, PretrainedVaeSettings) else 1
 
 
-@step(
+@model_step(
     Kind.TRAIN,
     {
         "description": "models/{corpus}/{run}/model.json",
@@ -30,8 +34,6 @@ def processes(config: Config, run: str) -> int:
         "history": "models/{corpus}/{run}/history.csv",
     },
     "train/{corpus}/{run}",
-    corpora_and_runs,
-    runs_model=True,
 )
 def train_autoencoder(project: Project, corpus: str, run: str) -> Work:
     config = project.config
@@ -48,12 +50,10 @@ def train_autoencoder(project: Project, corpus: str, run: str) -> Work:
     return Work(inputs, chosen, processes=processes(config, run), priority=2 * first)
 
 
-@step(
+@model_step(
     Kind.SCORE,
     {"record": "reconstructions/{corpus}/{run}.json", "readable": "reconstructions/{corpus}/{run}.csv"},
     "reconstruct/{corpus}/{run}",
-    corpora_and_runs,
-    runs_model=True,
 )
 def reconstruct(project: Project, corpus: str, run: str) -> Work:
     settings = project.config.reconstruction
@@ -69,13 +69,7 @@ def reconstruct(project: Project, corpus: str, run: str) -> Work:
     )
 
 
-@step(
-    Kind.SCORE,
-    {"scores": "scores/{corpus}/reconstruction.json"},
-    "score_reconstructions/{corpus}",
-    corpora_and_runs,
-    runs_model=True,
-)
+@model_step(Kind.SCORE, {"scores": "scores/{corpus}/reconstruction.json"}, "score_reconstructions/{corpus}")
 def score_reconstructions(project: Project, corpus: str) -> Work:
     """One job for all models of a corpus, because loading the scorers takes longer than using them."""
     settings, runs = project.config.reconstruction, sorted(project.config.run_names())

@@ -1,6 +1,7 @@
 """The Invertible CVAE: dictionaries, flows, Tables 8 and 9 and Figure 6."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
@@ -13,6 +14,7 @@ from latentext.vae.settings import PretrainedVaeSettings
 TRAINED_ON = {"table8": ("train",), "table9": ("train", "validation", "test")}
 _TUNED = "flows/{dictionary}/{run}"
 _FLOW = _TUNED + "/{flow}/{word_vectors}/{flow_table}"
+_FLOW_HISTORY = {"history": f"{_FLOW}/history.csv"}
 
 
 def _choices(config: Config) -> dict[str, Iterable[str]]:
@@ -24,6 +26,9 @@ def _choices(config: Config) -> dict[str, Iterable[str]]:
         "word_vectors": {kind for each in dictionaries.values() for kind in each.kinds},
         "flow_table": TRAINED_ON,
     }
+
+
+model_step = partial(step, choices=_choices, runs_model=True)
 
 
 def starting_corpus(config: Config) -> str:
@@ -85,15 +90,13 @@ def _tuned_files(project: Project, dictionary: str, run: str) -> dict[str, str]:
     }
 
 
-@step(
+@model_step(
     Kind.PREPARE,
     {
         "record": "dictionaries/{dictionary}/dictionary.json",
         "vectors": "dictionaries/{dictionary}/vectors.safetensors",
     },
     "dictionaries/{dictionary}",
-    _choices,
-    runs_model=True,
     priority=1,
 )
 def build_dictionary(project: Project, dictionary: str) -> Work:
@@ -114,7 +117,7 @@ def build_dictionary(project: Project, dictionary: str) -> Work:
     return Work({"sources": given}, {"settings": settings, "seed": config.seed})
 
 
-@step(
+@model_step(
     Kind.TRAIN,
     {
         "description": f"{_TUNED}/model.json",
@@ -123,8 +126,6 @@ def build_dictionary(project: Project, dictionary: str) -> Work:
         "posteriors": f"{_TUNED}/posteriors.safetensors",
     },
     "fine_tune/{dictionary}/{run}",
-    _choices,
-    runs_model=True,
 )
 def fine_tune(project: Project, dictionary: str, run: str) -> Work:
     config = project.config
@@ -138,7 +139,7 @@ def fine_tune(project: Project, dictionary: str, run: str) -> Work:
     )
 
 
-@step(
+@model_step(
     Kind.TRAIN,
     {
         "description": f"{_FLOW}/flow.json",
@@ -146,8 +147,6 @@ def fine_tune(project: Project, dictionary: str, run: str) -> Work:
         "history": f"{_FLOW}/history.csv",
     },
     "train_flow/{dictionary}/{run}/{flow}-{word_vectors}-{flow_table}",
-    _choices,
-    runs_model=True,
 )
 def train_flow(
     project: Project, dictionary: str, run: str, flow: str, word_vectors: str, flow_table: str
@@ -158,12 +157,10 @@ def train_flow(
     return Work(_tuned_files(project, dictionary, run), settings, options)
 
 
-@step(
+@model_step(
     Kind.SCORE,
     {"record": "definitions/{dictionary}/{run}/{flow_table}.json"},
     "answer_dictionary/{dictionary}/{run}-{flow_table}",
-    _choices,
-    runs_model=True,
     priority=1,
 )
 def answer_dictionary(project: Project, dictionary: str, run: str, flow_table: str) -> Work:
@@ -173,12 +170,10 @@ def answer_dictionary(project: Project, dictionary: str, run: str, flow_table: s
     )
 
 
-@step(
+@model_step(
     Kind.SCORE,
     {"scores": "definitions/{dictionary}/{flow_table}.json"},
     "score_definitions/{dictionary}-{flow_table}",
-    _choices,
-    runs_model=True,
     priority=1,
 )
 def score_definitions(project: Project, dictionary: str, flow_table: str) -> Work:

@@ -1,6 +1,6 @@
 """Paths, traversals, disentanglement and maps: Tables 5 to 7 and 10 to 12."""
 
-from latentext.experiment.plans.autoencoders import corpora_and_runs, model_file
+from latentext.experiment.plans.autoencoders import model_file, model_step
 from latentext.experiment.plans.data import backbone_file, build_corpus, dataset_file
 from latentext.experiment.steps import Kind, Project, Work, step, table
 
@@ -15,13 +15,7 @@ def _distance(project: Project) -> str:
     return own or backbone_file(project, settings.distance_model)
 
 
-@step(
-    Kind.SCORE,
-    {"record": "paths/{corpus}/{run}.json"},
-    "decode_paths/{corpus}/{run}",
-    corpora_and_runs,
-    runs_model=True,
-)
+@model_step(Kind.SCORE, {"record": "paths/{corpus}/{run}.json"}, "decode_paths/{corpus}/{run}")
 def decode_paths(project: Project, corpus: str, run: str) -> Work:
     settings = project.config.geometry
     return Work(
@@ -33,13 +27,7 @@ def decode_paths(project: Project, corpus: str, run: str) -> Work:
     )
 
 
-@step(
-    Kind.SCORE,
-    {"scores": "scores/{corpus}/paths.json"},
-    "score_paths/{corpus}",
-    corpora_and_runs,
-    runs_model=True,
-)
+@model_step(Kind.SCORE, {"scores": "scores/{corpus}/paths.json"}, "score_paths/{corpus}")
 def score_paths(project: Project, corpus: str) -> Work:
     records = [
         project.file(decode_paths, corpus=corpus, run=run) for run in sorted(project.config.run_names())
@@ -55,13 +43,7 @@ def table6(project: Project) -> Work:
     return Work({"scores": scores}, {"scale": config.scale, "seed": config.seed})
 
 
-@step(
-    Kind.SCORE,
-    {"record": "scores/{corpus}/examples.json"},
-    "decode_examples/{corpus}",
-    corpora_and_runs,
-    runs_model=True,
-)
+@model_step(Kind.SCORE, {"record": "scores/{corpus}/examples.json"}, "decode_examples/{corpus}")
 def decode_examples(project: Project, corpus: str) -> Work:
     settings = project.config.geometry
     return Work(
@@ -85,12 +67,8 @@ def example_tables(project: Project) -> Work:
     return Work({"records": records}, {"scale": project.config.scale})
 
 
-@step(
-    Kind.SCORE,
-    {"record": "scores/{corpus}/disentanglement/{run}.json"},
-    "score_roles/{corpus}/{run}",
-    corpora_and_runs,
-    runs_model=True,
+@model_step(
+    Kind.SCORE, {"record": "scores/{corpus}/disentanglement/{run}.json"}, "score_roles/{corpus}/{run}"
 )
 def score_roles(project: Project, corpus: str, run: str) -> Work:
     settings = project.config.geometry.disentanglement
@@ -107,13 +85,7 @@ def disentanglement(project: Project) -> Work:
     return Work({"scores": scores}, {"scale": config.scale})
 
 
-@step(
-    Kind.SCORE,
-    {"figure": "maps/{corpus}.png", "points": "maps/{corpus}.csv"},
-    "maps/{corpus}",
-    corpora_and_runs,
-    runs_model=True,
-)
+@model_step(Kind.SCORE, {"figure": "maps/{corpus}.png", "points": "maps/{corpus}.csv"}, "maps/{corpus}")
 def maps(project: Project, corpus: str) -> Work:
     return Work(
         {"models": _models(project, corpus), "test": project.file(build_corpus, "test", corpus=corpus)},

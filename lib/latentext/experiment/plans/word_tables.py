@@ -1,6 +1,7 @@
 """The slides' tables: word alignment, lexical substitution, sentence tasks and the ablation."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from latentext.data.build.task_settings import Table
 from latentext.errors import LatentextError
@@ -21,6 +22,9 @@ def _choices(config: Config) -> dict[str, Iterable[str]]:
         "task_table": TASK_TABLES,
         "slide_table": ["aer", "lexsub", "ablation", *TASK_TABLES],
     }
+
+
+model_step = partial(step, choices=_choices, runs_model=True)
 
 
 def _scores(slide_table: str, variant: str = "{variant}", name: str = "{word_run}") -> str:
@@ -47,7 +51,7 @@ def _substitution_files(project: Project) -> list[str | None]:
     return own or [dataset_file(project, "lexsub")]
 
 
-@step(Kind.SCORE, {"scores": _scores("aer")}, "aer/{variant}/{word_run}", _choices, runs_model=True)
+@model_step(Kind.SCORE, {"scores": _scores("aer")}, "aer/{variant}/{word_run}")
 def score_alignment(project: Project, variant: str, word_run: str) -> Work:
     words, run = project.config.embedalign, word_models.find_run(project, variant, word_run)
     is_eflomal = word_run in words.aligners and words.aligners[word_run].kind == "eflomal"
@@ -60,7 +64,7 @@ def score_alignment(project: Project, variant: str, word_run: str) -> Work:
     )
 
 
-@step(Kind.SCORE, {"scores": _scores("lexsub")}, "lexsub/{variant}/{word_run}", _choices, runs_model=True)
+@model_step(Kind.SCORE, {"scores": _scores("lexsub")}, "lexsub/{variant}/{word_run}")
 def score_substitution(project: Project, variant: str, word_run: str) -> Work:
     config, run = project.config, word_models.find_run(project, variant, word_run)
     work = Work(
@@ -87,13 +91,7 @@ def substitute_at_random(project: Project) -> Work:
     )
 
 
-@step(
-    Kind.SCORE,
-    {"scores": _scores("{task_table}")},
-    "{task_table}/{variant}/{word_run}",
-    _choices,
-    runs_model=True,
-)
+@model_step(Kind.SCORE, {"scores": _scores("{task_table}")}, "{task_table}/{variant}/{word_run}")
 def score_word_space(project: Project, task_table: str, variant: str, word_run: str) -> Work:
     config, run, tasks = (
         project.config,
