@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from latentext.report.tables.embedalign import WRITERS
-from latentext.report.tables.seeds import read_results
+from latentext.report.tables.seeds import Row, read_results
 
 
-def main(scores: list[Path], path: Path, scale: str = "") -> None:
-    WRITERS[path.stem](path, read_results(scores), scale)
+def main(scores: list[Path], path: Path, scale: str = "", not_run: list[Row] | None = None) -> None:
+    WRITERS[path.stem](path, read_results(scores), scale, not_run or [])

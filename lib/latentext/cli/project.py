@@ -63,7 +63,7 @@ def plan(
             if job.step.kind is Kind.TRAIN and Path(planned.job(job).output).exists()
         },
         "by_other_code": planned.by_other_code(),
-        "datasets": forecast.dataset_states(config, jobs),
+        "datasets": forecast.dataset_states(planned, jobs),
         "backbones": forecast.backbone_states(jobs),
         "trainings": trainings,
         "tflops": rate and rate / 1e12,

@@ -110,6 +110,13 @@ def shortfall(dataset: Dataset, root: Path) -> str | None:
     return None
 
 
+def how_to_supply(dataset: Dataset) -> str:
+    return (
+        f"put {', '.join(dataset.files)}{f' (see {dataset.homepage})' if dataset.homepage else ''} "
+        f"in FOLDER/{dataset.folder} and set data.local or LATENTEXT_DATA to FOLDER"
+    )
+
+
 def local_digest(dataset: Dataset, settings: DataSettings, record: Path) -> str:
     """A value that changes when the local copy's content does.
 

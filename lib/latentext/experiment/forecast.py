@@ -9,7 +9,7 @@ from latentext.data.catalog.corpora import CORPORA
 from latentext.data.catalog.parallel import PARALLEL_CORPORA
 from latentext.data.catalog.registry import dataset
 from latentext.data.readers.lines import read_lines
-from latentext.data.store import find_files
+from latentext.data.store import find_files, how_to_supply
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
 from latentext.experiment.early_checks import check_early
@@ -35,9 +35,16 @@ def read_plan(targets: Sequence[str], overlays: Sequence[Path]) -> Plan:
     return plan
 
 
-def dataset_states(config: Config, jobs: Sequence[Node]) -> list[dict[str, Any]]:
+def awaited_datasets(plan: Plan, jobs: Sequence[Node]) -> list[str]:
+    """Sets that only a person can fetch. The tables go round them, so no job fetches them."""
+    rows = (row for job in jobs for row in plan.work(job).settings.get("not_run", []))
+    return list(dict.fromkeys(row["needs"] for row in rows))
+
+
+def dataset_states(plan: Plan, jobs: Sequence[Node]) -> list[dict[str, Any]]:
+    config, fetched = plan.project.config, [job.values[0] for job in jobs if job.step is data.fetch_dataset]
     states, local = [], config.data.local_folder()
-    for wanted in (dataset(*job.values) for job in jobs if job.step is data.fetch_dataset):
+    for wanted in map(dataset, dict.fromkeys(fetched + awaited_datasets(plan, jobs))):
         places = [
             Path(config.data.dir).expanduser() / "downloads" / wanted.name,
             *([local / wanted.folder] if local else []),
@@ -49,7 +56,7 @@ def dataset_states(config: Config, jobs: Sequence[Node]) -> list[dict[str, Any]]
             if wanted.sources
             else "missing"
         )
-        supply = f"put {', '.join(wanted.files)} in $LATENTEXT_DATA/{wanted.folder}; see {wanted.homepage}"
+        supply = how_to_supply(wanted)
         states.append({"name": wanted.name, "state": state, "supply": supply if state == "missing" else None})
     return states
 

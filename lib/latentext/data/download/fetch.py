@@ -17,7 +17,14 @@ from filelock import FileLock
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.archives import BadDownload, unpack
 from latentext.data.download.package_index import find_sdist
-from latentext.data.store import DatasetFiles, DataSettings, content_digest, find_files, shortfall
+from latentext.data.store import (
+    DatasetFiles,
+    DataSettings,
+    content_digest,
+    find_files,
+    how_to_supply,
+    shortfall,
+)
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
 from latentext.storage.files import read_record, sha256, write_record
@@ -50,13 +57,6 @@ def fetch(dataset: Dataset, settings: DataSettings) -> DatasetFiles:
 
 def download_folder(dataset: Dataset, settings: DataSettings) -> Path:
     return Path(settings.dir).expanduser() / "downloads" / dataset.name
-
-
-def how_to_supply(dataset: Dataset) -> str:
-    return (
-        f"put {', '.join(dataset.files)}{f' (see {dataset.homepage})' if dataset.homepage else ''} "
-        f"in FOLDER/{dataset.folder} and set data.local or LATENTEXT_DATA to FOLDER"
-    )
 
 
 def _downloaded(dataset: Dataset, root: Path, tried: list[str]) -> DatasetFiles | None:

@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote
 
 from latentext.data.catalog.registry import dataset as declared
 from latentext.data.catalog.registry import datasets
-from latentext.data.store import local_digest
+from latentext.data.store import find_files, local_digest
 from latentext.experiment.steps import Kind, Project, Work, step, table
 from latentext.storage.backbone_records import attempt_number, folder_digest
 
@@ -13,6 +13,14 @@ from latentext.storage.backbone_records import attempt_number, folder_digest
 def dataset_file(project: Project, name: str) -> str:
     """A record of the dataset's files and their hashes, which `DatasetFiles.read` opens."""
     return project.file(fetch_dataset, dataset=name)
+
+
+def awaits_a_person(project: Project, name: str | None) -> bool:
+    """Whether this is a dataset that only a person can fetch, and no one has."""
+    if name is None or (wanted := declared(name)).sources or Path(dataset_file(project, name)).exists():
+        return False
+    local = project.config.data.local_folder()
+    return not (local and find_files(wanted, local / wanted.folder))
 
 
 def backbone_file(project: Project, name: str, optional: bool = False) -> str:

@@ -11,9 +11,10 @@ from latentext.baselines.words.settings import (
     RepresentationSettings,
 )
 from latentext.data.build.pair_settings import GoldSettings, PairSettings
+from latentext.data.catalog.registry import dataset
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
-from latentext.experiment.plans.data import backbone_file, dataset_file
+from latentext.experiment.plans.data import awaits_a_person, backbone_file, dataset_file
 from latentext.experiment.steps import Kind, Project, Work, step
 from latentext.experiment.word_settings import WordRun
 from latentext.runtime.installation import PACKAGE
@@ -62,8 +63,30 @@ def with_network(project: Project, run: WordRun, work: Work) -> Work:
     return work._replace(code=(PACKAGE / f"baselines/words/{ours}.py",)) if ours else work
 
 
+def lacking_dataset(project: Project, variant: str, gold_pair: str | None = None) -> str | None:
+    """A set that awaits a person, among a variant's training text and a pair's gold links."""
+    words = project.config.embedalign
+    texts = [words.pairs.get(name) for name in words.variant(variant).pairs]
+    needed = (each.dataset for each in [*texts, words.pairs[gold_pair].gold if gold_pair else None] if each)
+    return next((name for name in needed if awaits_a_person(project, name)), None)
+
+
 def gold_files(project: Project, variant: str) -> list[str]:
-    return [project.file(build_gold, pair=pair) for pair in project.config.embedalign.aligned_pairs(variant)]
+    """Those that can be had. With none, all: fetching them then says how to supply them."""
+    pairs = project.config.embedalign.aligned_pairs(variant)
+    at_hand = [pair for pair in pairs if not lacking_dataset(project, variant, pair)]
+    return [project.file(build_gold, pair=pair) for pair in at_hand or pairs]
+
+
+def _validation_gold_files(project: Project, variant: str) -> list[str]:
+    """A set fetched by hand has no pairs for choosing checkpoints, so supplying it retrains nothing."""
+    words = project.config.embedalign
+    golds = {pair: words.pairs[pair].gold for pair in words.aligned_pairs(variant)}
+    return [
+        project.file(build_gold, pair=pair)
+        for pair, gold in golds.items()
+        if gold and (not gold.dataset or dataset(gold.dataset).sources)
+    ]
 
 
 def _sources(project: Project, key: str, settings: PairSettings | GoldSettings) -> list[str | None]:
@@ -138,7 +161,7 @@ def train_embedalign(project: Project, variant: str, word_run: str) -> Work:
         {
             "pairs": [record for record, *_ in files],
             "_text": [file for _, *text in files for file in text],
-            "golds": gold_files(project, variant),
+            "golds": _validation_gold_files(project, variant),
         },
         {
             "settings": words.methods[run.model],

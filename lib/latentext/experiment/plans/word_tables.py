@@ -1,6 +1,6 @@
 """The slides' tables: word alignment, lexical substitution, sentence tasks and the ablation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from latentext.data.build.task_settings import Table
@@ -32,8 +32,32 @@ def _scores(slide_table: str, variant: str = "{variant}", name: str = "{word_run
 
 
 def _score_files(project: Project, slide_table: str, runs: list[WordRun] | None = None) -> list[str]:
+    """Without the runs that await a person, unless all do: fetching their data then says how to supply it."""
     runs = project.config.embedalign.runs(slide_table, project.config.seed) if runs is None else runs
-    return [project.path(_scores(slide_table, run.variant, run.name)) for run in runs]
+    possible = [run for run in runs if None in _lacking(project, slide_table, run).values()]
+    return [project.path(_scores(slide_table, run.variant, run.name)) for run in possible or runs]
+
+
+def _lacking(project: Project, slide_table: str, run: WordRun) -> dict[str | None, str | None]:
+    """For each gold pair that the run is scored on, or else for None, the set that awaits a person."""
+    words = project.config.embedalign
+    pairs: Sequence[str | None] = words.aligned_pairs(run.variant) if slide_table == "aer" else [None]
+    return {pair: word_models.lacking_dataset(project, run.variant, pair) for pair in pairs}
+
+
+def _not_run(project: Project, slide_table: str) -> list[dict[str, str | None]]:
+    rows = {
+        (run.model, run.variant, pair): {
+            "model": run.model,
+            "variant": run.variant,
+            "pair": pair,
+            "needs": name,
+        }
+        for run in project.config.embedalign.runs(slide_table, project.config.seed)
+        for pair, name in _lacking(project, slide_table, run).items()
+        if name
+    }
+    return list(rows.values())
 
 
 def _model_files(project: Project, run: WordRun) -> list[str]:
@@ -125,7 +149,8 @@ def embedalign_table(project: Project, slide_table: str) -> Work:
             f"config: embedalign: no model is left for {slide_table}.csv; see docs/embedalign.md"
         )
     random = project.files(substitute_at_random) if slide_table == "lexsub" else []
-    return Work({"scores": random + files}, {"scale": project.config.scale})
+    not_run = [] if slide_table == "ablation" else _not_run(project, slide_table)
+    return Work({"scores": random + files}, {"scale": project.config.scale, "not_run": not_run})
 
 
 @step(Kind.REPORT, {"figure": "embedalign/alignments/{pair}.png"}, "embedalign/alignments-{pair}", _choices)
@@ -148,7 +173,8 @@ def groups(project: Project) -> dict[str, list[str]]:
         return [file for name in tables for file in project.table_files(f"embedalign/{name}")]
 
     filled = [name for name in ("aer", "lexsub", "senteval") if _score_files(project, name)]
-    figures = [project.file(alignment_figure, pair=pair) for pair in words.gold_pairs if "aer" in filled]
+    pairs = [pair for pair in words.gold_pairs if not word_models.lacking_dataset(project, pair, pair)]
+    figures = [project.file(alignment_figure, pair=pair) for pair in pairs if "aer" in filled]
     others = [*files(["lexsub", *TASK_TABLES]), project.file(layer_figure)]
     return {
         "embedalign": [*files(filled + ["ablation"] * bool(words.ablation)), *figures],

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from latentext.data.catalog.registry import dataset
+from latentext.data.store import how_to_supply
 from latentext.report.published import published
 from latentext.report.tables.models import number
 from latentext.report.tables.seeds import Row, model_notes, over_seeds, title, with_deviation
@@ -43,7 +45,21 @@ def _with_published(row: Row, name: str, value: Any) -> Row:
     }
 
 
-def write_aer(path: Path, results: Sequence[Row], scale: str) -> None:
+def _write(
+    path: Path, rows: list[Row], shaped: pd.DataFrame, caption: str, notes: list[str], not_run: Sequence[Row]
+) -> None:
+    """Each of `not_run` becomes an empty row, which says how to supply the dataset that it `needs`."""
+    names: dict[str, list[str]] = {}
+    for each in not_run:
+        note = f"not run: {each['needs']} must be fetched by hand; {how_to_supply(dataset(each['needs']))}"
+        known = each | {"direction": "forward", "cell_sources": [], "seeds": 0, "notes": note}
+        rows = [*rows, {column: known.get(column) for column in rows[0]}]
+        names.setdefault(note, []).append(title(each) + (f" on {each['pair']}" if each["pair"] else ""))
+    notes = [*notes, *(f"{', '.join(models)}: {note}." for note, models in names.items())]
+    write_table(path, rows, shaped, caption, notes)
+
+
+def write_aer(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
     columns = [*_spread("aer"), "precision", "recall", "aer_control", "validation_aer", "test_pairs"]
     rows, built_in = [], {each["pair"] for each in results if each["built_in"]}
     for row in over_seeds(results, ("model", "variant", "pair", "direction"), columns, scale):
@@ -84,10 +100,10 @@ def write_aer(path: Path, results: Sequence[Row], scale: str) -> None:
         ),
         *model_notes(results),
     ]
-    write_table(path, rows, shaped, with_scale("Word alignment: error rate in percent.", scale), notes)
+    _write(path, rows, shaped, with_scale("Word alignment: error rate in percent.", scale), notes, not_run)
 
 
-def write_lexsub(path: Path, results: Sequence[Row], scale: str) -> None:
+def write_lexsub(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
     rows = over_seeds(
         results, ("model", "variant", "ranking"), [*_spread("gap"), "validation_gap", "items"], scale
     )
@@ -117,13 +133,13 @@ def write_lexsub(path: Path, results: Sequence[Row], scale: str) -> None:
         f"{rows[0]['items']:,} items of {rows[0]['data']}.",
         *model_notes(results),
     ]
-    write_table(path, rows, shaped, with_scale("Lexical substitution: GAP in percent.", scale), notes)
+    _write(path, rows, shaped, with_scale("Lexical substitution: GAP in percent.", scale), notes, not_run)
 
 
 CAPTIONS = {"senteval": "Transfer tasks", "sts": "Semantic textual similarity", "probing": "Probing"}
 
 
-def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str) -> None:
+def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
     table = path.stem
     columns = [*_spread("accuracy"), "accuracy_majority", "f1"] if table != "sts" else []
     columns += (
@@ -165,10 +181,10 @@ def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str) -> None
         *model_notes(results),
     ]
     caption = f"{CAPTIONS[table]}: accuracy in percent, and Spearman's correlation (x 100) for scored pairs."
-    write_table(path, rows, shaped, with_scale(caption, scale), notes)
+    _write(path, rows, shaped, with_scale(caption, scale), notes, not_run)
 
 
-def write_ablation(path: Path, results: Sequence[Row], scale: str) -> None:
+def write_ablation(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
     """`results` are both the alignment's and the substitution's."""
     keys = ("model", "variant")
     aligned = [each for each in results if "direction" in each]
@@ -194,7 +210,7 @@ def write_ablation(path: Path, results: Sequence[Row], scale: str) -> None:
         f"Validation loss is the negative bound for each source word. {SEEDS}.",
         *model_notes(aligned),
     ]
-    write_table(path, rows, shaped, with_scale(f"Ablation on {rows[0]['variant']}.", scale), notes)
+    _write(path, rows, shaped, with_scale(f"Ablation on {rows[0]['variant']}.", scale), notes, not_run)
 
 
 WRITERS = {
