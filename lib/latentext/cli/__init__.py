@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from latentext.cli import align, compare, definitions, explore, fast_align, files, project, steer
+from latentext.cli import align, compare, definitions, doctor, explore, fast_align, files, project, steer
 from latentext.errors import plain_errors
 from latentext.runtime.signals import unwinding_on_signals
 
@@ -39,6 +39,7 @@ for command in (
     explore.explore,
     project.init,
     project.plan,
+    doctor.doctor,
     project.clean,
     compare.compare,
 ):

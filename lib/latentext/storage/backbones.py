@@ -116,15 +116,13 @@ def hub_file(name: str, file: str) -> Path | None:
 
 def download_size(name: str, seconds: float) -> int:
     """The bytes that `fetch` would download, once the Hub has agreed to send the weights."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.utils import filter_repo_objects
 
     repository, revision = split_revision(name)
     try:
-        listed = (
-            model_info(repository, revision=revision, timeout=seconds, files_metadata=True).siblings or []
-        )
-        sizes = {file.rfilename: file.size or 0 for file in listed}
+        about = HfApi().model_info(repository, revision=revision, timeout=seconds, files_metadata=True)
+        sizes = {file.rfilename: file.size or 0 for file in about.siblings or []}
         files = list(filter_repo_objects(sizes, **wanted(list(sizes))))
         if weights := [file for file in files if file.endswith((".safetensors", ".bin"))]:
             # A gated repository lists its files to anyone.
