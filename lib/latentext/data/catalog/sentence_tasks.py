@@ -104,7 +104,7 @@ def _sts(name: str, year: StsYear) -> Dataset:
 def _two_files(name: str, description: str, credit: str, size: int) -> Dataset:
     return Dataset(
         name=name.lower(),
-        description=description,
+        description=f"{description}, tokenised",
         folder=f"transfer/{name}",
         files=TWO_FILE_TASKS[name],
         licence=_NO_TERMS,
@@ -190,7 +190,7 @@ DATASETS = [
     ),
     Dataset(
         name="trec",
-        description="TREC question types",
+        description="TREC question types, without quotes",
         folder="transfer/TREC",
         files=tuple(TREC_FILES.values()),
         licence=_NO_TERMS,
