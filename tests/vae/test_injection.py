@@ -35,9 +35,12 @@ class Case(NamedTuple):
     """A second copy of the stock model, which attends by `reference_attention`."""
 
 
-@pytest.fixture(
-    scope="module", params=[(family, recipe) for family in DECODERS for recipe in RECIPES], ids="-".join
-)
+CASES = [(family, recipe) for family in DECODERS for recipe in ("paper", "steered")]
+# These ask nothing more of a family.
+CASES += [(family, recipe) for family in ("llama-gqa", "qwen3", "gpt2") for recipe in ("prefix", "optimus")]
+
+
+@pytest.fixture(scope="module", params=CASES, ids="-".join)
 def case(request, tiny):
     family, recipe = request.param
     kind, changes, prefix = RECIPES[recipe]
@@ -67,7 +70,7 @@ def latents():
     return torch.randn(len(SENTENCES), 16, generator=torch.Generator().manual_seed(1))
 
 
-def reference_attention(module, query, key, value, mask, *, slots, prefix, hidden, **_):
+def reference_attention(module, query, key, value, mask, *, scaling, slots, prefix, hidden, **_):
     """One head and one position at a time."""
     _, heads, length, size = query.shape
     output = torch.empty(1, length, heads, size)
@@ -78,7 +81,7 @@ def reference_attention(module, query, key, value, mask, *, slots, prefix, hidde
             if position >= prefix and module.layer_idx in slots:
                 slot = slots[module.layer_idx][shared][None]
                 keys, values = torch.cat([slot, keys[hidden:]]), torch.cat([slot, values[hidden:]])
-            output[0, position, head] = (keys @ query[0, head, position] / size**0.5).softmax(0) @ values
+            output[0, position, head] = (keys @ query[0, head, position] * scaling).softmax(0) @ values
     return output, None
 
 

@@ -45,8 +45,9 @@ def test_each_model_overfits_a_few_sentences(tiny, tmp_path, kind):
     assert not any(module.training for module in model._autoencoder.network.modules())
 
 
-@pytest.mark.parametrize("family", DECODERS)
-@pytest.mark.parametrize("changes", [{}, FROZEN], ids=["paper", "frozen"])
+@pytest.mark.parametrize(
+    ("family", "changes"), [*((family, {}) for family in DECODERS), ("llama", FROZEN), ("gpt2", FROZEN)]
+)
 def test_frozen_weights_stay_unchanged_and_unsaved(tiny, tmp_path, family, changes):
     parts = backbones(tiny, "llamavae", family)
     trained = fit("llamavae", parts, steps=3, **changes)
@@ -59,7 +60,9 @@ def test_frozen_weights_stay_unchanged_and_unsaved(tiny, tmp_path, family, chang
     saved = set(load_file(save(trained, tmp_path) / "weights.safetensors"))
     assert "decoder.memory.weight" in changed and changed <= saved
     in_decoder = {name for name in saved if name.startswith("decoder.model.")}
-    assert all(any(part in name for part in ("embed_tokens", "wte", "lm_head")) for name in in_decoder)
+    assert all(
+        any(part in name for part in ("embed_tokens", "embed_in", "wte", "lm_head")) for name in in_decoder
+    )
     assert bool(in_decoder & changed) == any(name.startswith("encoder.") for name in changed) == (not changes)
 
 

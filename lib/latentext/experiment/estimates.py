@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
 
 @cache
 def shape_of(name: str) -> Shape | None:
-    """None if the model's config.json cannot be had."""
+    """None if the model's config.json cannot be had, or if it is no transformer."""
     from transformers import AutoConfig, AutoModel
 
     local = Path(name).expanduser() / "config.json"
@@ -53,6 +53,10 @@ def shape_of(name: str) -> Shape | None:
     ):
         return None
     config = AutoConfig.from_pretrained(file)
+    if "text_config" in config.sub_configs:
+        config = config.get_text_config()
+    if "num_attention_heads" not in {*config.to_dict(), *config.attribute_map}:
+        return None
     with torch.device("meta"):
         model = AutoModel.from_config(config)
     model = model.get_encoder() if {"encoder", "decoder"} <= dict(model.named_children()).keys() else model

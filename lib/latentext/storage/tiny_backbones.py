@@ -24,12 +24,28 @@ _LAYERS = {
     "initializer_range": 0.2,
 }
 _WIDE = {"intermediate_size": 2 * WIDTH}
+_GEMMA = {
+    "num_key_value_heads": 1,
+    "head_dim": 16,
+    "query_pre_attn_scalar": 12,
+    "sliding_window": POSITIONS // 2,
+    "layer_types": ["sliding_attention", "full_attention"],
+}
 DECODERS: dict[str, tuple[str, dict[str, Any]]] = {
     "llama": ("llama", _WIDE | {"num_key_value_heads": 4, "tie_word_embeddings": False}),
     "llama-gqa": ("llama", _WIDE | {"num_key_value_heads": 2, "tie_word_embeddings": True}),
     "qwen2": ("qwen2", _WIDE | {"num_key_value_heads": 1}),
     "mistral": ("mistral", _WIDE | {"num_key_value_heads": 2, "head_dim": 16, "sliding_window": POSITIONS}),
     "gpt2": ("gpt2", {}),
+    "qwen3": ("qwen3", _WIDE | {"num_key_value_heads": 2, "head_dim": 16}),
+    "gemma3": ("gemma3_text", _WIDE | _GEMMA),
+    "phi3": ("phi3", _WIDE | {"num_key_value_heads": 2, "pad_token_id": None}),
+    "smollm3": (
+        "smollm3",
+        _WIDE | {"num_key_value_heads": 2, "pad_token_id": None, "no_rope_layer_interval": 2},
+    ),
+    "pythia": ("gpt_neox", _WIDE),
+    "olmo2": ("olmo2", _WIDE | {"num_key_value_heads": 4}),
 }
 KINDS = [*DECODERS, "bert", "bleurt", "openai-gpt", "sentence-t5"]
 

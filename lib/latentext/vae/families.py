@@ -1,4 +1,4 @@
-"""The decoder architectures that injection is tested on. Light enough to check before any job."""
+"""What a decoder's config says about it. Light enough to check before any job; compatibility.py goes on."""
 
 import json
 from pathlib import Path
@@ -8,21 +8,30 @@ from latentext.errors import LatentextError
 from latentext.storage.backbone_records import TINY
 from latentext.storage.backbones import hub_file
 
-DECODER_FAMILIES = ("llama", "mistral", "qwen2", "gpt2")
+CAUSAL_ENDINGS = ("ForCausalLM", "LMHeadModel")
+ACCEPTED_WITHOUT_A_HEAD = ("llama", "mistral", "qwen2", "gpt2")
+"""Stored models may name a checkpoint of these whose config names no causal class."""
+
+
+def unsupported(name: str, family: str | None, reason: str) -> LatentextError:
+    return LatentextError(
+        f"decoder '{name}' is a {family} model, which is not supported ({reason}); "
+        "choose a causal language model such as Llama, Qwen3 or GPT-2"
+    )
 
 
 def check_decoder(name: str, config_file: Path) -> None:
     try:
-        family = json.loads(config_file.read_text(encoding="utf-8")).get("model_type")
-    except (OSError, ValueError):
+        config = json.loads(config_file.read_text(encoding="utf-8"))
+        family, classes = config.get("model_type"), config.get("architectures") or []
+    except (OSError, ValueError, AttributeError):
         raise LatentextError(
             f"decoder '{name}' has no readable config.json; name a Hugging Face model"
         ) from None
-    if family not in DECODER_FAMILIES:
-        raise LatentextError(
-            f"decoder '{name}' is a {family} model, which is not supported; "
-            f"choose one of these types: {', '.join(DECODER_FAMILIES)}"
-        )
+    causal = any(str(each).endswith(CAUSAL_ENDINGS) for each in classes)
+    # With a text_config, it is a language model that also reads pictures, as the larger Gemma 3 do.
+    if not (causal or "text_config" in config or family in ACCEPTED_WITHOUT_A_HEAD):
+        raise unsupported(name, family, "its config.json names no causal language model")
 
 
 def key_shape(config: Any) -> tuple[int, int]:

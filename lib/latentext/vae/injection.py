@@ -29,13 +29,17 @@ def attend_in_context(
     query: Tensor,
     key: Tensor,
     value: Tensor,
-    attention_mask: None,
+    attention_mask: Tensor | None,
     *,
     context: Context,
     scaling: float,
     dropout: float = 0.0,
+    softcap: float | None = None,
+    s_aux: Tensor | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
+    if attention_mask is not None or softcap is not None or s_aux is not None:
+        raise NotImplementedError("its attention has a mask, a cap or sinks of its own")
     # On sequences this short, the CPU's bfloat16 attention is several times slower than float32.
     dtype = torch.float32 if value.is_cpu else value.dtype
     query, key, value = query.to(dtype), key.to(dtype), value.to(dtype)

@@ -1,6 +1,7 @@
 """A stock Hugging Face causal language model that reads z through a memory slot in each layer."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -8,10 +9,17 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+from transformers import (
+    AttentionInterface,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    BitsAndBytesConfig,
+)
 
 from latentext.errors import LatentextError
 from latentext.storage.backbones import Backbone, loading
+from latentext.vae.compatibility import check_architecture, check_behaviour
 from latentext.vae.families import check_decoder, key_shape
 from latentext.vae.injection import (
     Cache,
@@ -35,7 +43,7 @@ class LanguageModel(NamedTuple):
 
     @property
     def config(self) -> Any:
-        return self.model.config
+        return self.model.config.get_text_config()
 
 
 def load_language_model(
@@ -44,10 +52,15 @@ def load_language_model(
     check_decoder(backbone.name, backbone.folder() / "config.json")
     options = {} if four_bit_on is None else _four_bit_options(dtype, four_bit_on)
     with loading(backbone) as folder:
+        check_architecture(backbone.name, AutoConfig.from_pretrained(folder, trust_remote_code=False))
         tokenizer = AutoTokenizer.from_pretrained(folder)
         model = AutoModelForCausalLM.from_pretrained(
             folder, dtype=dtype, attn_implementation=ATTENTION, use_safetensors=True, **options
         )
+    for parameter in model.parameters():
+        if parameter.ndim == 1:  # norms and biases, which meet the float32 residual stream
+            parameter.data = parameter.data.float()
+    check_behaviour(backbone.name, model)
     return LanguageModel(model, tokenizer)
 
 
@@ -56,6 +69,16 @@ def _four_bit_options(dtype: torch.dtype, device: torch.device) -> dict[str, Any
         raise LatentextError("four_bit needs bitsandbytes; run `./run pip install bitsandbytes`")
     config = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
     return {"quantization_config": config, "device_map": {"": device}}
+
+
+def _attention_span(config: Any) -> int:
+    """Beyond a window or a chunk, the stock model would attend to less than we do."""
+    names = (
+        "max_position_embeddings",
+        "sliding_window",
+        "attention_chunk_size",
+    )  # each only in some families
+    return min(filter(None, (getattr(config, name, None) for name in names)), default=sys.maxsize)
 
 
 class MemoryDecoder(Decoder):
@@ -78,11 +101,10 @@ class MemoryDecoder(Decoder):
         self.new_cache: Callable[[Opening], Cache] = GrowingCache
 
         self.first_position = 1  # the memory slot is position 0
-        # Beyond a sliding window, the stock model would attend to less than we do.
-        windows = [config.max_position_embeddings, config.to_dict().get("sliding_window")]
-        self.max_tokens = min(filter(None, windows)) - self.first_position - 1
+        self.max_tokens = _attention_span(config) - self.first_position - 1
 
-        self.banned_tokens = [*self.tokenizer.all_special_ids, *range(len(self.tokenizer), config.vocab_size)]
+        special = [token for token in self.tokenizer.all_special_ids if token < config.vocab_size]
+        self.banned_tokens = [*special, *range(len(self.tokenizer), config.vocab_size)]
         self.output_bias: nn.Parameter | None = None
         newline = self.tokenizer("\n", add_special_tokens=False)["input_ids"][-1]
         if settings.tune_embeddings:
@@ -92,9 +114,8 @@ class MemoryDecoder(Decoder):
             self.output_bias = nn.Parameter(torch.zeros(config.vocab_size))
         for weight in self.embedding_weights():
             weight.requires_grad_(settings.tune_embeddings)
-        for parameter in self.model.parameters():
-            if parameter.requires_grad or parameter.ndim == 1:
-                parameter.data = parameter.data.float()
+            if settings.tune_embeddings:
+                weight.data = weight.data.float()
 
     def _add_boundary_tokens(self, size: int, newline: int) -> None:
         """BOS and EOS start as copies of the tokens that the model already uses for those jobs."""
@@ -132,7 +153,7 @@ class MemoryDecoder(Decoder):
 
     def stock_layers(self) -> nn.ModuleList:
         """Each family has its own name for them."""
-        lists = (each for each in self.model.base_model.modules() if isinstance(each, nn.ModuleList))
+        lists = (each for each in self.model.get_decoder().modules() if isinstance(each, nn.ModuleList))
         return next(each for each in lists if len(each) == self.injected_layers.stop)
 
     def latent_maps(self) -> list[nn.Module]:
@@ -168,7 +189,7 @@ class MemoryDecoder(Decoder):
 
     def run_stock(self, embedded: Tensor, positions: Tensor, context: Context, **for_layers: Any) -> Tensor:
         """The model's own forward pass, which hands `context` on to each layer's attention."""
-        return self.model.base_model(
+        return self.model.get_decoder()(
             inputs_embeds=embedded, position_ids=positions, use_cache=False, context=context, **for_layers
         ).last_hidden_state
 

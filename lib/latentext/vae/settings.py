@@ -54,7 +54,7 @@ class PretrainedVaeSettings(AutoencoderSettings):
     """A Hugging Face id, with an optional `@revision`, or a folder. Any sentence-transformers model for
     LlaMaVAE; a BERT-like one for Optimus."""
     decoder: str = Field(min_length=1)
-    """Named like `encoder`: a Llama, Mistral, Qwen2 or GPT-2 model. Weights must be in safetensors."""
+    """Named like `encoder`: a causal language model, such as Llama, Qwen3, Gemma 3 or GPT-2."""
     betas: list[NonNegativeFloat] = Field([0.0, 0.1, 0.5, 1.0], min_length=1)
     """One model is trained for each ceiling of the cyclical KL weight."""
     beta_cycles: PositiveInt = 10

@@ -118,7 +118,10 @@ class _CompiledNorm(nn.Module):
 
 
 def compile_norms(layer: nn.Module) -> None:
-    """Those of Llama, Mistral and Qwen2. GPT-2's is one call already."""
+    """Those that compute what Llama's do. Gemma's has another formula, and GPT-2's is one call already."""
     for name, child in layer.named_children():
-        if type(child).__name__.endswith("RMSNorm"):
-            setattr(layer, name, _CompiledNorm(child))
+        if type(child).__name__.endswith("RMSNorm") and "variance_epsilon" in vars(child):
+            compiled = _CompiledNorm(child)
+            probe = torch.linspace(-1, 2, len(compiled.factors))[None]
+            if torch.allclose(compiled(probe), child(probe), rtol=1e-3, atol=1e-6):
+                setattr(layer, name, compiled)
