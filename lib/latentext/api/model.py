@@ -94,7 +94,7 @@ class Model:
         """`loss` per token, `kl`, `log_likelihood` from `samples` importance samples, and `tokens`."""
         options = ScoringOptions.parse({"samples": samples, "seed": seed}, "score")
         found = score_sentences(self._autoencoder, _sentences(texts), options.samples, options.seed)
-        return Scores(*(part[0] for part in found)) if isinstance(texts, str) else found
+        return Scores(*(part[0].item() for part in found)) if isinstance(texts, str) else found
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
         """Sentences, in lists nested as the vectors are."""
