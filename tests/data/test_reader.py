@@ -138,6 +138,11 @@ def test_an_ambiguous_or_damaged_file_is_named_with_the_cause(save, name, conten
         texts(save(name, content))
 
 
+@pytest.mark.parametrize("text", ["café", "20 °C", "Straße", "© 2020", "“quoted”", "São Paulo", "1,2,€3"])
+def test_a_few_western_characters_are_read_as_windows_1252(save, text):
+    assert texts(save("a.txt", text.encode("cp1252"))) == [text]
+
+
 def test_settings_resolve_ambiguity(save):
     assert texts(save("a.txt", "Привет мир".encode("cp1251")), encoding="cp1251") == ["Привет мир"]
     assert texts(save("a.tsv", "1\ta\n2\tb\n3\tc"), column=2) == ["a", "b", "c"]

@@ -23,6 +23,9 @@ MAX_LINE_CHARACTERS = 1_000_000
 _BLOCK_BYTES = 4096
 _SAMPLE_BYTES = 1 << 16
 _DOCUMENTS = (b"\xd0\xcf\x11\xe0", b"%PDF-", b"{\\rtf")
+# Among all that chardet knows, some DOS or ISO code page explains any short Western file best.
+_IN_USE = [*(f"cp{number}" for number in (*range(1250, 1258), 874, 932, 949)), "mac-roman", "koi8-r"]
+_IN_USE += ["gb18030", "big5", "euc-jp", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -161,7 +164,9 @@ def _encoding(sample: bytes, declared: str | None) -> str:
     """Unicode, or Windows-1252 if a likely reading agrees with it. Other code pages are refused."""
     import chardet
 
-    guesses = chardet.detect_all(sample, ignore_threshold=True, max_bytes=_SAMPLE_BYTES, compat_names=False)
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=_SAMPLE_BYTES, compat_names=False, include_encodings=_IN_USE
+    )
     best, confidence = guesses[0]["encoding"] or "binary data", guesses[0]["confidence"]
     has_byte_order_mark = best.startswith("utf") and confidence == 1
     if declared and not has_byte_order_mark:
