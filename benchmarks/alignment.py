@@ -1,6 +1,6 @@
-"""Our diagonal model beside fast_align, as whole commands on one thread, and its growth with the corpus.
+"""Our aligners beside fast_align, as whole commands on one thread, and their growth with the corpus.
 
-python -m benchmarks.alignment FAST_ALIGN CORPUS [--gold LINKS]
+python -m benchmarks.alignment FAST_ALIGN CORPUS [--gold LINKS] [--model NAME]
 """
 
 import subprocess
@@ -16,7 +16,7 @@ from latentext.data.readers.links import read_links
 from latentext.errors import plain_errors
 from latentext.metrics.aer import alignment_scores, link_counts
 
-OURS = [sys.executable, "-m", "latentext.cli", "align", "--model", "diagonal", "--threads", "1"]
+OURS = [sys.executable, "-m", "latentext.cli", "align", "--threads", "1"]
 
 
 def main(
@@ -24,16 +24,18 @@ def main(
     corpus: Annotated[Path, typer.Argument(help="Lower-cased `source ||| target` lines.")],
     gold: Annotated[Path | None, typer.Option(help="Links of the corpus's last pairs.")] = None,
     rounds: int = 1,
+    model: str = "diagonal",
 ) -> None:
+    ours = [*OURS, "--model", model]
     with tempfile.TemporaryDirectory() as folder:
         output, tenth = Path(folder, "links"), Path(folder, "tenth")
         with corpus.open("rb") as lines, tenth.open("wb") as sample:
             sample.writelines(line for number, line in enumerate(lines) if number % 10 == 0)
-        measure([*OURS, str(tenth)], output)  # the first call compiles the kernels
+        measure([*ours, str(tenth)], output)  # the first call compiles the kernels
         commands = {
             "fast_align": [str(fast_align.absolute()), "-d", "-o", "-v", "-i", str(corpus)],
-            "latentext": [*OURS, str(corpus)],
-            "latentext, every tenth pair": [*OURS, str(tenth)],
+            "latentext": [*ours, str(corpus)],
+            "latentext, every tenth pair": [*ours, str(tenth)],
         }
         for name, command in [*commands.items()] * rounds:
             seconds, megabytes = measure(command, output)

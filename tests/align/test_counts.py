@@ -1,5 +1,7 @@
+import copy
 import itertools
 import math
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -105,3 +107,70 @@ def test_threads_change_nothing_and_chunks_only_rounding(name, monkeypatch):
     assert one == three
     monkeypatch.setattr(tables.TranslationTable, "chunk_cells", lambda _: 500)
     assert probabilities(fit_counts(NAMED_ALIGNERS[name], text, "forward")) == pytest.approx(one, abs=1e-5)
+
+
+@pytest.mark.parametrize(("m", "n"), [(1, 2), (7, 3), (8, 9), (16, 5), (120, 130)])
+def test_long_sentences_running_sums_equal_the_transition_matrix(monkeypatch, m, n):
+    random, prior = np.random.default_rng(m), Jumps(NULL_PROBABILITY)
+    prior.parameters = prior.parameters * random.uniform(0.5, 2, prior.parameters.shape)
+    scores = (random.uniform(0.1, 1, n * (m + 1)) ** 9).astype(np.float32)
+    found = []
+    for longest in (0, 1000):
+        monkeypatch.setattr("latentext.align.counts.priors.LONG", longest)
+        cells = scores.copy()
+        statistics = prior.posteriors(Chunk(ParallelText.of([(["a"] * m, ["b"] * n)]), 0, 1), cells, 1)
+        found.append(np.concatenate([statistics, cells]))
+    np.testing.assert_allclose(*found, rtol=1e-4, atol=1e-6)
+
+
+def test_the_start_for_large_text_equals_that_with_full_tables(monkeypatch):
+    pairs = [(source + source[:1], ["de", *target[1:]]) for source, target in cipher(60).pairs]
+    text = ParallelText.of([*pairs, ([], [])])
+    settings = CountSettings(kind="hmm", agreement=True, ibm1_iterations=4, iterations=1)
+    full = fit_counts(settings, text, "union")
+    monkeypatch.setattr("latentext.align.counts.aligner.MANY_CELLS", 0)
+    lean, threaded = (fit_counts(settings, text, "union", threads) for threads in (1, 3))
+    assert [row["loss"] for row in lean.history] == pytest.approx(
+        [row["loss"] for row in full.history], abs=1e-4
+    )
+    wanted = probabilities(full)
+    assert dict.fromkeys(wanted, 0) | probabilities(lean) == pytest.approx(wanted, abs=1e-4)
+    assert probabilities(threaded) == probabilities(lean)
+
+
+def test_a_table_without_entries_gains_those_that_are_linked():
+    text = ParallelText.of([(source + source[:1], target) for source, target in cipher(40).pairs])
+    full, bare = (fit_counts(NAMED_ALIGNERS["hmm"], text, "forward") for _ in range(2))
+    full.ways["forward"].table.probabilities[:] = tables.FLOOR
+    nothing = np.zeros(0, np.int64)
+    bare.ways["forward"].table = tables.TranslationTable.of_entries(
+        [(nothing, nothing, nothing)], text.target.types
+    )
+    for aligner in (full, bare):
+        aligner.iterate(text, learn_prior=False)
+    wanted = probabilities(full)
+    assert dict.fromkeys(wanted, 0) | probabilities(bare) == pytest.approx(wanted, abs=1e-5)
+
+
+def test_training_on_large_text_resumes_to_the_same_tables(monkeypatch):
+    class Stopping:
+        """A checkpoint that ends the first run after one step, and hands its state to the second."""
+
+        stored = None
+
+        def load(self):
+            return self.stored
+
+        def after_step(self, state):
+            if self.stored is None:
+                self.stored = copy.deepcopy(state())
+                raise InterruptedError
+
+    monkeypatch.setattr("latentext.align.counts.aligner.MANY_CELLS", 0)
+    text = ParallelText.of([(source, ["de", *target[1:]]) for source, target in cipher(60).pairs])
+    whole, checkpoint = fit_counts(NAMED_ALIGNERS["joint-hmm"], text, "union"), Stopping()
+    monkeypatch.setattr("latentext.align.counts.aligner.Checkpoint", lambda _: nullcontext(checkpoint))
+    with pytest.raises(InterruptedError):
+        fit_counts(NAMED_ALIGNERS["joint-hmm"], text, "union")
+    resumed = fit_counts(NAMED_ALIGNERS["joint-hmm"], text, "union")
+    assert probabilities(resumed) == probabilities(whole) and resumed.history == whole.history

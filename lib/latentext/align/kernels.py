@@ -11,6 +11,7 @@ Result = TypeVar("Result")
 PARTS = 32
 """Work is always cut into this many parts, so that sums do not depend on the number of threads."""
 
+# Callers allocate and sort for the kernels: each NumPy function inside one is slow to compile.
 kernel = numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "arcp"}, error_model="numpy")
 
 

@@ -125,4 +125,5 @@ def likeliest(
                     best = i
             needed = np.float32(threshold) if threshold else cells[null]
             chosen[targets[pair] + j] = best - 1 if cells[null + best] >= needed else UNLINKED
-            posteriors[targets[pair] + j] = cells[null + best]
+            if len(posteriors):
+                posteriors[targets[pair] + j] = cells[null + best]

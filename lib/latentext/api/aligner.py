@@ -166,7 +166,7 @@ class Aligner:
         else:
             assert self._counts is not None
             both = scored and len(self._counts.ways) == 2  # a score needs both sides' words
-            choices = self._counts.choose(known, "union" if both else direction, threshold, as_written=text)
+            choices = self._counts.choose(known, "union" if both else direction, threshold, text, scored)
         return ((rows, links_of(text, choices, direction, rows)) for rows in batches_of_pairs(text))
 
     def translations(

@@ -1,7 +1,7 @@
 """The count-based aligners: training by EM, and decoding."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from latentext.align.counts.agreement import agree, average
+from latentext.align.counts.joint_start import joint_ibm1
 from latentext.align.counts.priors import Diagonal, Jumps, Offsets, Prior, Uniform
-from latentext.align.counts.table import Chunk, TranslationTable, chunks
+from latentext.align.counts.table import Chunk, Entries, TranslationTable, chunks
 from latentext.align.kernels import in_parts
 from latentext.align.links import UNLINKED, Choices, likeliest
 from latentext.align.settings import CountSettings, Direction
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
     from latentext.align.counts.similarity import Similarities
 
 PRIORS: dict[str, type[Prior]] = {"ibm1": Uniform, "ibm2": Offsets, "diagonal": Diagonal, "hmm": Jumps}
+_TABLE = ("starts", "sources", "probabilities")
+MANY_CELLS = 2**22
+"""Up to here, full tables cost less than compiling the loops that avoid them."""
 Evidence = Callable[[int], np.ndarray]
 """For a pair's number, [target words, source words] factors on its translation probabilities."""
 
@@ -61,8 +65,12 @@ class CountAligner:
         direction: Direction,
         threshold: float | None = None,
         as_written: ParallelText | None = None,
+        scored: bool = False,
     ) -> Choices:
-        """`threshold` is the posterior that a link needs. `as_written` has the case that `text` may lack."""
+        """`threshold` is the posterior that a link needs. `as_written` has the case that `text` may lack.
+
+        Posteriors are kept only if `scored`.
+        """
         encoder_leads = self.settings.encoder_leads
         for_encoder = as_written if as_written and encoder_leads else text
         evidence = self.similarities.evidence(for_encoder) if self.similarities else None
@@ -71,8 +79,8 @@ class CountAligner:
         )
         needed = threshold or (self.settings.threshold if self.settings.agreement else 0.0)
         words = {"forward": len(text.target.tokens), "reverse": len(text.source.tokens)}
-        chosen = {way: np.full(words[way], UNLINKED, np.int32) for way in self.settings.ways(direction)}
-        best = {way: np.zeros(words[way], np.float32) for way in chosen}
+        chosen = {way: np.full(words[way], UNLINKED, np.int16) for way in self.settings.ways(direction)}
+        best = {way: np.zeros(words[way] * scored, np.float32) for way in chosen}
         for chunk in progress(chunks(text, self._chunk_cells()), "aligning", unit=" chunks"):
             views, cells = self._cells(chunk, list(chosen))
             if encoder_leads:
@@ -90,6 +98,7 @@ class CountAligner:
             for way in chosen:
                 work = partial(likeliest, cells[way], *views[way].layout, needed, chosen[way], best[way])
                 in_parts(work, self.threads)
+        best = best if scored else {}
         return Choices(chosen.get("forward"), chosen.get("reverse"), best.get("forward"), best.get("reverse"))
 
     def translations(self, way: str, least: float) -> Iterator[tuple[str, str, float]]:
@@ -106,6 +115,7 @@ class CountAligner:
         """One step of EM."""
         counts = {way: np.zeros(len(each.table.sources), np.float32) for way, each in self.ways.items()}
         statistics: dict[str, list[np.ndarray]] = {way: [] for way in self.ways}
+        newcomers: dict[str, list[Entries]] = {way: [] for way in self.ways}
         for chunk in chunks(text, self._chunk_cells()):
             views, cells = self._cells(chunk, list(self.ways))
             for way, each in self.ways.items():
@@ -113,13 +123,16 @@ class CountAligner:
             if self.settings.agreement:
                 agree(chunk, views["reverse"], cells["forward"], cells["reverse"], self.threads)
             for way, each in self.ways.items():
-                each.table.count(views[way], cells.pop(way), counts[way], self.threads)
+                newcomers[way] += each.table.count(views[way], cells.pop(way), counts[way], self.threads)
         for way, each in self.ways.items():
+            given, produced = text if way == "forward" else text.swapped()
             total = np.sum(statistics[way], axis=0)
+            if each.table.incomplete:
+                counts[way] = each.table.admit(counts[way], newcomers.pop(way), given.types)
             each.table.estimate(counts.pop(way), self.settings.smoothing, self.settings.dirichlet)
             if learn_prior:
                 each.prior.estimate(total)
-            words = len((text.target if way == "forward" else text.source).tokens)
+            words = len(produced.tokens)
             self.history.append(
                 {"direction": way, "prior": type(each.prior).__name__, "loss": -total[0] / words}
             )
@@ -130,6 +143,19 @@ class CountAligner:
     def _cells(self, chunk: Chunk, ways: list[str]) -> tuple[dict[str, Chunk], dict[str, np.ndarray]]:
         views = {way: chunk if way == "forward" else chunk.swapped() for way in ways}
         return views, {way: self.ways[way].table.cells(view, self.threads) for way, view in views.items()}
+
+
+def arrays_of(ways: Mapping[str, OneWay]) -> dict[str, np.ndarray]:
+    arrays: dict[str, np.ndarray] = {}
+    for way, each in ways.items():
+        parts = each.table.starts, each.table.sources, each.table.probabilities, each.prior.parameters
+        arrays |= {f"{way}.{name}": part for name, part in zip((*_TABLE, "prior"), parts, strict=True)}
+    return arrays
+
+
+def table_in(arrays: Mapping[str, np.ndarray], way: str, incomplete: bool = True) -> TranslationTable:
+    starts, sources, probabilities = (arrays[f"{way}.{name}"] for name in _TABLE)
+    return TranslationTable(starts, sources, probabilities, incomplete)
 
 
 def table_weight(training_words: int) -> float:
@@ -164,31 +190,36 @@ def fit_counts(
     if not settings.iterations:
         untrained = {way: OneWay(TranslationTable.empty(), prior) for way, prior in priors.items()}
         return CountAligner(settings, ([], []), untrained, threads)
-    ways = {
-        way: OneWay(
-            TranslationTable.uniform(text if way == "forward" else text.swapped(), threads), Uniform(0)
-        )
-        for way in settings.ways(direction)
-    }
-    aligner = CountAligner(settings, (text.source.vocabulary, text.target.vocabulary), ways, threads)
-    warm_up, done = settings.ibm1_iterations, 0
-    aligner.training_words = len(text.source.tokens) + len(text.target.tokens)
+    warm_up, cells = settings.ibm1_iterations, text.source.lengths @ text.target.lengths
+    plain_agreement = settings.agreement and not (settings.smoothing or settings.dirichlet)
+    lean = bool(plain_agreement and warm_up and cells > MANY_CELLS)
+    aligner = CountAligner(settings, (text.source.vocabulary, text.target.vocabulary), {}, threads)
+    aligner.training_words, ways = len(text.source.tokens) + len(text.target.tokens), aligner.ways
 
     def state() -> State:
-        arrays = {f"{way}.table": each.table.probabilities for way, each in ways.items()}
         return State(
-            arrays | {f"{way}.prior": each.parameters for way, each in priors.items()},
+            arrays_of({way: OneWay(ways[way].table, priors[way]) for way in ways}),
             {"history": aligner.history},
         )
 
     with Checkpoint(label) as checkpoint:
         if stored := checkpoint.load():
             aligner.history = stored.record["history"]
-            done = len(aligner.history) // len(ways)
-            for way, each in ways.items():
-                each.table.probabilities, priors[way].parameters = (
-                    stored.arrays[f"{way}.{part}"] for part in ("table", "prior")
-                )
+            tables = {way: table_in(stored.arrays, way, lean) for way in priors}
+            for way, prior in priors.items():
+                prior.parameters = stored.arrays[f"{way}.prior"]
+        elif lean:
+            tables, losses = joint_ibm1(text, progress(range(warm_up), label, unit=" iterations"), threads)
+            aligner.history = [
+                {"direction": way, "prior": "Uniform", "loss": each[way]} for each in losses for way in priors
+            ]
+        else:
+            tables = {
+                way: TranslationTable.uniform(text if way == "forward" else text.swapped(), threads)
+                for way in priors
+            }
+        ways |= {way: OneWay(table, Uniform(0)) for way, table in tables.items()}
+        done = len(aligner.history) // len(ways)
         for iteration in progress(range(done, warm_up + settings.iterations), label, unit=" iterations"):
             for way, each in ways.items():
                 each.prior = priors[way] if iteration >= warm_up else each.prior

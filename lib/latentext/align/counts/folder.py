@@ -5,22 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from latentext.align.counts.aligner import PRIORS, CountAligner, OneWay
-from latentext.align.counts.table import TranslationTable
+from latentext.align.counts.aligner import PRIORS, CountAligner, OneWay, arrays_of, table_in
 from latentext.align.folder import StoredCounts, write_aligner
 from latentext.data.readers.parallel import FIRST_WORD
 from latentext.storage.backbones import Backbone
 from latentext.storage.folder import ALIGNER
 
-_TABLE = ("starts", "sources", "probabilities")
-
 
 def write_counts(folder: Path, aligner: CountAligner, corpus: str, lower_case: bool = True) -> None:
-    arrays: dict[str, np.ndarray] = {}
-    for way, each in aligner.ways.items():
-        table = each.table.pruned()
-        parts = zip(_TABLE, (table.starts, table.sources, table.probabilities), strict=True)
-        arrays |= {f"{way}.{name}": part for name, part in parts} | {f"{way}.prior": each.prior.parameters}
+    arrays = arrays_of({way: OneWay(each.table.pruned(), each.prior) for way, each in aligner.ways.items()})
     about = StoredCounts(
         corpora=[corpus],
         source_vocabulary=list(aligner.vocabularies[0]),
@@ -37,7 +30,7 @@ def restore_counts(folder: Path, about: StoredCounts, arrays: Mapping[str, np.nd
     settings = about.settings
     ways = {
         way: OneWay(
-            TranslationTable(*(arrays[f"{way}.{name}"] for name in _TABLE)),
+            table_in(arrays, way),
             PRIORS[settings.kind](settings.null_probability, arrays[f"{way}.prior"]),
         )
         for way in ("forward", "reverse")

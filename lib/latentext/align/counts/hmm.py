@@ -6,7 +6,7 @@ the state as it is. All jumps of MAX_JUMP or more in one direction share one wei
 
 import numpy as np
 
-from latentext.align.kernels import PARTS, kernel
+from latentext.align.kernels import kernel
 
 MAX_JUMP = 7
 
@@ -33,27 +33,26 @@ def transitions(weights: np.ndarray, m: int, null: float) -> np.ndarray:
 
 
 @kernel
-def hmm_posteriors(
+def short_posteriors(
     cells: np.ndarray,
     sources: np.ndarray,
     targets: np.ndarray,
     blocks: np.ndarray,
     weights: np.ndarray,
     null: float,
-    part: int,
-) -> np.ndarray:
-    statistics, lengths = np.zeros(1 + len(weights)), np.diff(sources)
-    m, matrix, moves = 0, np.empty((1, 0), np.float32), np.empty((1, 0), np.float32)
-    # By length, so that one transition matrix serves many pairs.
-    for pair in np.argsort(lengths[part::PARTS], kind="mergesort") * PARTS + part:
-        if lengths[pair] != m:
+    pairs: np.ndarray,
+    statistics: np.ndarray,
+) -> None:
+    """`pairs` are sorted by source length, so that one transition matrix serves many."""
+    m, matrix, moves = 0, np.zeros((1, 0), np.float32), np.zeros((1, 0), np.float32)
+    for pair in pairs:
+        if sources[pair + 1] - sources[pair] != m:
             _count_jumps(matrix, moves, statistics[1:])
-            m = lengths[pair]
+            m = sources[pair + 1] - sources[pair]
             matrix, moves = transitions(weights, m, null), np.zeros((m + 1, m), np.float32)
         block = cells[blocks[pair] : blocks[pair + 1]].reshape(targets[pair + 1] - targets[pair], m + 1)
         statistics[0] += _forward_backward(block, matrix, np.float32(null), moves)
     _count_jumps(matrix, moves, statistics[1:])
-    return statistics
 
 
 @kernel

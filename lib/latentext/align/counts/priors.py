@@ -10,7 +10,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from latentext.align.counts.hmm import MAX_JUMP, hmm_posteriors
+from latentext.align.counts.hmm import MAX_JUMP, short_posteriors
+from latentext.align.counts.long_hmm import LONG, long_posteriors
 from latentext.align.counts.table import Chunk
 from latentext.align.kernels import PARTS, in_parts, kernel
 
@@ -19,7 +20,7 @@ MAX_OFFSET = 100
 
 
 class Prior(ABC):
-    posteriors_of_part: ClassVar[Callable[..., np.ndarray]]
+    posteriors_of_part: ClassVar[Callable[..., None]]
 
     def __init__(self, null_probability: float, parameters: np.ndarray | None = None) -> None:
         self.null_probability = null_probability
@@ -33,7 +34,9 @@ class Prior(ABC):
 
     def posteriors(self, chunk: Chunk, cells: np.ndarray, threads: int) -> np.ndarray:
         work, shared = type(self).posteriors_of_part, (*chunk.layout, self.parameters, self.null_probability)
-        return np.sum(in_parts(lambda part: work(cells, *shared, part), threads), axis=0)
+        statistics = np.zeros((PARTS, 1 + max(len(self.parameters), 2)))  # the tension needs two
+        in_parts(lambda part: work(cells, *shared, statistics[part], part), threads)
+        return statistics.sum(axis=0)
 
 
 @kernel
@@ -54,15 +57,16 @@ def _uniform(
     blocks: np.ndarray,
     _parameters: np.ndarray,
     _null: float,
+    statistics: np.ndarray,
     part: int,
-) -> np.ndarray:
+) -> None:
     likelihood = 0.0
     for pair in range(part, len(blocks) - 1, PARTS):
         width = sources[pair + 1] - sources[pair] + 1
         for start in range(blocks[pair], blocks[pair + 1], width):
             likelihood += _normalise(cells[start : start + width])
         likelihood -= (targets[pair + 1] - targets[pair]) * np.log(width)
-    return np.array([likelihood])
+    statistics[0] = likelihood
 
 
 class Uniform(Prior):
@@ -85,9 +89,9 @@ def _offsets(
     blocks: np.ndarray,
     weights: np.ndarray,
     null: float,
+    statistics: np.ndarray,
     part: int,
-) -> np.ndarray:
-    statistics = np.zeros(1 + len(weights))
+) -> None:
     for pair in range(part, len(blocks) - 1, PARTS):
         m, n = sources[pair + 1] - sources[pair], targets[pair + 1] - targets[pair]
         for j in range(n):
@@ -101,7 +105,6 @@ def _offsets(
             statistics[0] += _normalise(row) + np.log((1 - null) / total)
             for i in range(1, m + 1):
                 statistics[1 + min(max(i - centre, -MAX_OFFSET), MAX_OFFSET) + MAX_OFFSET] += row[i]
-    return statistics
 
 
 class Offsets(Prior):
@@ -124,10 +127,13 @@ def _diagonal(
     blocks: np.ndarray,
     parameters: np.ndarray,
     null: float,
+    statistics: np.ndarray,
     part: int,
-) -> np.ndarray:
+) -> None:
     tension, likelihood, slope, curvature = parameters[0], 0.0, 0.0, 0.0
-    longest = np.diff(sources).max()
+    longest = 0
+    for pair in range(len(blocks) - 1):
+        longest = max(longest, sources[pair + 1] - sources[pair])
     places, rising, falling = (
         np.empty(longest, np.float32),
         np.empty(longest, np.float32),
@@ -165,7 +171,7 @@ def _diagonal(
             likelihood += np.log((1 - null) / (total * scale))
             slope += float((linked * mean / total - observed) * scale)
             curvature += float(linked * scale * (square / total - (mean / total) ** 2))
-    return np.array([likelihood, slope, curvature])
+    statistics[0], statistics[1], statistics[2] = likelihood, slope, curvature
 
 
 class Diagonal(Prior):
@@ -181,10 +187,28 @@ class Diagonal(Prior):
         self.parameters = np.clip(self.parameters + statistics[1] / max(statistics[2], 1e-9), 0.1, 14)
 
 
+def _jumps(
+    cells: np.ndarray,
+    sources: np.ndarray,
+    targets: np.ndarray,
+    blocks: np.ndarray,
+    weights: np.ndarray,
+    null: float,
+    statistics: np.ndarray,
+    part: int,
+) -> None:
+    lengths = sources[part + 1 :: PARTS] - sources[part:-1:PARTS]
+    pairs, short = lengths.argsort(kind="stable") * PARTS + part, np.count_nonzero(lengths <= LONG)
+    short_posteriors(cells, sources, targets, blocks, weights, null, pairs[:short], statistics)
+    for pair in pairs[short:]:
+        block = cells[blocks[pair] : blocks[pair + 1]].reshape(-1, sources[pair + 1] - sources[pair] + 1)
+        long_posteriors(block, weights, null, statistics)
+
+
 class Jumps(Prior):
     """The HMM: a distribution over the distance from the last linked position."""
 
-    posteriors_of_part = hmm_posteriors
+    posteriors_of_part = _jumps
 
     def initial(self) -> np.ndarray:
         return 0.7 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1) - 1.0)
