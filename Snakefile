@@ -18,6 +18,13 @@ include: "rules/jobs.smk"
 include: "rules/targets.smk"
 
 
+# Here, because Snakemake forgets the default target of an included file.
+rule default:
+    default_target: True
+    input:
+        DEFAULT_FILES,
+
+
 onstart:
     ADAPTER.started()
 

@@ -1,11 +1,13 @@
-"""Targets that are names: `default`, `everything` and the other groups, and `cache_backbones`."""
+"""Targets that are names: `everything`, the other groups, and `cache_backbones`."""
 
-for group_name, group_files in ADAPTER.groups().items():
+GROUP_FILES = ADAPTER.groups()
+DEFAULT_FILES = GROUP_FILES.pop("default")
+
+for group_name, group_files in GROUP_FILES.items():
 
     rule:
         name:
             group_name
-        default_target: group_name == "default"
         input:
             group_files,
 

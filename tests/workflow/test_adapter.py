@@ -81,6 +81,11 @@ def test_stamps_decide_and_not_times_or_snakemakes_records(project):
     assert dry(AER, overlay=ALIGNERS | {"checkpoints": {"seconds": 1}}) == []
 
 
+def test_bare_snakemake_builds_the_report_and_the_configs_targets(tmp_path):
+    status, output = run_workflow(tmp_path, "--dry-run", preset="smoke")
+    assert status == 0 and {"table1", "table2", "metrics", "report_page"} <= set(rules(output)), output
+
+
 @pytest.mark.slow
 def test_the_scheduler_has_no_rate_limit_for_local_jobs(tmp_path):
     shutil.copy(ROOT / "config.yaml", tmp_path)

@@ -118,5 +118,6 @@ class Model:
 )
 def test_what_counts(tmp_path, old, new, counts):
     (tmp_path / "a.py").write_text(BEFORE)
+    (tmp_path / "b.yaml").write_text("an overlay, which is no part of a user's code")
     (tmp_path / "b.py").write_text(BEFORE.replace(old, new))
     assert (reached_digest([tmp_path / "a.py"]) != reached_digest([tmp_path / "b.py"])) == counts

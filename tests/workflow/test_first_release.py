@@ -57,6 +57,17 @@ def test_without_snakemakes_records_the_models_speak_for_themselves():
     assert pending() == [] and pending(LONGER) == ["train_autoencoder"]
 
 
+def test_a_model_is_not_adopted_for_a_corpus_that_was_rebuilt_since():
+    shutil.rmtree(".snakemake")
+    sentences, hidden = Path("presets/smoke-sentences.txt"), Path("hidden")
+    whole = sentences.read_text()
+    sentences.write_text("\n".join(whole.splitlines()[:60]))
+    build_here(plan(), "results/corpora/toy/corpus.json")
+    assert "train_autoencoder" in pending() and "ibm1" not in str(build_here(plan(), IBM1))
+    Path(AAE).with_suffix(".stamp.json").rename(hidden)  # as if it had been copied in afterwards
+    assert pending() == ["train_autoencoder"]
+
+
 def test_what_was_stale_or_damaged_then_is_not_adopted():
     os.truncate(Path(IBM1).with_suffix(".safetensors"), 100)
     with Path("results/corpora/toy/train.txt").open("a") as corpus:

@@ -105,6 +105,17 @@ def test_a_presets_target_without_its_preset_says_what_to_type(monkeypatch):
         check_early(plan("smoke"), ["results/table2.csv"])
 
 
+def test_other_ways_to_name_a_target(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert [node.step.name for node in plan().nodes_of(["./results/table1.csv", "cache_backbones"])] == [
+        "table1"
+    ]
+    with pytest.raises(LatentextError, match="a --configfile before each overlay"):
+        plan().pending(["second.yaml"])
+    with pytest.raises(LatentextError, match=r"ask for results/table1\.csv"):
+        check_early(plan(), [f"{ROOT}/results/table1.csv"])
+
+
 def test_another_configs_table_is_not_called_current(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine").mkdir()

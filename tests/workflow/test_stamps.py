@@ -64,12 +64,34 @@ def test_a_colleagues_folder_is_current_under_any_name_and_at_any_time(tmp_path,
     assert build(results_dir="theirs") == []
 
 
-@pytest.mark.parametrize("name", ["aligner.safetensors", "aligner.json", "history.csv", "aligner.stamp.json"])
+@pytest.mark.parametrize("name", ["aligner.safetensors", "aligner.json", "aligner.stamp.json"])
 @pytest.mark.parametrize("damage", [Path.unlink, lambda file: os.truncate(file, 20)], ids=["deleted", "cut"])
 def test_a_damaged_model_is_trained_again_and_its_scores_are_kept(name, damage):
     table = Path(AER).read_bytes()
     damage(MODEL / name)
     assert build() == [TRAINING, "embedalign/aer.csv"] and Path(AER).read_bytes() == table
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda file: os.truncate(file, 20)], ids=["deleted", "cut"])
+def test_a_damaged_history_comes_back_without_training(damage):
+    history = (MODEL / "history.csv").read_bytes()
+    damage(MODEL / "history.csv")
+    assert build() == ["embedalign/aer.csv"] and (MODEL / "history.csv").read_bytes() == history
+
+
+@pytest.mark.parametrize(
+    "name", ["config.json", "1_Pooling/config.json", "2_Dense/model.safetensors", "vocab.txt"]
+)
+def test_any_file_of_a_local_backbone_counts(name):
+    shutil.copytree(ROOT / "tests/stored/v1/backbones/sentence-t5", "mine")
+    Path("mine/vocab.txt").touch()
+    mine = {"embedalign": {"aligners": {"ibm1": {"similarity": {"model": "./mine"}}}}}
+    assert build_here(planned(**mine), f"results/{TRAINING}") and not planned(**mine).pending(
+        [f"results/{TRAINING}"]
+    )
+    with Path("mine", name).open("ab") as file:
+        file.write(b" ")
+    assert TRAINING in build_here(planned(**mine), f"results/{TRAINING}")
 
 
 def test_a_model_that_was_overwritten_is_noticed_and_kept(command):
@@ -112,7 +134,7 @@ def test_only_the_content_of_the_users_data_counts():
     text = (ROOT / "presets/smoke-parallel.txt").read_text()
     mine = {"embedalign": {"pairs": {"toy": {"path": "data{x}.txt"}}}}
     write_text(Path("data{x}.txt"), text)
-    assert TRAINING in build(**mine)  # the model's description names its corpus
+    assert build(**mine) == ["pairs/toy/pair.json", "embedalign/aer.csv"]
     write_text(Path("data{x}.txt"), text.replace("\n", "\r\n"))
     assert build(**mine) == ["pairs/toy/pair.json", "embedalign/aer.csv"]
     write_text(Path("data{x}.txt"), text.replace(" ||| ", " more ||| "))

@@ -48,6 +48,8 @@ def _check_target(plan: Plan, target: str, command: Sequence[str]) -> None:
         raise LatentextError(f"{target} is made with the preset {preset.stem}; type: snakemake {typed}")
     if target.startswith("results/") and plan.maker(own := results + target.removeprefix("results")):
         raise LatentextError(f"this config writes under {results}; ask for {own}")
+    if plan.maker(relative := os.path.relpath(target)):
+        raise LatentextError(f"targets are named from this folder; ask for {relative}")
     if stamp_path(target).is_file():
         raise LatentextError(
             f"this config does not make {target}; add the --configfile that it was made with"

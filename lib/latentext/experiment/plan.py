@@ -1,11 +1,13 @@
 """Every job that a config can ask for, how they depend on each other, and which have to run."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
@@ -15,7 +17,7 @@ from latentext.experiment.jobs import revisions, superseded
 from latentext.experiment.jobs.first_release import adopted_stamp
 from latentext.experiment.jobs.freshness import stamp_for, why_stale
 from latentext.experiment.jobs.job import Job, flat_files
-from latentext.experiment.jobs.running import HASHES
+from latentext.experiment.jobs.running import HASHES, spare_history
 from latentext.experiment.plans import (
     autoencoders,
     data,
@@ -27,7 +29,8 @@ from latentext.experiment.plans import (
     word_tables,
 )
 from latentext.experiment.steps import Kind, Project, Step, Work
-from latentext.storage.stamps import Hashes, Stamp
+from latentext.storage.backbone_records import local_side_files
+from latentext.storage.stamps import Hashes, Stamp, stamp_path
 
 _PLANS = (data, autoencoders, geometry, sentence_spaces, definitions, word_models, word_tables, report)
 STEPS = {each.name: each for plan in _PLANS for each in vars(plan).values() if isinstance(each, Step)}
@@ -114,6 +117,10 @@ class Plan:
         if step.kind is Kind.REPORT and not work.shows:
             sources = self.behind([node])[:-1]
             inputs["_sources"] = [project.file(each.step, **each.wildcards) for each in sources]
+        fetched = (each for each in self.needed_files(node).values() if each.step.script == "fetch_backbone")
+        inputs["_backbone_files"] = [
+            file for each in fetched for file in local_side_files(unquote(*each.values))
+        ]
         code = revisions.code_digest(step.script, work.code, step.kind in VOUCHED_FOR)
         computation = revisions.computation(step.script, work.code) if step.kind in VOUCHED_FOR else code
         checkpoints = Path(config.checkpoints.dir, quote(next(iter(outputs.values())), safe="")[-200:])
@@ -141,9 +148,10 @@ class Plan:
     def stamp(self, node: Node) -> Stamp | None:
         job = self.job(node)
         stamp = self.adopted.get(node) or Stamp.read(job.stamp_file)
-        can_adopt = stamp is None and node.step.kind in (Kind.FETCH, *VOUCHED_FOR)
-        if can_adopt and (stamp := adopted_stamp(job, self.hashes)):
-            self.adopted[node] = stamp
+        if stamp is None and node.step.kind in (Kind.FETCH, *VOUCHED_FOR):
+            earlier = [Stamp.read(self.job(each).stamp_file) for each in self.needed_files(node).values()]
+            if stamp := adopted_stamp(job, earlier, self.hashes):
+                self.adopted[node] = stamp
         return stamp
 
     def is_forced(self, node: Node) -> bool:
@@ -166,11 +174,15 @@ class Plan:
     def nodes_of(self, targets: Iterable[str]) -> Iterator[Node]:
         groups = report.groups(self.project)
         for target in list(targets) or ["default"]:
+            if target == "cache_backbones":  # it makes no result
+                continue
+            if target.endswith((".yaml", ".yml")):
+                raise LatentextError(f"{target} is no target; put a --configfile before each overlay")
             if target in STEPS and not STEPS[target].wildcards:
                 yield Node(STEPS[target], ())
                 continue
             for file in groups.get("default" if target == "all" else target, [target]):
-                if not (node := self.maker(file)):
+                if not (node := self.maker(os.path.normpath(file))):
                     raise LatentextError(f"no job makes '{file}'; docs/workflow.md lists the targets")
                 yield node
 
@@ -188,8 +200,19 @@ class Plan:
 
     def prepare(self) -> None:
         """Before the first job starts, since Snakemake then deletes the outputs of all but trainings."""
+        # Models that this run does not need are adopted too, while their inputs are still as they were.
+        for step in (step for step in STEPS.values() if step.kind is Kind.TRAIN):
+            pattern = re.sub(r"\{\w+\}", "*", next(iter(step.outputs.values())))
+            for file in Path(self.project.config.results_dir).glob(pattern):
+                name = file.relative_to(self.project.config.results_dir).as_posix()
+                if not stamp_path(file).exists() and (node := self.maker(self.project.path(name))):
+                    with suppress(
+                        LatentextError
+                    ):  # a fault in a part of the config that this run leaves alone
+                        self.stamp(node)
         for node, stamp in self.adopted.items():
             stamp.write(self.job(node).stamp_file)
+            spare_history(self.job(node))
         for node, reason in self.judged.items():
             job = self.job(node)
             if reason and not job.trains:

@@ -37,6 +37,14 @@ def folder_digest(name: str, record: Path) -> str:
     return hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:16]
 
 
+def local_side_files(name: str) -> list[str]:
+    """What loading a model in a local folder reads besides the files that its record lists."""
+    folder = Path(name).expanduser()
+    patterns = ("*/**/*.json", "**/*.txt", "**/*.model") if folder.is_dir() else ()
+    found = (file for pattern in patterns for file in folder.glob(pattern))
+    return sorted(str(file) for file in found if "/." not in f"/{file.relative_to(folder)}")
+
+
 def attempt_number(name: str, record: Path) -> int:
     """Rises when a model that was missing has since arrived on this machine, and at no other time."""
     earlier = _earlier(record)

@@ -74,7 +74,9 @@ def reached_digest(roots: Iterable[Path], leave_out: Iterable[str] = (), package
                         number(_Place(file, f"{name}.{method}"))
     # A module's data lies beside it under the same name.
     beside = (file.with_suffix(".yaml") for file in dict.fromkeys(place.file for place in order))
-    text += [file.read_text(encoding="utf-8") for file in beside if file.exists()]
+    text += [
+        file.read_text(encoding="utf-8") for file in beside if file.is_relative_to(package) and file.exists()
+    ]
     return hashlib.sha256("\0".join(text).encode()).hexdigest()[:16]
 
 

@@ -99,6 +99,8 @@ class Hashes:
         if name.startswith(_RECORDS) and file.suffix == ".json" and file.is_file():
             with suppress(ValueError):
                 content = json.loads(file.read_bytes(), object_pairs_hook=_without_whereabouts)
+                if file.name == "pair.json" and isinstance(content, dict):
+                    content.pop("source", None)  # the name of the user's file
                 return hashlib.sha256(json.dumps(content).encode()).hexdigest()
         return self.of(file)
 

@@ -13,6 +13,7 @@ from latentext.data.build.sentence_filter import read_sentences
 from latentext.data.settings import CorpusSettings
 from latentext.errors import LatentextError
 from latentext.storage.folder import FLOW
+from latentext.storage.stamps import SUPERSEDED
 from latentext.vae.description import DESCRIPTION_FILE, WEIGHTS_FILE, find_model_folder
 
 if TYPE_CHECKING:
@@ -32,7 +33,9 @@ class OfferedModels:
             )
         )
         flows = (
-            path.parent for place in places for path in Path(place).expanduser().rglob(FLOW.description_file)
+            path.parent
+            for place in places
+            for path in _current(Path(place).expanduser(), FLOW.description_file)
         )
         self.flow_folders = {
             str(folder): folder for folder in sorted(flows, key=lambda path: (path.name, path))
@@ -67,7 +70,9 @@ def _models_in(place: str) -> dict[str, Path]:
     root = Path(place).expanduser()
     if not root.is_dir() or (root / DESCRIPTION_FILE).exists():
         return {place: find_model_folder(place)}
-    folders = [path.parent for path in root.rglob(DESCRIPTION_FILE) if path.with_name(WEIGHTS_FILE).exists()]
+    folders = [
+        path.parent for path in _current(root, DESCRIPTION_FILE) if path.with_name(WEIGHTS_FILE).exists()
+    ]
     if not folders:
         raise LatentextError(f"there is no model under {root}; train one, or name a model folder")
     return {str(folder): folder for folder in folders}
@@ -78,3 +83,8 @@ def _first_sentences(file: str) -> list[str]:
     if not sentences:
         raise LatentextError(f"{file} has no sentences for the map; name another file")
     return sentences
+
+
+def _current(root: Path, name: str) -> list[Path]:
+    """A superseded model is offered only if it is asked for."""
+    return [path for path in root.rglob(name) if SUPERSEDED not in path.relative_to(root).parts]

@@ -17,7 +17,7 @@ from pydantic_core import to_json
 from latentext.experiment.jobs.freshness import changed_keys, stamp_for
 from latentext.experiment.jobs.job import Job, flat_files
 from latentext.experiment.jobs.revisions import FIRST
-from latentext.storage.stamps import Hashes, Stamp, stamp_path
+from latentext.storage.stamps import Hashes, Stamp
 
 VERSION = "0.1.0 at 0c619ec"
 _RECORDS = Path(".snakemake/metadata")
@@ -30,8 +30,11 @@ _SELF_DESCRIBING = (
 )
 
 
-def adopted_stamp(job: Job, hashes: Hashes) -> Stamp | None:
-    """The stamp that the first release would have left, if it made these outputs and they are whole."""
+def adopted_stamp(job: Job, earlier: list[Stamp | None], hashes: Hashes) -> Stamp | None:
+    """The stamp that the first release would have left, if it made these outputs and they are whole.
+
+    `earlier` are the stamps of the jobs that make the inputs.
+    """
     now, record = stamp_for(job, hashes), _record(job)
     description = _read_json(Path(job.output)) if job.output.endswith(".json") else {}
     weights = [
@@ -50,8 +53,8 @@ def adopted_stamp(job: Job, hashes: Hashes) -> Stamp | None:
         checksums = record["input_checksums"]
         changed = {file for file in checksums if checksums[file] != f"sha256:{hashes.of(file)}"}
         settings, seconds = recorded, record["endtime"] - record["starttime"]
-    elif described and not any(stamp_path(file).exists() for file in flat_files(job.inputs)):
-        # No stamped job has touched its inputs, so they are still those that it was made from.
+    elif described and all(stamp is None or stamp.version == VERSION for stamp in earlier):
+        # No later release has touched its inputs, so they are still those that it was made from.
         changed, settings, seconds = set(), job.settings | described, None
     else:
         return None
@@ -172,7 +175,7 @@ def checkpoint_key(job: Job) -> str | None:
     filled = (word.format(**values) for word in command.split())
     arguments, inputs = (
         [each for each in filled if each and not each.endswith("=None")],
-        list(flat_files(job.inputs)),
+        list(flat_files(job.inputs | {"_backbone_files": None})),
     )
     if job.script == "train_embedalign":
         texts = iter(job.inputs["_text"])

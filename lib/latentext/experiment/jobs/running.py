@@ -18,6 +18,7 @@ from latentext.experiment.jobs import superseded
 from latentext.experiment.jobs.first_release import checkpoint_key
 from latentext.experiment.jobs.freshness import finished, stamp_for, why_stale
 from latentext.experiment.jobs.job import STATE, Job
+from latentext.storage.files import atomic_path
 from latentext.storage.stamps import Hashes, Stamp
 from latentext.training.checkpoints import Store, resumable
 
@@ -28,7 +29,8 @@ def run_job(job: Job, compute: Callable[[], None]) -> None:
     """Snakemake starts a job whenever one before it has run, which may have changed nothing."""
     with _exclusive(job):
         hashes, start, forced = Hashes(HASHES), time.monotonic(), job.state_file("forced")
-        wanted, stamp = stamp_for(job, hashes), Stamp.read(job.stamp_file)
+        _mend_history(job, stamp := Stamp.read(job.stamp_file))
+        wanted = stamp_for(job, hashes)
         reason = "it was forced" if forced.exists() else why_stale(stamp, wanted, job.at_default)
         if reason is None:
             print(f"{job.output}: kept, since its settings and inputs are as they were")
@@ -45,7 +47,27 @@ def run_job(job: Job, compute: Callable[[], None]) -> None:
             compute()
             finished(wanted, job, time.monotonic() - start).write(job.stamp_file)
             shutil.rmtree(job.checkpoints, ignore_errors=True)
+        spare_history(job)
         forced.unlink(missing_ok=True)
+
+
+def _spare(history: str) -> Path:
+    return Path(history).with_name(f".{Path(history).name}")
+
+
+def spare_history(job: Job) -> None:
+    """Only training can make a history again, so a copy guards against a deletion or a spreadsheet."""
+    if history := job.outputs.get("history"):
+        with atomic_path(_spare(history)) as temporary:
+            shutil.copyfile(history, temporary)
+
+
+def _mend_history(job: Job, stamp: Stamp | None) -> None:
+    if stamp and (history := job.outputs.get("history")):
+        stamped = stamp.outputs.get(job.name(history))
+        if Hashes().of(history) != stamped == Hashes().of(_spare(history)):
+            with atomic_path(Path(history)) as temporary:
+                shutil.copyfile(_spare(history), temporary)
 
 
 def _exclusive(job: Job) -> FileLock:
