@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 import latentext
+from latentext.align.settings import CountSettings, SimilaritySettings
 from latentext.data.readers.links import read_links
 from latentext.data.readers.parallel import pair_line, read_pairs
+from latentext.storage.backbones import fetch
 from parallel_support import cipher
 
 CASES = Path(__file__).with_name("cases")
@@ -24,7 +26,9 @@ def aligner():
 def test_sentence_tags_are_no_words(command, tmp_path):
     links = "\n".join(command("align", CASES / "tagged.en", CASES / "tagged.de")[1]).encode()
     assert command("score", "aer", CASES / "tagged.wa", "-", given=links)[1][0] == "aer\t0.00"
-    (tmp_path / "text").write_text('<seg id="1">a < b</seg> ||| <S snum=1> c </S>\n<b>d</b> ||| e\n')
+    (tmp_path / "text").write_text(
+        '<seg id="1">a < b</seg> ||| <S snum=1> c </S>\n<b>d</b> ||| <s snum=2> e\n'
+    )
     assert list(read_pairs(tmp_path / "text")) == [(["a", "<", "b"], ["c"]), (["<b>d</b>"], ["e"])]
     (tmp_path / "text").write_text("<s> a </s> ||| <s> b </s>\n")
     with pytest.warns(UserWarning, match="count as words"):
@@ -136,3 +140,25 @@ def test_the_encoder_alone_from_the_command_line(command, tiny, tmp_path):
     assert command("align", "-", "--model", tmp_path, given=given)[1] == ["0-0 1-1 2-2"]
     assert "no table" in command("align", "-", *options, "--table", tmp_path / "table", given=given)[0]
     assert "uses no encoder" in command("align", "-", *options[2:], given=given)[0]
+
+
+def test_a_fixed_weight_keeps_its_layer_and_neutral_cosine():
+    for given, wanted in [({"weight": 5}, (8, 5, 0.6)), ({"neutral": 0.4, "layer": 2}, (2, 20, 0.4))]:
+        settings = CountSettings(kind="hmm", similarity=given)
+        similarity = settings.similarity
+        assert (
+            similarity.layer,
+            similarity.weight,
+            similarity.neutral,
+        ) == wanted and not settings.encoder_leads
+
+
+@pytest.mark.slow
+def test_multilingual_bert_aligns_three_pairs(command):
+    try:
+        fetch(SimilaritySettings().model, offline=True)
+    except latentext.LatentextError:
+        pytest.skip("needs multilingual BERT in the Hugging Face cache")
+    links = "\n".join(command("align", CASES / "few-pairs.txt", "--model", "joint-hmm-bert")[1]).encode()
+    (scores,) = command("score", "aer", CASES / "few-pairs.gold", "-", "--json", given=links)[1]
+    assert json.loads(scores)["predicted_and_sure"] >= 15

@@ -20,7 +20,7 @@ SEPARATOR = "|||"
 NULL, UNKNOWN, FIRST_WORD = 0, 1, 2
 """Word numbers. A vocabulary lists the real words only, and its first has the number FIRST_WORD."""
 
-_TAGGED = re.compile(r"\s*<(s|seg)\s[^<>=]+=[^<>]*>(.*)</\1>\s*", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"\s*<(s|seg)\s[^<>=]+=[^<>]*>", re.IGNORECASE)
 
 Pair = tuple[Sequence[str], Sequence[str]]
 
@@ -58,8 +58,8 @@ def _word_pairs(sides: Iterator[Sequence[str]], path: Path | str, lower: bool) -
     """The tags that number a corpus's sentences, `<s snum=1>` or `<seg id="1">`, are no words."""
 
     def words(sentence: str) -> list[str]:
-        if "</" in sentence and (tagged := _TAGGED.fullmatch(sentence)):
-            sentence = tagged[2]
+        if tag := _OPENING_TAG.match(sentence):
+            sentence = re.sub(f"</{tag[1]}>", " ", sentence[tag.end() :], flags=re.IGNORECASE)
         return split_words(sentence.lower() if lower else sentence)
 
     for number, (source, target) in enumerate(sides):
