@@ -70,6 +70,10 @@ def test_an_edit_reruns_what_reaches_it(rerun_by):
     assert rerun_by(("vae/latent.py", r"done \* cycles % 1", "done * cycles % 2")) == AUTOENCODERS
 
 
+def test_a_reader_is_part_of_what_is_built_with_it(rerun_by):
+    assert {"build_pair", "build_gold"} <= rerun_by(("data/readers/parallel.py", r"\(s\|seg\)", "(s)"))
+
+
 def test_the_metric_that_chooses_a_checkpoint_is_part_of_its_trainer(rerun_by):
     assert rerun_by(("metrics/aer.py", r"\b100\b", "10")) & TRAINERS == {"train_embedalign"}
 
@@ -110,6 +114,7 @@ class Model:
         ("    rate = 1", '    """New."""\n    rate = 1  # a comment', False),
         ("        check(a)", "        print(b)\n        check(a)", False),
         ("rate = 1", "rate = 2", True),
+        ("        check(a)", "        print(check(b))\n        check(a)", True),
         ("size < 0", "size < 1", True),
         ("import floor", "import ceil", True),
         ("(a) - b", "(b) - a", True),

@@ -29,16 +29,22 @@ def plan(overlay={}):  # noqa: B006
 
 
 def pending(overlay={}):  # noqa: B006
-    return [node.step.name for node in plan(overlay).pending([AAE, IBM1])]
+    """Without what only waits for the parallel text, which today's reader has to read again."""
+    planned = plan(overlay)
+    return [
+        node.step.name
+        for node in planned.pending([AAE, IBM1])
+        if node.step.name.startswith("train") and not planned.reason(node).startswith("pairs/")
+    ]
 
 
 def test_its_models_are_adopted_while_their_config_is_unchanged():
     assert pending() == [] and not list(Path("results").rglob("*.stamp.json"))
     assert pending(LONGER) == ["train_autoencoder"] and "train_autoencoder" in pending({"seed": 1})
-    build_here(adopting := plan(), AAE, IBM1)
+    assert build_here(adopting := plan(), AAE, IBM1) == ["pairs/toy/pair.json", "pairs/toy/gold.json"]
     assert "made by other code" in adopting.note_on_other_code()
     shutil.rmtree(".snakemake")
-    assert pending() == []
+    assert plan().pending([AAE, IBM1]) == []
 
 
 def test_an_adopted_model_that_is_superseded_comes_back():
@@ -96,7 +102,12 @@ def test_its_snakefile_and_profiles_still_work():
         return done.stdout + done.stderr
 
     log = snakemake(AAE, "results/embedalign/aer.csv", "results/table1.csv")
-    assert "rule train" not in log and "made by other code" in log and Path("results/table1.md").exists()
+    assert (
+        "training again" not in log
+        and "aligner.json: kept" in log
+        and "made by other code" in log
+        and Path("results/table1.md").exists()
+    )
     assert "rule train_autoencoder" in snakemake(
         "--dry-run", "--workflow-profile", "slurm", "--config", "seed=1"
     )

@@ -133,10 +133,21 @@ def _only_imports(statement: ast.stmt) -> bool:
 
 
 def _is_ignored(node: object) -> bool:
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return ast.unparse(node.value.func) in _MESSAGES
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     return is_docstring or isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _counted(nodes: list[object], module: _Module) -> Iterator[object]:
+    """Of a message, only its calls of our own functions count, since they may do the work it reports."""
+    for node in nodes:
+        call = node.value if isinstance(node, ast.Expr) else None
+        if isinstance(call, ast.Call) and ast.unparse(call.func) in _MESSAGES:
+            for inner in ast.walk(call):
+                name = ast.unparse(inner.func).partition(".")[0] if isinstance(inner, ast.Call) else None
+                if name and (name in module.statements or isinstance(module.imports.get(name), _Place)):
+                    yield inner
+        elif not _is_ignored(node):
+            yield node
 
 
 @cache
@@ -169,7 +180,7 @@ def _tokens(
         return _tokens(value, place, module, renamed, attributes)
 
     if isinstance(node, list):
-        yield from (token for each in node if not _is_ignored(each) for token in (*inner(each), ","))
+        yield from (token for each in _counted(node, module) for token in (*inner(each), ","))
     elif not isinstance(node, ast.AST):
         yield repr(node)
     elif isinstance(node, ast.Raise):
