@@ -2,4 +2,5 @@
 
 from latentext.experiment.manual import main
 
-main()
+if __name__ == "__main__":
+    main()

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,21 @@ def test_a_backup_that_is_older_than_snakemakes_record_is_not_taken_for_it():
 def test_its_interrupted_training_resumes(capsys):
     build_here(plan(), "results/models/toy/betavae/model.json")
     assert "resuming from" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "representations.base.WordNetwork",
+        "evaluation.senteval.SentEvalAdapter",
+        "data.declaration.Dataset",
+        "workflow.SNAKEFILE",
+        "manual.main",
+    ],
+)
+def test_the_import_paths_that_its_manual_names(path):
+    module, _, name = path.rpartition(".")
+    assert name in vars(import_module(f"latentext.{module}"))
 
 
 @pytest.mark.slow

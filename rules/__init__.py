@@ -1,0 +1,1 @@
+"""The rule files, and the adapter through which they reach the library."""
