@@ -115,6 +115,7 @@ def meddle(chance, state):
     ("workflow", "seed", "steps"),
     [
         *((InProcess(), seed, 20) for seed in range(2)),
+        pytest.param(InProcess(), 7, 28, marks=pytest.mark.slow),  # a kept version is cut, and kept again
         pytest.param(
             ThroughSnakemake(), 0, int(os.environ.get("LATENTEXT_TEST_STEPS", 3)), marks=pytest.mark.slow
         ),

@@ -7,7 +7,7 @@ their stamp. So a superseded model opens like any other.
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,17 @@ def _versions_of(job: Job) -> Path:
     return Path(job.results, SUPERSEDED, job.name(job.output))
 
 
+def _free_folder(job: Job, present: Mapping[str, str | None], cause: str | None) -> Path:
+    """A version may have been written over by hand since it was kept, and then holds another model."""
+    digest = repr([present, cause])
+    while True:
+        digest = hashlib.sha256(digest.encode()).hexdigest()[:12]
+        folder = _versions_of(job) / digest
+        kept = {name: folder / Path(name).name for name in present}
+        if all(Hashes().of(file) == present[name] for name, file in kept.items() if file.exists()):
+            return folder
+
+
 def keep(job: Job, stamp: Stamp | None, hashes: Hashes) -> None:
     """Keep the outputs that are there now, and leave them in place. Of a training, even damaged ones."""
     present = job.output_hashes(hashes)
@@ -36,7 +47,7 @@ def keep(job: Job, stamp: Stamp | None, hashes: Hashes) -> None:
     if not job.keeps_superseded or not (stamp or (job.trains and any(present.values()))):
         return
     cause = stamp and stamp.model_dump_json(include={"settings", "inputs", "own_files", "computation"})
-    folder = _versions_of(job) / hashlib.sha256(repr([present, cause]).encode()).hexdigest()[:12]
+    folder = _free_folder(job, present, cause)
     for file in map(Path, reversed(job.outputs.values())):
         if file.is_file():
             _link(file, folder / file.name)
