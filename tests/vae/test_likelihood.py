@@ -48,7 +48,10 @@ def test_validation_also_scores_each_sentence_with_its_neighbours_z(tmp_path):
     trained = fit("aae", steps=40)
     model = TrainedAutoencoder(save(trained, tmp_path))
     loss, tokens = model.score(SENTENCES, model.encode(SENTENCES[-1:] + SENTENCES[:-1]))
-    assert trained.history[-1]["validation_loss_shuffled"] == pytest.approx(loss.sum() / tokens.sum())
+    rounding = 1e-6 if trained.record.precision == "float32" else 0.01  # validation runs as training does
+    assert trained.history[-1]["validation_loss_shuffled"] == pytest.approx(
+        loss.sum() / tokens.sum(), rounding
+    )
 
 
 def test_a_collapsed_model_is_reported_before_its_one_validation(capsys):

@@ -60,6 +60,10 @@ def load_language_model(
     for parameter in model.parameters():
         if parameter.ndim == 1:  # norms and biases, which meet the float32 residual stream
             parameter.data = parameter.data.float()
+    for layer in model.modules():
+        # On such a CPU, bitsandbytes would repack a layer at its first use, into a form that cannot train.
+        if hasattr(layer, "support_avx512bf16_for_cpu"):
+            layer.support_avx512bf16_for_cpu = False
     check_behaviour(backbone.name, model)
     return LanguageModel(model, tokenizer)
 
