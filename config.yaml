@@ -16,52 +16,60 @@ corpora:
 
 # Every model is trained on every corpus. A key left out has the value of the model's own paper.
 models:
+  # The paper's architecture. Its start, rates and arithmetic are changed to suit minutes; see docs/recipe.md.
   llamavae:
     kind: llamavae
-    encoder: sentence-transformers/all-MiniLM-L6-v2
+    encoder: sentence-transformers/sentence-t5-base
     decoder: HuggingFaceTB/SmolLM2-135M
-    betas: [0.0, 0.1, 0.5, 1.0]
-    train_encoder: false
-    tune_embeddings: false
+    trained_encoder_layers: 4
+    encoder_learning_rate: 3.0e-4
     style_prefix: 1
-    whiten: true
     whitening_ridge: 0.3
+    <<: &shared  # with Optimus, which sees the same sentences as often
+      betas: [0.0, 0.1, 0.5, 1.0]
+      tune_embeddings: false
+      pretrained_dropout: false
+      sampled_vocabulary: 2048
+      whiten: true
+      latent_scale: 0.05
+      initial_log_variance: -3
+      posterior_learning_rate: 3.0e-4
+      validation_sentences: 48
+      training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+      continuation: {sentences: 640, rate_scale: 0.2, noise_learning_rate: 0.2}
+      beta_cycles: 2
+
+  optimus:
+    <<: *shared
+    kind: optimus
+    encoder: distilbert/distilbert-base-uncased
+    decoder: distilbert/distilgpt2
+    pooling: mean
+    embedding_scale: 0.1
+    trained_encoder_layers: 2
+    encoder_learning_rate: 1.0e-4
+    decoder_learning_rate: 1.0e-4
+
+  # Our own recipe, for editing. It has llamavae's backbones.
+  llamavae-plus:
+    like: llamavae
+    betas: [0.0]
+    latent_size: 768
+    train_encoder: false
+    trained_encoder_layers: null
+    encoder_learning_rate: null
+    tune_embeddings: false
+    whiten: true
     latent_scale: 0.05
     int8: true
     injected_layers: 15
     residual_scale: 0.3
     adapter_size: 128
-    sampled_vocabulary: 2048
-    word_code: {share: 0.5}  # half of z codes the tokens themselves; see docs/recipe.md
-    initial_log_variance: -3
+    word_code: null
+    learnt_code: {share: 0.375}
+    initial_log_variance: -8
     posterior_learning_rate: 3.0e-5
-    validation_sentences: 48
-    training: {sentences: 9600, batch_size: 32, learning_rate: 0.01, warmup: 0.05}
-    continuation: {sentences: 480, rate_scale: 0.1, noise_learning_rate: 0.2}
-    beta_cycles: 1
-    beta_hold: 0.0
-    beta_ramp: 0.1
-
-  optimus:
-    kind: optimus
-    encoder: distilbert/distilbert-base-uncased
-    decoder: distilbert/distilgpt2
-    betas: [0.0, 0.1, 0.5, 1.0]
-    pooling: mean
-    tune_embeddings: false
-    whiten: true
-    latent_scale: 0.05
-    embedding_scale: 0.1
-    initial_log_variance: -3
-    posterior_learning_rate: 3.0e-4
-    encoder_learning_rate: 1.0e-5
-    decoder_learning_rate: 1.0e-4
-    validation_sentences: 48
-    training: {sentences: 1920, batch_size: 32, learning_rate: 0.01, warmup: 0.05}
-    continuation: {sentences: 288, rate_scale: 0.2, noise_learning_rate: 0.3}
-    beta_cycles: 1
-    beta_hold: 0.0
-    beta_ramp: 0.1
+    training: {sentences: 4800, batch_size: 32, learning_rate: 0.01, validations: 1}
 
   aae:
     kind: aae
@@ -87,6 +95,8 @@ models:
 
 reconstruction:
   sentences: 200
+  sampled: true
+  importance_samples: 2
   cosine_model: sentence-transformers/all-MiniLM-L6-v2
   bleurt: {checkpoint: Elron/bleurt-base-512, required: false}
 
@@ -111,6 +121,14 @@ geometry:
       patient: [ARG1]
       attribute: [ARG2]
       modifier: [ARGM-ADV, ARGM-TMP, ARGM-LOC, ARGM-MOD, ARGM-MNR, ARGM-PRP, ARGM-DIR, ARGM-CAU]
+
+# The table of control; see docs/editing.md.
+control:
+  sentences: 50
+  curve_sentences: 20
+  attributes:
+    negation: {pattern: '\b(not|no|never)\b|n''t\b'}
+    # mine: {having: formal.txt, lacking: casual.txt}
 
 # Tables 8 and 9; see docs/definitions.md.
 definitions:

@@ -11,12 +11,12 @@ corpora:
 
 models:
   llamavae:
-    word_code: null  # nearer to the paper, and to the models that the claims compare it with
-    training: {sentences: 12800, epochs: 1}  # in four epochs, it memorises the small Wikipedia sample
-    continuation: {sentences: 1200, noise_learning_rate: 0.1}
-  optimus:
-    training: {sentences: 6400}
-    continuation: {sentences: 640, noise_learning_rate: 0.15}
+    <<: &budget
+      training: {sentences: 12800, epochs: 1}  # in four epochs, they memorise the small Wikipedia sample
+      continuation: {sentences: 1280, noise_learning_rate: 0.1}
+  optimus: *budget
+  llamavae-plus:
+    training: {sentences: 12800, epochs: 1}
   aae: &lstm
     dropout: 0.3
     training: {sentences: 60000}

@@ -13,11 +13,10 @@ corpora:
 
 models:
   llamavae:
-    encoder: sentence-transformers/sentence-t5-base
     decoder: TinyLlama/TinyLlama-1.1B-intermediate-step-1431k-3T
-    train_encoder: true
-    injected_layers: null
-    word_code: null
+    trained_encoder_layers: null
+    pretrained_dropout: true
+    sampled_vocabulary: null
     encoder_learning_rate: 2.0e-5
     validation_sentences: 1000
     training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003}
@@ -26,9 +25,16 @@ models:
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
     tune_embeddings: true
+    trained_encoder_layers: null
+    pretrained_dropout: true
+    sampled_vocabulary: null
+    encoder_learning_rate: 1.0e-5
     validation_sentences: 1000
     training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003}
     continuation: {sentences: 100000, noise_learning_rate: 0.01}
+  llamavae-plus:
+    injected_layers: null
+    training: {sentences: 500000, learning_rate: 0.003}
   aae: &lstm
     embedding_size: 512
     hidden_size: 1024

@@ -21,6 +21,7 @@ models:
     decoder: huggyllama/llama-7b
     training: {epochs: 30, batch_size: 32, learning_rate: 5.0e-4}
   optimus: {<<: *pretrained, kind: optimus, encoder: google-bert/bert-base-cased, decoder: openai-community/gpt2}
+  llamavae-plus: null
   aae: &lstm
     inherit: false
     kind: aae

@@ -15,11 +15,14 @@ models:
     latent_size: 16
     latent_scale: 0.5
     style_prefix: 1
-    injected_layers: 1
-    adapter_size: 8
     sampled_vocabulary: 32
     training: {sentences: 480}
     continuation: {sentences: 96}
+  llamavae-plus:
+    latent_size: 96
+    injected_layers: 1
+    adapter_size: 8
+    training: {sentences: 240}
   optimus:
     encoder: tiny:bert
     decoder: tiny:gpt2
@@ -43,9 +46,18 @@ reconstruction:
 geometry:
   pairs: 4
   distance_model: tiny:bert
+  fluency_model: tiny:gpt2
   map_sentences: 20
   examples: {neighbours: 3, radii: [2]}
   disentanglement: {path: presets/smoke-roles.txt, factors: {attribute: null, modifier: null, predicate: [V]}}
+
+control:
+  sentences: 3
+  curve: [0.5, 1.0]
+  curve_sentences: 2
+  attributes:
+    negation: null
+    long: {pattern: '(\S+ ){5}'}
 
 definitions:
   fine_tuning: {sentences: 24}

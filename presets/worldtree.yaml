@@ -1,8 +1,8 @@
-# The headline run of docs/recipe.md: the default LlaMaVAE on the authors' WorldTree lists.
+# Table 2's models on the authors' WorldTree lists. See docs/recipe.md.
 
 results_dir: results/worldtree
-scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, with this project's recipe"
-targets: [table2, table3, table6]
+scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and four epochs in place of thirty"
+targets: [reconstruction, table3, table5, table6, table7]
 
 corpora:
   wordnet: null
@@ -10,20 +10,39 @@ corpora:
 
 models:
   llamavae:
-    betas: [0.0, 1.0]
-    validation_sentences: 300
-    training: {sentences: null, epochs: 2, validations: 4}
-    continuation: {sentences: 1600, noise_learning_rate: 0.1}
-  optimus: null
-  aae: null
-  laae: null
-  daae: null
-  betavae: null
+    <<: &budget
+      betas: [0.0, 1.0]
+      validation_sentences: 200
+      training: {sentences: null, epochs: 4, validations: 12}
+      continuation: {sentences: 6400, noise_learning_rate: 0.05}
+      beta_cycles: 4
+  # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's beta = 0.
+  llamavae-total:
+    like: llamavae
+    betas: [1.0]
+    kl_threshold_on: total
+    continuation: {posterior_learning_rate: 0.002}
+  optimus:
+    <<: *budget
+    encoder: google-bert/bert-base-cased
+    decoder: openai-community/gpt2
+    trained_encoder_layers: 4
+    encoder_learning_rate: 3.0e-5
+  llamavae-plus:
+    training: {sentences: null, epochs: 1, validations: 1}
+  aae: &lstm
+    dropout: 0.3
+    training: {sentences: null, epochs: 20}
+  laae: *lstm
+  daae: *lstm
+  betavae: *lstm
 
-reconstruction: {sentences: null, sampled: true, retrieval: true}
+reconstruction: {sentences: null, retrieval: true}
 
 geometry:
   pairs: 100
+  examples:
+    table7: [animal is a kind of living thing, the sun is a source of light, melting means changing from a solid to a liquid]
 
 sentence_spaces:
   encoders: {glove: null, bert-mean: null, bert-cls: null, bert-flow: null}

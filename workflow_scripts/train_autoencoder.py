@@ -1,5 +1,6 @@
 """Train one autoencoder."""
 
+import shlex
 from pathlib import Path
 
 from latentext.data.build.corpus import read_split
@@ -9,7 +10,7 @@ from latentext.training.devices import choose_device
 from latentext.training.distributed import process_rank
 from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.folder import write_network
-from latentext.vae.settings import ModelSettings
+from latentext.vae.settings import LlamaVaeSettings, ModelSettings
 
 
 def main(
@@ -49,3 +50,6 @@ def main(
         f"{job.name}: {record.sentences_seen:,} sentences seen, "
         f"{record.sentences_too_long:,} left out as too long"
     )
+    if isinstance(settings, LlamaVaeSettings) and settings.learnt_code:
+        command = shlex.join(["latentext", "interpolate", str(folder), *job.sentences[:2]])
+        print(f"{job.name} is ready, and can be tried while the rest runs: {command}")

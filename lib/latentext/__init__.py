@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from latentext.api.aligner import Aligner, Sentence
     from latentext.api.flow import Flow
     from latentext.api.model import Model
+    from latentext.vae.editing.attribute import Attribute
 
 __all__ = [
     "Aligner",
+    "Attribute",
     "CutOffWarning",
     "Flow",
     "LatentextError",
@@ -85,6 +87,6 @@ def symmetrize(
 
 
 def __getattr__(name: str) -> Any:
-    if module := {"Model": "model", "Flow": "flow", "Aligner": "aligner"}.get(name):
+    if module := {"Model": "model", "Attribute": "model", "Flow": "flow", "Aligner": "aligner"}.get(name):
         return getattr(import_module(f"latentext.api.{module}"), name)
     raise AttributeError(f"module 'latentext' has no attribute '{name}'")

@@ -29,6 +29,7 @@ FOLDERS = {
     "*/shentianxiao/language-style-transfer/*/data/yelp": "yelp",
     "*/luofuli/DualRL/*/data/yelp": "yelp",
     "*/luofuli/DualRL/*/references/yelp": "yelp/references",
+    "*/luofuli/DualRL/*/outputs/yelp": "yelp/systems",
     **{
         f"*/amao0o0/SynWMD/*/data/downstream/STS/STS{year}-en-test/{folder}": f"sts/{folder}"
         for year, (_, folder) in STS.items()

@@ -12,12 +12,12 @@ def along_a_line(first, second):
 @pytest.mark.parametrize(
     ("path", "expected"),
     [
-        ("01234", PathScores(1, 5, 0.25)),
-        ("00044", PathScores(1, 2, 1)),
-        ("0312", PathScores(2 / 6, 4, 0.5)),
-        ("030", PathScores(0, 2, 0.5)),
-        ("777", PathScores(None, 1, None)),
-        ("7", PathScores(None, 1, None)),
+        ("01234", PathScores(1, 5, 0.25, 1)),
+        ("00044", PathScores(1, 2, 1, 0)),
+        ("0312", PathScores(2 / 6, 4, 0.5, pytest.approx(1 - (5 / 12 + 1 / 6) / (2 / 3)))),
+        ("030", PathScores(0, 2, 0.5, None)),
+        ("777", PathScores(None, 1, None, None)),
+        ("7", PathScores(None, 1, None, None)),
     ],
 )
 def test_known_paths(path, expected):
@@ -32,4 +32,5 @@ def test_rounding_does_not_move_a_constant_path():
 def test_scores_are_bounded_and_ignore_direction(path):
     scores = path_scores(path, along_a_line)
     assert 0 <= scores.smoothness <= 1
-    assert scores == path_scores(path[::-1], along_a_line)
+    assert scores.steadiness is None or scores.steadiness <= 1
+    assert vars(scores) == pytest.approx(vars(path_scores(path[::-1], along_a_line)))

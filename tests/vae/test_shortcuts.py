@@ -34,15 +34,15 @@ def random_sentences(seed, count=6):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_reading_is_the_code_of_the_rest_of_the_sentence(seed):
     code, sentences = WordCode(WordCodeSettings(), 64, 300, -3), random_sentences(seed)
-    codes = code.posterior(sentences).mean
+    codes = code.posterior(sentences, None).mean
     rests = [tokens[start:] for tokens in sentences for start in range(len(tokens) + 1)]
-    found = code.readings(codes, sentences)
+    found = code.readings(code.start(codes, None), sentences)
     torch.testing.assert_close(
-        found[:, :-1], code.start(code.posterior(rests).mean)[:, :-1], atol=1e-4, rtol=0
+        found[:, :-1], code.start(code.posterior(rests, None).mean, None)[:, :-1], atol=1e-4, rtol=0
     )
     stepwise = []
     for row, tokens in enumerate(sentences):
-        stepwise.append(code.start(codes[[row]]))
+        stepwise.append(code.start(codes[[row]], None))
         for token in tokens:
             stepwise.append(code.advance(stepwise[-1], torch.tensor([token])))
     torch.testing.assert_close(torch.cat(stepwise), found, atol=1e-4, rtol=0)
@@ -51,7 +51,7 @@ def test_a_reading_is_the_code_of_the_rest_of_the_sentence(seed):
 def test_without_a_turn_the_code_is_a_bag_of_words():
     for turn in (0.0, 0.6):
         first, second = (
-            WordCode(WordCodeSettings(turn=turn), 64, 9, -3).posterior([[1, 2, 3], [3, 1, 2]]).mean
+            WordCode(WordCodeSettings(turn=turn), 64, 9, -3).posterior([[1, 2, 3], [3, 1, 2]], None).mean
         )
         assert torch.allclose(first, second) == (turn == 0)
 
@@ -84,7 +84,9 @@ def test_the_code_is_the_scaled_sum_of_turned_signs(scale, turn):
     code, tokens = WordCode(WordCodeSettings(scale=scale, turn=turn), 8, 9, -3), [4, 1, 4, 7]
     signs, speeds = code.signs[:, :4].numpy() + 1j * code.signs[:, 4:].numpy(), np.linspace(0, turn, 4)
     expected = scale * sum(signs[token] * np.exp(1j * place * speeds) for place, token in enumerate(tokens))
-    np.testing.assert_allclose(code.posterior([tokens]).mean[0], [*expected.real, *expected.imag], atol=1e-5)
+    np.testing.assert_allclose(
+        code.posterior([tokens], None).mean[0], [*expected.real, *expected.imag], atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("damage", [0, 0.2, 0.9])

@@ -33,6 +33,7 @@ def test_table_2(built):
         "optimus-beta0.0",
         "llamavae-beta0.0",
         "llamavae-beta1.0",
+        "llamavae-plus-beta0.0",
         "aae",
         "betavae",
     ]
@@ -57,7 +58,7 @@ def test_table_2_agrees_with_the_readable_reconstructions(built):
 
 
 @pytest.mark.parametrize(
-    "name", [*(f"table{n}" for n in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)), "disentanglement"]
+    "name", [*(f"table{n}" for n in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)), "disentanglement", "control"]
 )
 def test_every_table_has_rows_and_twins(built, name):
     assert read_rows(built / f"results/smoke/{name}.csv")

@@ -1,7 +1,10 @@
 """What `latentext.load` returns."""
 
+import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +15,18 @@ from numpy.typing import ArrayLike
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
+from latentext.storage.schema import suggestion
 from latentext.vae import moves
+from latentext.vae.editing.attribute import Attribute
+from latentext.vae.editing.editor import edit
+from latentext.vae.editing.paraphrase import paraphrase
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.likelihood import Scores, score_sentences
 from latentext.vae.options import MOST_SENTENCES, DecodingOptions, EncodingOptions, Movement, ScoringOptions
 
 Texts = str | Iterable[str]
+Direction = Attribute | str | os.PathLike[str] | ArrayLike
+"""Or the file in which one was saved, or a bare vector."""
 SWEEP_RADIUS = 3.0
 POINTS_AT_ONCE = 1000
 
@@ -50,6 +59,11 @@ class Model:
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self._autoencoder = TrainedAutoencoder(Path(folder), device)
         self.latent_size: int = self._autoencoder.latent_size
+        meaning_size = self._autoencoder.meaning_size
+        self.parts = {"meaning": slice(0, meaning_size)}
+        """Where each named part of z lies."""
+        if meaning_size < self.latent_size:
+            self.parts["words"] = slice(meaning_size, self.latent_size)
 
     def __repr__(self) -> str:
         training = self._autoencoder.description.training
@@ -140,20 +154,85 @@ class Model:
 
     def direction(self, having: Texts, lacking: Texts) -> np.ndarray:
         """From the mean of sentences that lack an attribute to the mean of those that have it."""
-        groups = [
-            np.atleast_2d(self.encode(list(filter(None, _sentences(texts))))) for texts in (having, lacking)
-        ]
-        if not all(map(len, groups)):
-            raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
-        return groups[0].mean(axis=0) - groups[1].mean(axis=0)
+        toward, away = (vectors.mean(axis=0) for vectors in self._examples(having, lacking))
+        return toward - away
 
-    def shift(self, texts: Texts, direction: ArrayLike, *, amount: float = 1.0, **decoding: Any) -> Any:
+    def attribute(self, toward: Texts, away: Texts) -> Attribute:
+        """The direction between two lists of examples, and where they part. It can be saved."""
+        model = self._autoencoder
+        return Attribute.between(*self._examples(toward, away), model.meaning_size, model.weights_sha256)
+
+    def shift(self, texts: Texts, direction: Direction, *, amount: float = 1.0, **decoding: Any) -> Any:
         """Each sentence, moved by `amount` times `direction`."""
-        amount, vector = Movement.parse({"amount": amount}, "shift").amount, self._vectors(direction)
-        if vector.ndim != 1:
-            raise LatentextError(f"the direction has shape {vector.shape}; give one vector")
+        amount, vector = Movement.parse({"amount": amount}, "shift").amount, self._direction(direction)
         means = self.encode(texts)
         return self.decode(self._unless_blank(means, means + amount * vector), **decoding)
+
+    def edit(
+        self,
+        texts: Texts,
+        toward: Texts | None = None,
+        away: Texts | None = None,
+        *,
+        direction: Direction | None = None,
+        amount: float = 1.0,
+    ) -> Any:
+        """Each sentence with few words changed, to be like the examples `toward` and unlike those `away`."""
+        amount, sentences = Movement.parse({"amount": amount}, "edit").amount, _sentences(texts)
+        if direction is not None and toward is None and away is None:
+            attribute = self._attribute(direction)
+        elif direction is None and toward is not None and away is not None:
+            attribute = self.attribute(toward, away)
+        else:
+            raise LatentextError("give both `toward` and `away`, or else `direction`")
+        edited = edit(self._autoencoder, sentences, attribute, amount)
+        return edited[0] if isinstance(texts, str) else edited
+
+    def paraphrase(self, texts: Texts, *, seed: int = 0) -> Any:
+        """Each sentence in other words, written from its meaning alone."""
+        seed = EncodingOptions.parse({"seed": seed}, "paraphrase").seed
+        found = paraphrase(self._autoencoder, _sentences(texts), seed)
+        return found[0] if isinstance(texts, str) else found
+
+    def weigh(self, latents: ArrayLike, **weights: float) -> np.ndarray:
+        """The vectors with their named `parts` multiplied, as in `weigh(z, words=0)`."""
+        points, factors = self._vectors(latents), np.ones(self.latent_size, np.float32)
+        for name, weight in weights.items():
+            if name not in self.parts:
+                raise LatentextError(
+                    f"this model's z has no part '{name}'; {suggestion(name, list(self.parts))}"
+                )
+            if not (isinstance(weight, Real) and math.isfinite(weight)):
+                raise LatentextError(f"the weight of '{name}' is {weight!r:.40}; give a finite number")
+            factors[self.parts[name]] = weight
+        return self._unless_blank(points, points * factors)
+
+    def _examples(self, having: Texts, lacking: Texts) -> tuple[np.ndarray, np.ndarray]:
+        toward, away = (self.encode(list(filter(None, _sentences(texts)))) for texts in (having, lacking))
+        if not (len(toward) and len(away)):
+            raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
+        return toward, away
+
+    def _direction(self, given: Direction) -> np.ndarray:
+        if isinstance(given, Attribute | str | os.PathLike):
+            return self._attribute(given).direction
+        if (vector := self._vectors(given)).ndim != 1:
+            raise LatentextError(f"the direction has shape {vector.shape}; give one vector")
+        return vector
+
+    def _attribute(self, given: Direction) -> Attribute:
+        model = self._autoencoder
+        if not isinstance(given, Attribute | str | os.PathLike):
+            return Attribute.along(self._direction(given), model.meaning_size)
+        found = given if isinstance(given, Attribute) else Attribute.read(Path(given).expanduser())
+        sizes = (found.direction.shape, found.probe.shape)
+        if found.model not in (None, model.weights_sha256) or sizes != (
+            (self.latent_size,),
+            (model.meaning_size,),
+        ):
+            name = "the direction" if found is given else given
+            raise LatentextError(f"{name} was found with another model; find it again with this one")
+        return found
 
     def _path(self, source: Texts, target: Texts, steps: int, spherical: bool) -> _Series:
         steps = Movement.parse({"steps": steps}, "interpolate").steps

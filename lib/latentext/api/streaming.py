@@ -1,7 +1,7 @@
 """Encoding, decoding and scoring of files of any length, in constant memory."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ ENCODED_AT_ONCE = 1024
 DECODED_AT_ONCE = 100
 
 
-def _line_batches(
+def line_batches(
     model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int
 ) -> Iterator[list[Line]]:
     encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
@@ -40,7 +40,7 @@ def _line_batches(
 def encode_lines(
     model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int = ENCODED_AT_ONCE
 ) -> Iterator[tuple[list[Line], np.ndarray]]:
-    for batch in _line_batches(model, lines, label, at_once):
+    for batch in line_batches(model, lines, label, at_once):
         yield batch, model.encode([text for _, text in batch])
 
 
@@ -53,7 +53,7 @@ def score_lines(
 ) -> Iterator[tuple[int, str, dict[str, float | None]]]:
     """Each line's number, text and scores, which are None for a blank."""
     done = 0
-    for batch in _line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE):
+    for batch in line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE):
         scores = score_sentences(model, [text for _, text in batch], options.samples, options.seed, done)
         done += int(np.count_nonzero(scores.tokens))
         for row, (number, text) in enumerate(batch):
@@ -82,6 +82,26 @@ def reconstruct_lines(
                 # With no registry, which would remember every message.
                 warnings.warn_explicit(message, UserWarning, __file__, 0)
             yield number, text, next(outputs) if text else ""
+
+
+def rewrite_lines(
+    model: "TrainedAutoencoder",
+    lines: Iterable[Line],
+    label: str,
+    rewrite: Callable[[list[str]], list[str]],
+    longest: int | None = None,
+    singly: bool = False,
+) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, text and rewriting. `longest` is a limit in the decoder's tokens."""
+    for batch in line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE):
+        texts = [text for _, text in batch]
+        for (number, _), tokens in zip(batch, model.network.decoder.tokenize(texts), strict=True):
+            if longest and len(tokens) > longest:
+                raise LatentextError(
+                    f"{label}, line {number}: {len(tokens):,} tokens, and this command takes {longest}; "
+                    "split the line into sentences"
+                )
+        yield from ((*line, output) for line, output in zip(batch, rewrite(texts), strict=True))
 
 
 def decode_vectors(

@@ -9,7 +9,18 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from latentext.cli import align, compare, definitions, doctor, explore, fast_align, files, project, steer
+from latentext.cli import (
+    align,
+    compare,
+    definitions,
+    doctor,
+    edit,
+    explore,
+    fast_align,
+    files,
+    project,
+    steer,
+)
 from latentext.errors import plain_errors
 from latentext.runtime.signals import unwinding_on_signals
 
@@ -25,6 +36,10 @@ for command in (
     files.reconstruct,
     files.encode,
     files.decode,
+    edit.edit,
+    edit.shift,
+    edit.direction,
+    edit.paraphrase,
     steer.interpolate,
     steer.traverse,
     steer.analogy,

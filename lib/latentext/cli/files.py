@@ -55,7 +55,7 @@ def reconstruct(
     """Print a line for the sentence, or for each line or row of the file: encoded and decoded."""
     from latentext.api.streaming import reconstruct_lines
 
-    lines, label = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     typed = file == "-" and sys.stdin.isatty()
     for number, text, output in reconstruct_lines(_open(model, device), lines, label, decoding, typed):
         show(output, as_json, line=number, input=text)
@@ -76,7 +76,7 @@ def encode(
     """Give a vector, the posterior's mean, for the sentence or for each line or row of the file."""
     from latentext.api.streaming import encode_lines, write_vectors
 
-    lines, label = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     if (output is None) != as_json and (as_json or label != SENTENCE):  # one vector can simply be printed
         raise LatentextError("give one of -o OUT.npy and --json")
     if output is not None and (output.suffix != ".npy" or output.is_dir()):
@@ -126,7 +126,7 @@ def score(
     from latentext.api.streaming import score_lines
 
     options = ScoringOptions.parse({"samples": samples, "seed": seed}, "options")
-    lines, label = _lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     typed = file == "-" and sys.stdin.isatty()
     for number, text, scores in score_lines(_open(model, device), lines, label, options, typed):
         if as_json:
@@ -170,7 +170,7 @@ def corpus(
     print(summary, file=sys.stderr)
 
 
-def _lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], str]:
+def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], str]:
     """The lines, and what to call them in messages.
 
     A file's first line is read at once, so that a wrong name or column does not wait for the model.

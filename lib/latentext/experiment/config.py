@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 
 from latentext.data.build.task_settings import BUILTIN_TASKS
 from latentext.data.settings import CorpusSettings, DataSettings
+from latentext.evaluation.control.settings import ControlSettings
 from latentext.evaluation.geometry.settings import GeometrySettings
 from latentext.evaluation.reconstruction.settings import ReconstructionSettings
 from latentext.evaluation.spaces.settings import SentenceSpaceSettings
@@ -79,6 +80,8 @@ class Config(Settings):
     """Table 2."""
     geometry: GeometrySettings
     """Tables 5 to 7 and 10 to 12, disentanglement and maps."""
+    control: ControlSettings = ControlSettings()
+    """The table of control."""
     definitions: DefinitionSettings
     """Tables 8 and 9."""
     sentence_spaces: SentenceSpaceSettings = SentenceSpaceSettings()

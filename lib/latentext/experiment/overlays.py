@@ -11,6 +11,7 @@ import yaml
 
 from latentext.data.readers.lines import read_text
 from latentext.errors import LatentextError, first_line, plain_errors
+from latentext.storage.schema import merged
 
 MOST_VALUES = 100_000
 """In one file, with its aliases written out."""
@@ -22,7 +23,21 @@ def read_layers(files: Sequence[Path], typed: Mapping[str, Any] = {}) -> dict[st
     """`files` start with config.yaml. `typed` is from `--config`, which leaves every inner value as text."""
     base, *overlays = map(read_yaml, files)
     changes: Any = reduce(_laid_over, [*overlays, _with_nulls(dict(typed))], {})
-    return _in_order_of(changes, _laid_over(base, changes))
+    return _in_order_of(changes, _laid_over(_with_heirs_kept(base, changes), changes))
+
+
+def _with_heirs_kept(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A model of config.yaml that is `like` another outlives an overlay's removal of that one."""
+    models, changed = base.get("models"), changes.get("models")
+    if not (isinstance(models, dict) and isinstance(changed, dict)):
+        return base
+    kept = dict(models)
+    for name, entry in models.items():
+        if isinstance(entry, dict) and changed.get(other := str(entry.get("like")), True) is None:
+            kept[name] = merged(
+                models.get(other), {key: each for key, each in entry.items() if key != "like"}
+            )
+    return base | {"models": kept}
 
 
 def _laid_over(base: Any, overlay: Any) -> Any:

@@ -20,6 +20,7 @@ from latentext.experiment.jobs.job import Job, flat_files
 from latentext.experiment.jobs.running import HASHES, spare_history
 from latentext.experiment.plans import (
     autoencoders,
+    control,
     data,
     definitions,
     geometry,
@@ -32,7 +33,17 @@ from latentext.experiment.steps import Kind, Project, Step, Work
 from latentext.storage.backbone_records import local_side_files
 from latentext.storage.stamps import Hashes, Stamp, stamp_path
 
-_PLANS = (data, autoencoders, geometry, sentence_spaces, definitions, word_models, word_tables, report)
+_PLANS = (
+    data,
+    autoencoders,
+    geometry,
+    control,
+    sentence_spaces,
+    definitions,
+    word_models,
+    word_tables,
+    report,
+)
 STEPS = {each.name: each for plan in _PLANS for each in vars(plan).values() if isinstance(each, Step)}
 VOUCHED_FOR = (Kind.PREPARE, Kind.TRAIN)
 

@@ -15,7 +15,7 @@ from latentext.vae.fit import Fitting, fit_further
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.parts import Encoder
-from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
+from latentext.vae.settings import PretrainedVaeSettings
 
 
 def fine_tune(
@@ -43,8 +43,9 @@ def fine_tune(
         for key in ("encoder_learning_rate", "decoder_learning_rate", "posterior_learning_rate")
         if (rate := dict(settings)[key])
     }
-    if isinstance(settings, LlamaVaeSettings) and (code := settings.word_code):
-        rates["word_code"] = code.model_copy(update={"learning_rate": code.learning_rate * budget.rate_scale})
+    for key in ("word_code", "learnt_code"):
+        if code := dict(settings).get(key):
+            rates[key] = code.model_copy(update={"learning_rate": code.learning_rate * budget.rate_scale})
     settings = settings.model_copy(update={"training": training, "continuation": None, **rates})
     folder = posteriors.parent
     run = Fitting(

@@ -1,8 +1,9 @@
-"""Word overlap between each candidate and its one reference, from 0 to 1. Case counts."""
+"""Word overlap between candidates and their references, from 0 to 1. Case counts unless stated."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -27,9 +28,19 @@ def bleu4_statistics(references: Sequence[str], candidates: Sequence[str]) -> np
     from sacrebleu.metrics import BLEU
 
     # Counts do not depend on effective_order; without it sacrebleu warns at every sentence.
-    scorer = BLEU(effective_order=True)
-    pairs = zip(references, candidates, strict=True)
-    scores = (scorer.sentence_score(candidate, [reference]) for reference, candidate in pairs)
+    return _statistics(BLEU(effective_order=True), [references], candidates)
+
+
+def tokenised_bleu4_statistics(references: Sequence[Sequence[str]], candidates: Sequence[str]) -> np.ndarray:
+    """As `bleu4_statistics`, against several sets of references, lower-cased and split at spaces alone."""
+    from sacrebleu.metrics import BLEU
+
+    return _statistics(BLEU(effective_order=True, tokenize="none", lowercase=True), references, candidates)
+
+
+def _statistics(scorer: Any, references: Sequence[Sequence[str]], candidates: Sequence[str]) -> np.ndarray:
+    rows = zip(candidates, *references, strict=True)
+    scores = (scorer.sentence_score(candidate, own) for candidate, *own in rows)
     counts = [[score.sys_len, score.ref_len, *score.counts, *score.totals] for score in scores]
     return np.array(counts, np.int64).reshape(-1, 2 + 2 * ORDER)
 

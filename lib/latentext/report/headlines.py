@@ -19,7 +19,7 @@ SCORES = [
     "accuracy",
     "smoothness",
 ]
-SCORES += ["mig", "moverscore", "rank", "aer", "gap"]
+SCORES += ["mig", "moverscore", "rank", "aer", "gap", "g"]
 NAMES = [
     "dictionary",
     "corpus",
@@ -32,7 +32,7 @@ NAMES = [
     "dataset",
     "direction",
 ]
-NAMES += ["ranking", "protocol", "layer"]
+NAMES += ["ranking", "protocol", "layer", "attribute", "method"]
 
 
 def write_headlines(path: Path, tables: Sequence[Path]) -> None:

@@ -74,7 +74,7 @@ class FolderKind:
 
 
 AUTOENCODER = FolderKind(
-    "an autoencoder", "model.json", "weights.safetensors", "results/models/wordnet/llamavae-beta0.0"
+    "an autoencoder", "model.json", "weights.safetensors", "results/models/wordnet/llamavae-plus-beta0.0"
 )
 FLOW = FolderKind(
     "a flow",

@@ -1,14 +1,14 @@
 """Training compute, counted instead of timed so that it repeats exactly."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import numpy as np
 from torch import Tensor, nn
 
 from latentext.training.batches import Batch
 from latentext.vae.network import Network
-from latentext.vae.settings import LlamaVaeSettings
+from latentext.vae.settings import PretrainedVaeSettings
 
 
 class ComputeMeter:
@@ -25,7 +25,7 @@ class ComputeMeter:
         head = decoder.head()[0]
         elsewhere = {*self.injection, *self.lower, head}
         self.decoder = [matrix for matrix in _matrices(decoder) if matrix not in elsewhere]
-        common = settings.sampled_vocabulary if isinstance(settings, LlamaVaeSettings) else None
+        common = settings.sampled_vocabulary if isinstance(settings, PretrainedVaeSettings) else None
         self.scored_tokens = min(len(head), 3 * common // 2) if common else len(head)
 
     def add_encoding(self, texts: Sequence[str]) -> None:
@@ -51,9 +51,14 @@ class ComputeMeter:
             self.tokens += (tokens := int(decoded[rows].sum()))
             self.flops += tokens * (_step_cost(self.decoder) + self._head_cost())
             self.flops += len(rows) * _step_cost(self.injection)
-            self.flops += int(encoded[rows].sum()) * _step_cost(self.encoder)
+            self.flops += int(encoded[rows].sum()) * self._encoder_cost()
         passes = int(decoded.sum()) if remembered else self.tokens
         self.flops += 2 * passes * sum(map(_size, self.lower))
+
+    def _encoder_cost(self) -> int:
+        """No gradient goes back below the first matrix that trains."""
+        below = list(takewhile(lambda matrix: not matrix.requires_grad, self.encoder))
+        return 2 * sum(map(_size, below)) + _step_cost(self.encoder[len(below) :])
 
     def _head_cost(self) -> int:
         head, settings = self.network.decoder.head()[0], self.network.settings

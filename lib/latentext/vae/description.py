@@ -13,7 +13,16 @@ from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings
 
 DESCRIPTION_FILE = AUTOENCODER.description_file
 WEIGHTS_FILE = AUTOENCODER.weights_file
-REQUIRED_KEYS = {"max_tokens", "latent_scale", "embedding_scale", "pooling", "scale", "turn"}
+REQUIRED_KEYS = {
+    "max_tokens",
+    "latent_scale",
+    "embedding_scale",
+    "pooling",
+    "scale",
+    "turn",
+    "decay",
+    "reach",
+}
 """Settings that change a model's answers but no weight's shape, so that a default would go unnoticed."""
 
 
@@ -97,5 +106,5 @@ def read_description(folder: Path) -> Description:
 def _require_keys(settings: Settings) -> None:
     if missing := (REQUIRED_KEYS & type(settings).model_fields.keys()) - settings.model_fields_set:
         raise KeyError(min(missing))
-    if isinstance(settings, LlamaVaeSettings) and settings.word_code:
-        _require_keys(settings.word_code)
+    if isinstance(settings, LlamaVaeSettings) and (code := settings.word_code or settings.learnt_code):
+        _require_keys(code)

@@ -58,7 +58,9 @@ def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Fi
         blueprint = replace(blueprint, vocabulary=commonest_words(run.sentences, settings.vocabulary_size))
     elif isinstance(settings, LlamaVaeSettings):
         blueprint = replace(blueprint, style_prefix=_typical_sentences(run.sentences, settings.style_prefix))
-    return build_network(blueprint, run.device, training_dtype(run.device))
+    network = build_network(blueprint, run.device, training_dtype(run.device))
+    network.initialise()
+    return network
 
 
 def fit_further(folder: Path, settings: ModelSettings, run: Fitting) -> Trained:

@@ -58,7 +58,7 @@ def beam_search(decoder: Decoder, latents: Tensor, max_tokens: int, beams: int) 
     finished: list[list[tuple[float, Generated]]] = [[] for _ in alive]
     for step in range(max_tokens + 1):
         last = [each.tokens[-1] if each.tokens else decoder.start_token for each in alive]
-        logits = _allowed_logits(decoder, decoding, torch.tensor(last, device=latents.device))
+        logits = allowed_logits(decoder, decoding, torch.tensor(last, device=latents.device))
         best = _best_extensions(alive, logits, [beams - len(hypotheses) for hypotheses in finished])
         alive, parents = [], []
         for parent, hypothesis in best:
@@ -104,7 +104,7 @@ def _generate(
     tokens = torch.full_like(rows, decoder.start_token)
     sentences: list[list[int]] = [[] for _ in rows]
     for _ in range(max_tokens + 1):
-        tokens = choose(_allowed_logits(decoder, decoding, tokens), rows)
+        tokens = choose(allowed_logits(decoder, decoding, tokens), rows)
         for row, token in zip(rows.tolist(), tokens.tolist(), strict=True):
             sentences[row].append(token)
         going = (~torch.isin(tokens, stops)).nonzero()[:, 0]
@@ -124,7 +124,7 @@ def _argmax(logits: Tensor) -> Tensor:
     return torch.from_numpy(logits.detach().numpy().argmax(axis=1)) if logits.is_cpu else logits.argmax(dim=1)
 
 
-def _allowed_logits(decoder: Decoder, decoding: Decoding, tokens: Tensor) -> Tensor:
+def allowed_logits(decoder: Decoder, decoding: Decoding, tokens: Tensor) -> Tensor:
     logits = decoding.next_logits(tokens)
     if logits[:, 0].isnan().any():
         raise LatentextError("a latent vector is so large that the decoder overflows; scale it down")

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import torch
 from latentext.errors import CutOffWarning, LatentextError, warn_caller
 from latentext.interfaces import Likelihood, Posterior
 from latentext.runtime.progress import progress
+from latentext.storage.folder import AUTOENCODER
 from latentext.training.devices import choose_device, inference_dtype
 from latentext.vae import generation
 from latentext.vae.description import read_description
@@ -39,6 +41,8 @@ class TrainedAutoencoder:
         self.network = read_network(folder, self.description.blueprint, place, inference_dtype(place))
         use_int8(self.network, for_training=False)
         self.latent_size = self.network.settings.latent_size
+        self.meaning_size = self.network.settings.meaning_size
+        self.weights_sha256: str | None = AUTOENCODER.read_description(folder).get("weights_sha256")
         self._turn = threading.RLock()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -46,6 +50,16 @@ class TrainedAutoencoder:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__ = state | {"_turn": threading.RLock()}
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """For using the network's parts directly, a batch at a time."""
+        with self._turn, self.network.precision(), torch.no_grad():
+            yield
+
+    def refuse_long_outputs(self, texts: Sequence[str], limit: int, part: str) -> None:
+        with self._turn:
+            _refuse_long(texts, [len(tokens) for tokens in self.network.decoder.tokenize(texts)], limit, part)
 
     def fits(self, texts: Sequence[str]) -> list[bool]:
         with self._turn:

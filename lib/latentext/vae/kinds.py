@@ -23,7 +23,7 @@ def _network_class(settings: ModelSettings) -> type[Network]:
 
     if isinstance(settings, OptimusSettings):
         return Optimus
-    if settings.word_code:
+    if settings.word_code or settings.learnt_code:
         return CodedLlamaVae
     if settings.style_prefix or settings.injected_layers or settings.residual_scale or settings.adapter_size:
         return ExtendedLlamaVae

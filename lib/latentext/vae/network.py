@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +21,8 @@ class Network(nn.Module, ABC):
         self.blueprint, self.device, self.dtype = blueprint, device, dtype
         settings = self.settings = blueprint.settings
         self.encoder = self.build_encoder()
+        if isinstance(settings, PretrainedVaeSettings) and settings.trained_encoder_layers:
+            self.encoder.freeze_below_top(settings.trained_encoder_layers)
         self.decoder = self.build_decoder()
         if settings.max_tokens > self.decoder.max_tokens:
             raise LatentextError(
@@ -33,7 +36,7 @@ class Network(nn.Module, ABC):
         self.frozen_encoder = not any(parameter.requires_grad for parameter in self.encoder.parameters())
         # Noted now, because embeddings that train in the first epoch only are frozen again later.
         self._trained = [name for name, parameter in self.named_parameters() if parameter.requires_grad]
-        self._trained += [f"latent.{name}" for name, _ in self.latent.named_buffers()]
+        self._trained += self.fitted_buffers()
         self.to(device)
         self.eval()
 
@@ -42,6 +45,20 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def build_decoder(self) -> Decoder: ...
+
+    def initialise(self) -> None:
+        """For a start that takes time to compute, and that a stored model has no need of."""
+
+    def fitted_buffers(self) -> list[str]:
+        """The names of what is stored although no gradient trains it."""
+        return [f"latent.{name}" for name, _ in self.latent.named_buffers()]
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if isinstance(self.settings, PretrainedVaeSettings) and not self.settings.pretrained_dropout:
+            without_dropout(self.encoder)
+            without_dropout(self.decoder.get_submodule("model"))
+        return self
 
     def precision(self) -> torch.autocast:
         """Every forward pass runs inside this."""
@@ -70,3 +87,12 @@ class Network(nn.Module, ABC):
             for length, tokens in zip(self.encoder.lengths(part), self.decoder.tokenize(part), strict=True):
                 fitting.append(length <= self.encoder.max_tokens and len(tokens) <= self.settings.max_tokens)
         return fitting
+
+
+def without_dropout(model: nn.Module) -> None:
+    """Evaluation mode, except that layers which are computed again on the way back still are."""
+    training = model.training
+    model.eval()
+    for layer in model.modules():
+        if getattr(layer, "gradient_checkpointing", False):
+            layer.training = training  # the modules inside it are not told

@@ -47,7 +47,8 @@ class Reconstruction(Objective):
         super().__init__()
         self.network, self.sentences, self.validation, self.cache = network, sentences, validation, cache
         self.narrow_softmax = None
-        if isinstance(network.settings, LlamaVaeSettings) and (common := network.settings.sampled_vocabulary):
+        settings = network.settings
+        if isinstance(settings, PretrainedVaeSettings) and (common := settings.sampled_vocabulary):
             tokens = network.decoder.tokenize(sentences[:COUNTED_SENTENCES])
             self.narrow_softmax = Sampler(tokens, len(network.decoder.head()[0]), common).narrow
 
@@ -140,6 +141,8 @@ def _learning_rates(settings: ModelSettings) -> dict[str, float]:
         rates["network.decoder.steering.adapters."] = usual * ADAPTER_RATE_SHARE
         if isinstance(settings, LlamaVaeSettings) and settings.word_code:
             rates["network.decoder.word_code.gate."] = settings.word_code.learning_rate
+        if isinstance(settings, LlamaVaeSettings) and settings.learnt_code:
+            rates["network.decoder.word_code."] = settings.learnt_code.learning_rate
         if further := settings.continuation:
             rates = {part: rate * further.rate_scale for part, rate in rates.items()}
             posterior = further.posterior_learning_rate or posterior

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Protocol
 
 import torch
@@ -26,6 +27,13 @@ class Encoder(nn.Module, ABC):
 
     @abstractmethod
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor: ...
+
+    def freeze_below_top(self, layers: int) -> None:
+        """Freeze all that comes before those layers. A model without layers is left alone."""
+        stacks = (module for module in self.modules() if isinstance(module, nn.ModuleList))
+        if top := set(max(stacks, key=len, default=nn.ModuleList())[-layers:].parameters()):
+            for weight in takewhile(lambda weight: weight not in top, self.parameters()):
+                weight.requires_grad_(False)
 
     def forward(self, texts: Sequence[str], batch_size: int | None = None) -> Tensor:
         groups = equal_length_batches(self.lengths(texts), batch_size or ENCODER_BATCH)
@@ -106,6 +114,11 @@ class Decoder(nn.Module, ABC):
     def sentence_losses(self, latents: Tensor, sentences: Sequence[list[int]]) -> Tensor:
         hidden, softmax = self.teacher_force(latents, sentences)
         return cross_entropy.sentence_losses(lambda rows: self.logits(hidden[rows]), softmax, sentences)
+
+    def token_losses(self, meanings: Tensor, sentences: Sequence[list[int]]) -> list[Tensor]:
+        """Of each sentence's tokens and its end, without any code of the words."""
+        hidden, softmax = self.teacher_force(meanings, sentences)
+        return cross_entropy.token_losses(lambda rows: self.logits(hidden[rows]), softmax, sentences)
 
     def teacher_force(
         self,

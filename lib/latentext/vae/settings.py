@@ -82,6 +82,12 @@ class PretrainedVaeSettings(AutoencoderSettings):
     """For the encoder's pretrained weights, if they are trained; `training.learning_rate` if unset."""
     decoder_learning_rate: PositiveFloat | None = None
     """For the decoder's pretrained weights that are trained; `training.learning_rate` if unset."""
+    pretrained_dropout: bool = True
+    """If false, the pretrained models train without dropout. A short run is then faster and learns more."""
+    trained_encoder_layers: PositiveInt | None = None
+    """Only this many layers at the top of the encoder train. Its embeddings and lower layers stay."""
+    sampled_vocabulary: PositiveInt | None = None
+    """Training scores a batch's own tokens, this many common ones, and half as many drawn from the rest."""
     gradient_checkpointing: bool = False
     """Compute the decoder's layers again on the way back, instead of keeping their activations."""
 
@@ -119,6 +125,9 @@ class PretrainedVaeSettings(AutoencoderSettings):
         return continued + self._changed(
             latent_size="latent size {}",
             tune_embeddings="frozen word embeddings with an output bias",
+            pretrained_dropout="no dropout",
+            trained_encoder_layers="only the encoder's top {} layers trained",
+            sampled_vocabulary="sampled softmax in training",
             whiten="whitened features",
             latent_scale="z scaled by {}",
             initial_log_variance="log-variance started at {}",
@@ -145,6 +154,25 @@ class WordCodeSettings(Settings):
     """For the gate that weighs the code."""
 
 
+class LearntCodeSettings(Settings):
+    share: float = Field(0.375, gt=0, lt=1)
+    """Of z's dimensions. The encoder's meaning has the others."""
+    scale: PositiveFloat = 0.16
+    """The first token's size in z, before training. A larger one counts for more in a cosine."""
+    turn: NonNegativeFloat = 3.0
+    """The fastest turn, in radians a token. More marks positions more sharply."""
+    decay: float = Field(0.89, ge=0.8, le=1)
+    """Each token's size beside the one before. A lower one is read more surely, but not from a noisy z."""
+    reach: PositiveFloat = 3.0
+    """The code has faded once the meaning is moved about this far."""
+    meaning_noise: NonNegativeFloat = 0.2
+    """Added to the meaning that the language model trains on, so that it is fluent between sentences."""
+    meaning_weight: NonNegativeFloat = 1.0
+    """On a second loss without the code, which keeps the decoder able to write from meaning alone."""
+    learning_rate: PositiveFloat = 0.001
+    """For the code's own weights."""
+
+
 class LlamaVaeSettings(PretrainedVaeSettings):
     kind: Literal["llamavae"]
     """A sentence encoder and a frozen language model."""
@@ -163,14 +191,14 @@ class LlamaVaeSettings(PretrainedVaeSettings):
     """If above 0, maps of z also shift the injected layers' inputs. They share this factor between them."""
     adapter_size: int = Field(0, ge=0)
     """If above 0, a trained bottleneck of this width runs beside each injected layer."""
-    sampled_vocabulary: PositiveInt | None = None
-    """Training scores a batch's own tokens, this many common ones, and half as many drawn from the rest."""
     word_code: WordCodeSettings | None = None
-    """A part of z that holds the sentence's tokens and their rough places."""
+    """A part of z that holds a fixed code of the sentence's tokens and their rough places."""
+    learnt_code: LearntCodeSettings | None = None
+    """A trained part of z that holds the wording, and fades when the meaning is moved. `word_code` wins."""
 
     @property
     def meaning_size(self) -> int:
-        code = self.word_code
+        code = self.word_code or self.learnt_code
         return self.latent_size - (2 * int(code.share * self.latent_size / 2) if code else 0)
 
     @model_validator(mode="after")
@@ -183,9 +211,14 @@ class LlamaVaeSettings(PretrainedVaeSettings):
             raise ValueError(
                 "word_code needs two dimensions or more; raise latent_size or set word_code: null"
             )
+        if self.learnt_code and not self.word_code and self.latent_size - self.meaning_size < 4:
+            raise ValueError(
+                "learnt_code needs four dimensions or more; raise latent_size or set learnt_code: null"
+            )
         return self
 
     def departures(self) -> list[str]:
+        learnt = "{0.share:.0%} of z is a learnt code of the wording"
         return super().departures() + self._changed(
             train_encoder="frozen encoder",
             style_prefix="style prefix of {} sentences",
@@ -194,8 +227,8 @@ class LlamaVaeSettings(PretrainedVaeSettings):
             injected_layers="z in the top {} layers only",
             residual_scale="z also added to the residual stream",
             adapter_size="adapters of width {}",
-            sampled_vocabulary="sampled softmax in training",
             word_code="{0.share:.0%} of z codes the tokens themselves, turned by up to {0.turn}",
+            **({} if self.word_code else {"learnt_code": learnt}),
         )
 
 

@@ -12,6 +12,7 @@ from latentext import load, load_flow
 from latentext.data.build.sentence_filter import read_sentences
 from latentext.data.settings import CorpusSettings
 from latentext.errors import LatentextError
+from latentext.report.tables.models import OURS
 from latentext.storage.folder import FLOW
 from latentext.storage.stamps import SUPERSEDED
 from latentext.vae.description import DESCRIPTION_FILE, WEIGHTS_FILE, find_model_folder
@@ -29,7 +30,13 @@ class OfferedModels:
         found = {name: folder for place in places for name, folder in _models_in(place).items()}
         self.folders = dict(
             sorted(
-                found.items(), key=lambda item: ("flows" in item[1].parts, "llamavae" not in item[0], item[0])
+                found.items(),
+                key=lambda item: (
+                    "flows" in item[1].parts,
+                    OURS not in item[0],
+                    "llamavae" not in item[0],
+                    item[0],
+                ),
             )
         )
         flows = (

@@ -95,7 +95,10 @@ def _split(
             dropped["beyond test_size"] = len(test) - settings.test_size
             test = test[: settings.test_size]
     held_out = test_size + validation_size
-    return {"train": train[held_out:], "validation": train[test_size:held_out], "test": test}
+    kept = train[held_out:][: settings.train_size]
+    if beyond := len(train) - held_out - len(kept):
+        dropped["beyond train_size"] = beyond
+    return {"train": kept, "validation": train[test_size:held_out], "test": test}
 
 
 def _length_note(settings: CorpusSettings, dropped: Counter[str]) -> str:

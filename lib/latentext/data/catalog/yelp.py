@@ -43,6 +43,40 @@ YELP = Dataset(
     homepage="https://github.com/luofuli/DualRL",
 )
 
+SYSTEMS = {
+    "DualRL": "DualRL",
+    "UnsuperMT_Zhang": "UnsuperMT",
+    "TemplateBase_Li": "Template",
+    "DeleteRetrieve_Li": "DeleteRetrieve",
+    "Multidecoder_Fu": "Multi-decoder",
+    "CrossAlignment_Shen": "Cross-alignment",
+    "StyleEmbedding_Fu": "Style embedding",
+}
+"""Each one's folder, and its title."""
+_OUTPUTS = [f"{name}/test.{side}.tsf" for name in SYSTEMS for side in "01"]
+
+YELP_SYSTEMS = Dataset(
+    name="yelp-systems",
+    description="Seven published systems' rewrites of Yelp's test sentences",
+    folder="yelp",
+    files=tuple(f"systems/{name}" for name in _OUTPUTS),
+    licence=YELP.licence,
+    credit="Released by Luo et al. (2019), with those of Shen et al. (2017), Fu et al., Li et al. and Zhang "
+    "et al. (2018)",
+    sources=(
+        tuple(
+            replace(download, into=f"systems/{download.into}")
+            for download in github_files(f"{_LUO}/outputs/yelp", "yelp/systems", _OUTPUTS)
+        ),
+    ),
+    homepage=YELP.homepage,
+)
+
+
+def read_sides(files: DatasetFiles, name: str) -> list[list[str]]:
+    """The lines for the negative sentences and for the positive. `name` has braces for the side."""
+    return [[" ".join(line.split()) for line in _lines(files.path(name.format(side)))] for side in "01"]
+
 
 def read_yelp(files: DatasetFiles, split: str) -> Iterator[str]:
     """The negative sentences, then the positive. Training has no repeat, and none that is held out."""

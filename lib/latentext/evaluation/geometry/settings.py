@@ -55,6 +55,9 @@ class GeometrySettings(Settings):
     """A BERT-like model, whose token vectors give Word Mover's Distance."""
     word_vectors: str | None = Field(None, min_length=1)
     """A GloVe, word2vec or fastText file, to use static vectors instead."""
+    fluency_model: str = Field("distilbert/distilgpt2", min_length=1)
+    """A causal language model, for the perplexities of Table 6 and of the table of control. Where it cannot
+    be had, they stay empty."""
     map_sentences: PositiveInt = 300
     """Points on each map."""
     examples: ExampleSettings

@@ -6,7 +6,7 @@ from functools import partial
 from latentext.experiment.config import Config
 from latentext.experiment.plans.data import backbone_file, build_corpus
 from latentext.experiment.steps import Kind, Project, Work, step, table
-from latentext.vae.settings import PretrainedVaeSettings
+from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
 
 
 def corpora_and_runs(config: Config) -> dict[str, Iterable[str]]:
@@ -44,10 +44,17 @@ def train_autoencoder(project: Project, corpus: str, run: str) -> Work:
     elif isinstance(settings, PretrainedVaeSettings):
         inputs["encoder"] = backbone_file(project, settings.encoder)
         inputs["decoder"] = backbone_file(project, settings.decoder)
-    # The longest chains of jobs begin with the models that others continue from, so those go first.
-    first = any(other.parent == run for other in config.runs.values())
     chosen = {"settings": settings, "seed": config.seed}
-    return Work(inputs, chosen, processes=processes(config, run), priority=2 * first)
+    return Work(inputs, chosen, processes=processes(config, run), priority=_urgency(config, run))
+
+
+def _urgency(config: Config, run: str) -> int:
+    """First the model to try while the others train. Then those that begin the longest chains of jobs."""
+    settings = config.runs[run].settings
+    is_llamavae = isinstance(settings, LlamaVaeSettings)
+    if isinstance(settings, LlamaVaeSettings) and settings.learnt_code and not config.runs[run].parent:
+        return 5
+    return (2 + 2 * is_llamavae) * any(other.parent == run for other in config.runs.values())
 
 
 @model_step(
@@ -109,5 +116,21 @@ def kl_figure(project: Project) -> Work:
     return Work({"table2": project.file(table2)})
 
 
+@step(Kind.REPORT, {"path": "validation-loss.png"}, "loss_figure")
+def loss_figure(project: Project) -> Work:
+    config = project.config
+    fresh = [run for run in sorted(config.run_names()) if not config.runs[run].parent]
+    return Work(
+        {
+            "histories": [
+                project.file(train_autoencoder, "history", corpus=corpus, run=run)
+                for corpus in config.corpora
+                for run in fresh
+                if isinstance(config.runs[run].settings, PretrainedVaeSettings)
+            ]
+        }
+    )
+
+
 def groups(project: Project) -> dict[str, list[str]]:
-    return {"reconstruction": [*project.files(table2), project.file(kl_figure)]}
+    return {"reconstruction": [*project.files(table2), project.file(kl_figure), project.file(loss_figure)]}

@@ -15,6 +15,10 @@ def _distance(project: Project) -> str:
     return own or backbone_file(project, settings.distance_model)
 
 
+def fluency_file(project: Project) -> str:
+    return backbone_file(project, project.config.geometry.fluency_model, optional=True)
+
+
 @model_step(Kind.SCORE, {"record": "paths/{corpus}/{run}.json"}, "decode_paths/{corpus}/{run}")
 def decode_paths(project: Project, corpus: str, run: str) -> Work:
     settings = project.config.geometry
@@ -33,7 +37,8 @@ def score_paths(project: Project, corpus: str) -> Work:
         project.file(decode_paths, corpus=corpus, run=run) for run in sorted(project.config.run_names())
     ]
     static = bool(project.config.geometry.word_vectors)
-    return Work({"records": records, "distance": _distance(project)}, {"static": static})
+    inputs = {"records": records, "distance": _distance(project), "fluency": fluency_file(project)}
+    return Work(inputs, {"static": static})
 
 
 @step(Kind.REPORT, table("table6"), "table6")

@@ -17,7 +17,7 @@ _WHERE_IT_RUNS = {"device", "threads", "processes", "parallel_models", "checkpoi
 def target_files(project: Project, name: str) -> list[str]:
     """Of a table or a group. The report, which `everything` ends with, is not among them."""
     if name == "everything":
-        parts = [each for each in ("table1", "disentanglement", *GROUPS) if each != name]
+        parts = [each for each in ("table1", "disentanglement", "control", *GROUPS) if each != name]
         return [file for each in parts for file in target_files(project, each)]
     for experiment in (autoencoders, geometry, sentence_spaces, definitions, word_tables):
         if name in (groups := experiment.groups(project)):

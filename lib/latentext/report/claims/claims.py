@@ -12,7 +12,7 @@ import yaml
 from pydantic import Field
 
 from latentext.report.tables.layouts import LAYOUTS
-from latentext.report.tables.models import TITLES, config_key
+from latentext.report.tables.models import TITLES, config_key, is_ours
 from latentext.report.tables.reading import Difference, Row, Tables, difference
 from latentext.storage.schema import Settings
 
@@ -204,7 +204,7 @@ def _cells(claim: Claim, side: Selection, tables: Tables) -> Iterator[tuple[Row,
     """One entry of the config stands for each kind of autoencoder: the one named after it, or the first."""
     wanted = claim.where | side
     rows = tables.get(wanted.pop("table", claim.table), {}).get("rows", [])
-    entries: dict[str, str] = {}
+    rows, entries = [row for row in rows if not is_ours(row)], dict[str, str]()
     for row in rows:
         if (entry := _entry(row)) and (entry == row["model"] or row["model"] not in entries):
             entries[row["model"]] = entry

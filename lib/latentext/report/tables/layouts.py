@@ -74,6 +74,9 @@ LAYOUTS = {
         (
             Score("Smoothness", "smoothness", 2, "published_smoothness", "smoothness_matched"),
             Score("Distinct sentences", "distinct_sentences", 1),
+            Score("Largest step ↓", "largest_step_share"),
+            Score("Steadiness", "steadiness"),
+            Score("Inner perplexity over the ends' ↓", "perplexity_ratio"),
         ),
         "table6",
     ),
@@ -86,6 +89,17 @@ LAYOUTS = {
     "transfer": TableLayout("Transfer tasks", ("name", "protocol"), "dataset", (_ACCURACY, _SPEARMAN)),
     "disentanglement": TableLayout(
         "Disentanglement", ("name",), "corpus", tuple(_with_shuffled(name, name) for name in _ROLES)
+    ),
+    "control": TableLayout(
+        "Control",
+        ("corpus", "name", "method"),
+        "attribute",
+        (
+            Score("Accuracy", "accuracy", 1),
+            Score("BLEU", "bleu", 1),
+            Score("G", "g", 1),
+            Score("Perplexity ↓", "perplexity", 0),
+        ),
     ),
     "embedalign/aer": TableLayout("Word alignment", (*_WORD_MODELS, "direction"), "pair", (_AER,), "aer"),
     "embedalign/lexsub": TableLayout("Lexical substitution", _WORD_MODELS, "ranking", (_GAP,), "lexsub"),
@@ -105,7 +119,9 @@ LAYOUTS = {
 
 FIGURES = {
     "curves/*.png": "Training",
+    "validation-loss.png": "Validation loss against sentences seen",
     "bleu-by-kl.png": "BLEU against KL",
+    "control.png": "Accuracy against BLEU as a move grows",
     "maps/*.png": "Map of the test sentences",
     "figure6/*.png": "Figure 6: the flows' losses",
     "embedalign/alignments/*.png": "Alignments",

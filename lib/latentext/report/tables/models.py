@@ -21,6 +21,8 @@ TITLES = {
     "betavae": "β-VAE",
 }
 """In the paper's order."""
+OURS = "llamavae-plus"
+"""The entry of our own recipe. It is of LlaMaVAE's kind, but no published figure or claim is about it."""
 
 
 def model_columns(folder: Path) -> dict[str, Any]:
@@ -50,9 +52,15 @@ def config_key(row: Mapping[str, Any]) -> str:
     return row["name"].removesuffix(f"-beta{row['beta']}")
 
 
+def is_ours(row: Mapping[str, Any]) -> bool:
+    return str(row.get("name")).startswith(OURS)
+
+
 def model_title(row: Mapping[str, Any]) -> str:
     key = config_key(row)
-    return TITLES[key] if key == row["model"] else f"{key} ({TITLES[row['model']]})"
+    if key == row["model"]:
+        return TITLES[key]
+    return key if is_ours(row) else f"{key} ({TITLES[row['model']]})"
 
 
 def run_title(row: Mapping[str, Any]) -> str:
@@ -83,6 +91,8 @@ def with_control(row: Mapping[str, Any], name: str) -> str:
 
 def published_row(table: str, row: Mapping[str, Any], dataset: str | None) -> dict[str, Any]:
     """The paper's row for the same corpus, kind of model and beta. Empty if it has none."""
+    if is_ours(row):
+        return {}
     paper = {(each["corpus"], each["model"], each["beta"]): each for each in published(table)}
     return paper.get((dataset and CORPORA[dataset].paper_name, row["model"], row["beta"]), {})
 

@@ -11,7 +11,7 @@ from latentext.data.store import DatasetFiles
 from latentext.data.tasks import SPLITS, Task
 from latentext.evaluation.spaces.rows import Row
 from latentext.report.published import published
-from latentext.report.tables.models import model_columns, number, run_title
+from latentext.report.tables.models import is_ours, model_columns, number, run_title
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
@@ -182,7 +182,7 @@ def _published(table: Table, row: dict[str, Any]) -> dict[str, float | None]:
         beta = row["beta"] if model in ("llamavae", "optimus") else None
         paper = {(each["model"], each["beta"]): each for each in published(table)}
         cell = paper.get((model, beta), {}).get(row["dataset"].lower().replace("-", ""))
-        return cell if isinstance(cell, float) else None
+        return cell if isinstance(cell, float) and not is_ours(row) else None
 
     concatenated, weighted = PUBLISHED_AS.get(row["model"], (row["model"], None))
     if table == "table3":

@@ -40,7 +40,10 @@ PERPLEXITY = (
     "an upper bound on average, and a loose one where the KL is large."
 )
 FURTHER = {
-    "meaning": ("Meaning alone", "Meaning alone: BLEU-1 / BLEU-4 / loss with the word code set to zero."),
+    "meaning": (
+        "Meaning alone",
+        "Meaning alone: BLEU-1 / BLEU-4 / loss with the part `words` of z set to zero.",
+    ),
     "sampled": ("Sampled z", "Sampled z: BLEU-1 / BLEU-4 from a draw from the posterior."),
     "retrieval": (
         "Retrieval",

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from latentext.metrics.bootstrap import interval, mean_interval
+from latentext.metrics.perplexity import perplexity
 from latentext.report.tables.models import (
     by_model_and_corpus,
     model_columns,
@@ -22,7 +23,9 @@ METHOD = (
     "interval. A single jump scores a perfect 1, so read it with the distinct sentences among the eleven and "
     "the largest step's share. A path that never moves is undefined and left out of the means. The control "
     "keeps each path's ends and takes its other sentences from other paths. The matched control does so with "
-    "as many distinct sentences as the path itself has."
+    "as many distinct sentences as the path itself has. Steadiness is 1 if a path moves evenly from one end "
+    "to the other, and 0 for one jump halfway. Perplexity is of the distinct sentences between the ends, "
+    "with the ends' in brackets."
 )
 
 
@@ -35,6 +38,7 @@ def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, 
         for name, run in record["runs"].items():
             row = model_columns(results / "models" / corpus / name) | _measured(run, seed)
             row |= {"distance": record["distance"], "data": data["source"]}
+            row |= _perplexities(run["losses"], seed) | {"fluency_model": record["fluency_model"]}
             row["published_smoothness"] = published_row("table6", row, data["dataset"]).get("smoothness")
             found.append(row | {"notes": "; ".join(filter(None, [scale, *_notes(row, run)]))})
         rows += sorted(found, key=paper_order)
@@ -43,7 +47,8 @@ def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, 
             row["notes"] += f"; {count - row['paths']} pairs over max_tokens left out"
             notes.append(f"{corpus}, {row['name']}: only {row['paths']} pairs are within max_tokens.")
         notes.append(
-            f"{corpus}: {count} {found[0]['interpolation']} paths; distance from {record['distance']}."
+            f"{corpus}: {count} {found[0]['interpolation']} paths; distance from {record['distance']}. "
+            f"Perplexity: {record['fluency_model']}."
         )
     caption = with_scale("Table 6: interpolation smoothness between test sentences.", scale)
     write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes)
@@ -53,7 +58,8 @@ def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:
     def defined(name: str, paths: str = "paths") -> list[float]:
         return [path[name] for path in run[paths] if path[name] is not None]
 
-    values = {name: defined(name) for name in ("smoothness", "distinct_sentences", "largest_step_share")}
+    names = ("smoothness", "distinct_sentences", "largest_step_share", "steadiness")
+    values = {name: defined(name) for name in names}
     row: dict[str, Any] = {"interpolation": "spherical" if run["spherical"] else "linear"}
     row["paths"] = len(run["paths"])
     row["undefined_paths"] = len(run["paths"]) - len(values["smoothness"])
@@ -74,6 +80,20 @@ def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:
         return np.nanmean(every[rows]) if np.isfinite(every[rows]).any() else None
 
     return row | interval(defined_mean, len(every), seed).columns("smoothness")
+
+
+def _perplexities(paths: list[dict[str, list[float]]], seed: int) -> dict[str, Any]:
+    inner, ends = (
+        np.array([path.get(f"{part}_losses", [0, 0]) for path in paths]) for part in ("inner", "end")
+    )
+
+    def ratio(rows: np.ndarray) -> float | None:
+        above, below = perplexity(inner[rows]), perplexity(ends[rows])
+        return above / below if above and below else None
+
+    row = {"inner_perplexity": perplexity(inner), "end_perplexity": perplexity(ends)}
+    row["perplexity_ratio"] = ratio(np.arange(len(paths)))
+    return row | interval(ratio, len(paths), seed).columns("perplexity_ratio")
 
 
 def _notes(row: dict[str, Any], run: dict[str, Any]) -> list[str]:
@@ -97,6 +117,10 @@ def _cells(row: dict[str, Any]) -> dict[str, str]:
         "Matched control": number(row["smoothness_matched"]),
         "Distinct": number(row["distinct_sentences"], 1),
         "Largest step": number(row["largest_step_share"]),
+        "Steadiness": number(row["steadiness"]),
+        "Perplexity": f"{number(row['inner_perplexity'], 0)} ({number(row['end_perplexity'], 0)})"
+        if row["end_perplexity"]
+        else "",
         "Undefined": str(row["undefined_paths"]),
         "Published": number(row["published_smoothness"]),
     }

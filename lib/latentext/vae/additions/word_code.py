@@ -40,7 +40,10 @@ class WordCode(nn.Module):
         nn.init.zeros_(last.bias)
         self.gate = nn.Sequential(nn.Linear(4, GATE_WIDTH), nn.GELU(), last)
 
-    def posterior(self, sentences: Sequence[list[int]]) -> Gaussian:
+    def vectors(self) -> Tensor:
+        return self.signs
+
+    def posterior(self, sentences: Sequence[list[int]], meanings: Tensor) -> Gaussian:
         parts = (sentences[start : start + AT_ONCE] for start in range(0, len(sentences), AT_ONCE))
         mean = self.settings.scale * torch.cat([self._terms(part)[0].sum(dim=1) for part in parts])
         return Gaussian(mean, self.log_variance.expand_as(mean))
@@ -51,22 +54,22 @@ class WordCode(nn.Module):
         spoilt = codes * (1.5 * kept - 0.5).clamp(min=0) + noise.square() * torch.randn_like(codes)
         return torch.where(chosen < self.settings.damage, spoilt, codes)
 
-    def start(self, codes: Tensor) -> Tensor:
+    def start(self, codes: Tensor, meanings: Tensor) -> Tensor:
         """The reading before the first token."""
         whole = codes / self.settings.scale
         return torch.cat([whole, whole.square().mean(dim=1, keepdim=True)], dim=1)
 
     def advance(self, readings: Tensor, written: Tensor) -> Tensor:
-        rest = self._turned(readings[:, :-1] - self.signs[written], -self.speeds)
+        rest = turned(readings[:, :-1] - self.signs[written], -self.speeds)
         return torch.cat([rest, readings[:, -1:]], dim=1)
 
-    def readings(self, codes: Tensor, sentences: Sequence[list[int]]) -> Tensor:
+    def readings(self, first: Tensor, sentences: Sequence[list[int]]) -> Tensor:
         """Before each token of each sentence and after its last, end to end."""
         terms, lengths = self._terms(sentences)
         written = functional.pad(terms.cumsum(dim=1), (0, 0, 1, 0))  # [sentences, longest + 1, size]
-        positions = torch.arange(written.shape[1], device=codes.device)
-        first = self.start(codes)[:, None].expand(-1, len(positions), -1)
-        rest = self._turned(first[..., :-1] - written, -positions[:, None] * self.speeds)
+        positions = torch.arange(written.shape[1], device=first.device)
+        first = first[:, None].expand(-1, len(positions), -1)
+        rest = turned(first[..., :-1] - written, -positions[:, None] * self.speeds)
         return torch.cat([rest, first[..., -1:]], dim=2)[positions <= lengths[:, None]]
 
     def evidence(self, readings: Tensor, end: int, tokens: Tensor | None = None) -> Tensor:
@@ -97,13 +100,13 @@ class WordCode(nn.Module):
         padded = [tokens + [0] * (longest - len(tokens)) for tokens in sentences]
         positions = torch.arange(longest, device=device)
         signs = self.signs[torch.tensor(padded, dtype=torch.long, device=device)]
-        terms = self._turned(signs, positions[:, None] * self.speeds)
+        terms = turned(signs, positions[:, None] * self.speeds)
         return terms * (positions < lengths[:, None])[..., None], lengths
 
-    @staticmethod
-    def _turned(vectors: Tensor, angles: Tensor) -> Tensor:
-        (first, second), cosine, sine = vectors.chunk(2, dim=-1), angles.cos(), angles.sin()
-        return torch.cat([first * cosine - second * sine, first * sine + second * cosine], dim=-1)
+
+def turned(vectors: Tensor, angles: Tensor) -> Tensor:
+    (first, second), cosine, sine = vectors.chunk(2, dim=-1), angles.cos(), angles.sin()
+    return torch.cat([first * cosine - second * sine, first * sine + second * cosine], dim=-1)
 
 
 def _signs(rows: int, size: int) -> Tensor:

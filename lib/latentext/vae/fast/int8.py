@@ -1,5 +1,7 @@
 """Frozen weights in 8-bit integers, which some CPUs multiply three times as fast as float32."""
 
+import torch
+
 from latentext.training.devices import multiplies_int8
 from latentext.vae.network import Network
 from latentext.vae.settings import LlamaVaeSettings
@@ -34,5 +36,6 @@ def use_int8(network: Network, for_training: bool) -> bool:
         decoder.faster_head = int8_layers.Int8Matrix(decoder.head()[0])
         decoder.new_cache = int8_layers.CompiledCache
         if isinstance(decoder, CodedDecoder):
-            decoder.word_code.match_all = int8_layers.Int8Matrix(decoder.word_code.signs)
+            with torch.no_grad():
+                decoder.word_code.match_all = int8_layers.Int8Matrix(decoder.word_code.vectors())
     return bool(layers)

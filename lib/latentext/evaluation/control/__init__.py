@@ -1,0 +1,1 @@
+"""How well a model rewrites sentences towards an attribute."""

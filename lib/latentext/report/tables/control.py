@@ -1,0 +1,70 @@
+"""The table of control: sentences moved towards attributes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from latentext.report.tables.models import model_columns, number, paper_order, run_title
+from latentext.report.tables.writing import with_scale, write_csv, write_table
+from latentext.storage.files import read_record
+
+Row = dict[str, Any]
+METHOD = (
+    "Each sentence is moved to the attribute's other side. Accuracy is the share that the judge then puts "
+    "there. G is the geometric mean of accuracy and BLEU. It rewards copying and ignores grammar, so read it "
+    "with the perplexity. The CSV has 95% intervals."
+)
+PUBLISHED = "published outputs, scored here; the system was trained with sentiment labels"
+SHOWN = {"Accuracy": ("accuracy", 1), "BLEU": ("bleu", 1), "G": ("g", 1), "Perplexity": ("perplexity", 0)}
+COLUMNS = ["corpus", "attribute", "name", "method", "amount", *(column for column, _ in SHOWN.values())]
+
+
+def write_control(
+    path: Path, curve: Path, results: Path, scores: Sequence[Path], scale: str, split: str
+) -> list[Row]:
+    """Returns the rows of `curve`."""
+    rows, notes = [], [METHOD]
+    for file in scores:
+        corpus, attribute, record = file.parent.parent.name, file.stem, read_record(file)
+        place = {"corpus": corpus, "attribute": attribute}
+        if not record["rows"]:
+            notes.append(f"{corpus}, {attribute}: not run, because one side has no example or no sentence.")
+            continue
+        about = {key: record[key] for key in ("data", "examples", "judge", "bleu_against", "fluency_model")}
+        found = [place | _row(each, results / "models" / corpus, scale) for each in record["rows"]]
+        found.sort(key=lambda row: paper_order(row) if row["model"] else (-1,))
+        rows += [row | about | {"split": split} for row in found]
+        notes.append(
+            f"{corpus}, {attribute}: {found[0]['sentences']:,} {split} sentences and {record['examples']:,} "
+            f"examples of {record['data']}, judged by {record['judge']}. BLEU is against "
+            f"{record['bleu_against']}. Perplexity: {record['fluency_model']}."
+        )
+    whole, by_amount = (
+        [{key: value for key, value in row.items() if key != "curve"} for row in rows if row["curve"] == part]
+        for part in (False, True)
+    )
+    caption = with_scale("Control: moving sentences towards an attribute.", scale)
+    write_table(path, whole or pd.DataFrame(columns=COLUMNS), _shaped(whole), caption, notes)
+    write_csv(curve, by_amount or pd.DataFrame(columns=COLUMNS))
+    return by_amount
+
+
+def system_title(row: Row) -> str:
+    return run_title(row) if row["model"] else row["name"]
+
+
+def _row(scored: Row, models: Path, scale: str) -> Row:
+    if scored["method"] in ("copy", "published"):
+        return {"model": None, **scored, "notes": PUBLISHED if scored["method"] == "published" else ""}
+    return {"model": None, **scored, **model_columns(models / scored["name"]), "notes": scale}
+
+
+def _shaped(rows: list[Row]) -> pd.DataFrame:
+    lines = [
+        [row["corpus"], row["attribute"], system_title(row), row["method"]]
+        + [number(row[column], digits) for column, digits in SHOWN.values()]
+        for row in rows
+    ]
+    return pd.DataFrame(lines, columns=["Corpus", "Attribute", "System", "Method", *SHOWN])

@@ -1,0 +1,1 @@
+"""Rewriting sentences with any autoencoder: towards an attribute, or in other words."""

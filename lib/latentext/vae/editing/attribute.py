@@ -1,0 +1,73 @@
+"""An attribute of sentences, as two lists of examples place it in one model's latent space."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from latentext.errors import LatentextError
+from latentext.storage.files import read_record, write_record
+
+RIDGE = 1.0
+"""In units of the mean variance. Few examples get more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    direction: np.ndarray
+    """From the mean z of the examples that lack it to the mean of those that have it."""
+    probe: np.ndarray
+    """Reads a sentence's position along the direction from its meaning, ignoring what varies anyway."""
+    middle: float | None = None
+    """The probe's reading halfway between the lists. Without it, every sentence is taken to lack it."""
+    model: str | None = None
+    """The hash of the model's weights."""
+
+    @classmethod
+    def between(cls, having: np.ndarray, lacking: np.ndarray, meaning_size: int, model: str | None) -> Self:
+        """By linear discriminant analysis of the examples' vectors."""
+        direction = having.mean(axis=0) - lacking.mean(axis=0)
+        sides = [side[:, :meaning_size].astype(float) for side in (having, lacking)]
+        within = np.concatenate([side - side.mean(axis=0) for side in sides])
+        covariance = within.T @ within / len(within)
+        ridge = (RIDGE + meaning_size / len(within)) * covariance.diagonal().mean() + 1e-9
+        weights = np.linalg.solve(covariance + ridge * np.eye(meaning_size), direction[:meaning_size])
+        probe = _unit_reading(weights, direction)
+        return cls(direction, probe, float(sum(side.mean(axis=0) @ probe for side in sides) / 2), model)
+
+    @classmethod
+    def along(cls, direction: np.ndarray, meaning_size: int) -> Self:
+        return cls(direction, _unit_reading(direction[:meaning_size], direction))
+
+    def positions(self, meanings: np.ndarray, sources: np.ndarray) -> np.ndarray:
+        """-0.5 at the mean of the examples that lack it, and 0.5 at the others'."""
+        return meanings @ self.probe - (sources @ self.probe + 0.5 if self.middle is None else self.middle)
+
+    def reversed(self) -> "Attribute":
+        return Attribute(-self.direction, -self.probe, self.middle and -self.middle, self.model)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As JSON, for the `direction` of `edit` and `shift`."""
+        vectors = {"direction": self.direction.tolist(), "probe": self.probe.tolist()}
+        write_record(Path(path).expanduser(), {"model": self.model, "middle": self.middle, **vectors})
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        record = read_record(path)
+        try:
+            direction, probe = (np.array(record[key], np.float32) for key in ("direction", "probe"))
+            middle = None if record["middle"] is None else float(record["middle"])
+            if np.isfinite(np.concatenate([direction, probe, [middle or 0]])).all():
+                return cls(direction, probe, middle, record["model"])
+        except (KeyError, TypeError, ValueError):
+            pass
+        raise LatentextError(f"{path} does not hold a direction; write one with `latentext direction`")
+
+
+def _unit_reading(weights: np.ndarray, direction: np.ndarray) -> np.ndarray:
+    """Scaled so that a move by the direction reads as 1."""
+    if not (reading := weights @ direction[: len(weights)]) > 0:
+        raise LatentextError("the two sides have the same mean meaning; give examples that differ")
+    return (weights / reading).astype(np.float32)

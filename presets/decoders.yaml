@@ -1,0 +1,23 @@
+# What a larger frozen decoder buys in a short, equal run. See docs/recipe.md.
+
+results_dir: results/decoders
+scale: "1,280 training sentences for each decoder"
+targets: [reconstruction]
+
+corpora:
+  wordnet: null
+  worldtree: {dataset: worldtree-explanations, max_words: 60}
+
+models:
+  llamavae:
+    betas: [0.0]
+    training: {sentences: 1280}
+  llamavae-360m: {like: llamavae, decoder: HuggingFaceTB/SmolLM2-360M}
+  llamavae-plus: null
+  optimus: null
+  aae: null
+  laae: null
+  daae: null
+  betavae: null
+
+reconstruction: {split: validation, sentences: 100, sampled: false, importance_samples: 0}

@@ -1,0 +1,37 @@
+# Editing review sentences, beside the systems that were built for it. See docs/editing.md.
+
+results_dir: results/yelp
+scale: "two CPU cores: a 135M decoder and 12,800 unlabelled sentences"
+targets: [control, table6, table7]
+
+corpora:
+  wordnet: null
+  yelp: {dataset: yelp, train_size: 12800}
+
+models:
+  llamavae: null
+  llamavae-plus:
+    validation_sentences: 200
+    training: {sentences: null, epochs: 2}
+  optimus: null
+  aae: null
+  laae: null
+  daae: null
+  betavae: null
+
+control:
+  sentences: null
+  curve_sentences: 50
+  attributes:
+    sentiment:
+      dataset: yelp
+      classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      label: POSITIVE
+    negation: {sentences: 50}
+    past-tense: {pattern: '\b(was|were)\b', opposite: '\b(is|are|am)\b|''(m|re)\b', sentences: 50}
+
+geometry:
+  pairs: 100
+  examples:
+    table7: [the waiter was very friendly ., my car was fixed in an hour ., we waited forever for a table .]
+    radii: [null]

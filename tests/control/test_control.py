@@ -1,0 +1,148 @@
+"""The table of control: its scores against published figures, and users' own attributes."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sacrebleu
+import torch
+
+from latentext.data.catalog.registry import dataset
+from latentext.data.store import DatasetFiles
+from latentext.errors import LatentextError
+from latentext.evaluation.control.judges import open_judge, sides_by_pattern
+from latentext.evaluation.control.scores import Scorer
+from latentext.evaluation.control.settings import AttributeSettings
+from latentext.evaluation.control.tasks import Task, own_task, yelp_task
+from latentext.metrics.bleu import corpus_bleu4, tokenised_bleu4_statistics
+from latentext.metrics.fluency import Fluency
+from latentext.metrics.perplexity import perplexity
+from latentext.storage.backbone_records import write_backbone_record
+from latentext.storage.backbones import fetch
+from workflow_support import build_here, config, plan, read_rows
+
+CPU = torch.device("cpu")
+TENSE = AttributeSettings(pattern=r"\bwas\b", opposite=r"\bis\b")
+# Computed apart from this code: accuracy, BLEU, G and perplexity.
+RESCORED = {"the input": (7.3, 64.1, 21.6, 241), "DualRL": (85.9, 55.0, 68.7, 351)}
+RESCORED_BLEU = {"UnsuperMT": 44.3, "Template": 45.2, "DeleteRetrieve": 30.9, "Multi-decoder": 27.8}
+RESCORED_BLEU |= {"Cross-alignment": 17.9, "Style embedding": 42.1}
+
+
+@pytest.fixture(scope="module")
+def yelp(real_data):
+    files = [
+        DatasetFiles.scan(dataset(name), real_data / "yelp", "local") for name in ("yelp", "yelp-systems")
+    ]
+    return {split: yelp_task(*files, split) for split in ("test", "validation")}
+
+
+def test_published_outputs_have_their_bleu_and_no_example_is_tested(yelp):
+    task = yelp["test"]
+    references = [lacking + having for lacking, having in task.references]
+    for name, expected in RESCORED_BLEU.items():
+        counts = tokenised_bleu4_statistics(references, [*task.systems[name][0], *task.systems[name][1]])
+        assert 100 * corpus_bleu4(counts) == pytest.approx(expected, abs=0.051)
+    assert [len(side) for each in yelp.values() for side in each.sources] == [500, 500, 1000, 1000]
+
+
+@pytest.mark.slow
+def test_the_scorer_gives_the_published_outputs_figures(yelp, tmp_path):
+    task, settings = yelp["test"], config("yelp").control.attributes["sentiment"]
+    try:
+        fluency = Fluency(fetch("distilbert/distilgpt2").folder(), CPU)
+        write_backbone_record(settings.classifier, tmp_path / "judge.json")
+    except LatentextError:
+        pytest.skip(f"needs distilgpt2 and {settings.classifier} in the Hugging Face cache")
+    scorer = Scorer(task, open_judge(settings, task.examples, tmp_path / "judge.json", "cpu"), fluency, 0)
+    for name, expected in RESCORED.items():
+        row = scorer(task.systems.get(name, task.sources))
+        assert (
+            *(round(row[key], 1) for key in ("accuracy", "bleu", "g")),
+            round(row["perplexity"]),
+        ) == expected
+
+
+def test_perplexity_is_the_stock_models(tiny):
+    fluency, texts = Fluency(tiny("gpt2").folder(), CPU), ["A red fox", "", "we sing", "an old fox"]
+    rows = [
+        fluency.tokenizer(f"<|endoftext|>{text.lower()}", return_tensors="pt").input_ids
+        for text in texts
+        if text
+    ]
+    losses = [fluency.model(row, labels=row).loss.item() for row in rows]
+    expected = np.exp(np.average(losses, weights=[row.shape[1] - 1 for row in rows]))
+    assert perplexity(fluency.losses(texts)) == pytest.approx(expected, rel=1e-4)
+    assert perplexity(fluency.losses([""])) is None
+
+
+def test_dropping_the_evidence_is_no_success():
+    assert sides_by_pattern(["it WAS", "it is", "it", "was or is"], TENSE) == [1, 0, None, None]
+    sources = [
+        ["the tea is hot today", "the bed is soft today"],
+        ["the tea was cold today", "the car was red then"],
+    ]
+    outputs = [["the tea was hot today", "the bed soft today"], ["", "the car was red then"]]
+    row = Scorer(Task("", [], sources), open_judge(TENSE, [], None, "cpu"), None, 0)(outputs)
+    bleu = sacrebleu.corpus_bleu(
+        [*outputs[0], *outputs[1]], [[*sources[0], *sources[1]]], tokenize="none"
+    ).score
+    assert [row[key] for key in ("accuracy", "unchanged", "perplexity")] == [25, 25, None]
+    assert (row["bleu"], row["g"]) == pytest.approx((bleu, (25 * bleu) ** 0.5))
+
+
+def test_own_files_are_split_three_ways(tmp_path):
+    files = [tmp_path / name for name in ("no.txt", "yes.txt")]
+    for file in files:
+        file.write_text(2 * "".join(f"{file.stem} {number}\n\n" for number in range(30)))
+    settings = AttributeSettings(having="yes.txt", lacking="no.txt")
+    test, validation = (own_task(files, settings, split, 0) for split in ("test", "validation"))
+    parts = [*test.examples[1], *test.sources[1], *validation.sources[1]]
+    assert sorted(parts) == sorted(f"yes {number}" for number in range(30))
+    files[0].write_text("no\n")
+    with pytest.raises(LatentextError, match=r"no\.txt has 1 different sentences"):
+        own_task(files, settings, "test", 0)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"pattern": "("}, "pattern: not a regular expression"),
+        ({"having": "a"}, "go together"),
+        ({}, "one source"),
+    ],
+)
+def test_a_wrong_attribute_is_refused_by_its_key(entry, message):
+    with pytest.raises(LatentextError, match=f"control.attributes.mine.*{message}"):
+        config(control={"attributes": {"mine": entry}})
+
+
+def test_a_users_attribute_joins_the_table_and_an_absent_one_is_noted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("cat", "fox"):
+        Path(f"{name}.txt").write_text("".join(f"the {name} sees {number} hills\n" for number in range(20)))
+    attributes = {
+        "long": None,
+        "mine": {"having": "cat.txt", "lacking": "fox.txt"},
+        "absent": {"pattern": "zebra"},
+    }
+    models = dict.fromkeys(["llamavae", "llamavae-plus", "optimus", "betavae"])
+    build_here(
+        plan("smoke", {"models": models, "control": {"attributes": attributes}}), "results/smoke/control.csv"
+    )
+    copy, *moves = read_rows("results/smoke/control.csv")
+    assert (copy["method"], copy["accuracy"], copy["bleu"], copy["sentences"]) == (
+        "copy",
+        "0.0",
+        "100.0",
+        "4",
+    )
+    assert [(row["name"], row["method"]) for row in moves] == [("aae", "shift"), ("aae", "edit")]
+    assert "absent: not run" in Path("results/smoke/control.md").read_text()
+    assert [row["amount"] for row in read_rows("results/smoke/control-by-amount.csv")] == [
+        "",
+        "1.0",
+        "2.0",
+        "0.5",
+        "1.0",
+    ]

@@ -1,0 +1,121 @@
+"""`edit`, `shift`, `direction` and `paraphrase`, on a model that knows a small language."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import latentext
+from latentext import LatentextError
+from latentext.vae.fit import fit_new
+from training_support import RUN, SENTENCES, save, settings_of
+
+STORED = Path(__file__).parents[1] / "stored/v1"
+THINGS = [f"{owner} {thing}" for owner in ("the", "my", "our") for thing in ("tea", "bed", "car", "room")]
+GOOD, BAD = (
+    [f"{thing} is {word} {time}" for thing in THINGS for time in ("now", "again")] for word in ("good", "bad")
+)
+TOWARD, AWAY = GOOD[:12], BAD[:12]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    training = {"sentences": 9600, "batch_size": 16, "learning_rate": 0.005}
+    settings = settings_of(
+        "betavae",
+        dropout=0,
+        beta=0.01,
+        beta_ramp=1,
+        hidden_size=64,
+        posterior_learning_rate=3e-4,
+        training=training,
+    )
+    trained = fit_new(settings, {}, replace(RUN, sentences=GOOD + BAD, validation=GOOD))
+    return save(trained, tmp_path_factory.mktemp("edit"))
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return latentext.load(folder)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("good.txt").write_text("\r\n".join(["", *TOWARD]), "utf-16")
+    Path("bad.csv").write_text("id,text\n" + "".join(f"1,{text}\n" for text in AWAY))
+    return "--toward", "good.txt", "--away", "bad.csv"
+
+
+def test_an_edit_changes_the_attribute_and_nothing_else(model):
+    assert model.edit(BAD[12:], TOWARD, AWAY) == GOOD[12:]
+    assert model.edit(GOOD[12:], TOWARD, AWAY, amount=-1) == BAD[12:]
+    assert model.edit(BAD[12:], direction=model.direction(TOWARD, AWAY)) == GOOD[12:]
+    assert model.edit(BAD[-1], GOOD[0], BAD[0]) == GOOD[-1]
+
+
+def test_what_needs_no_edit_stays(model):
+    assert model.edit([GOOD[-1], "", BAD[-1], " "], TOWARD, AWAY) == [GOOD[-1], "", GOOD[-1], ""]
+    assert model.edit(BAD, TOWARD, AWAY, amount=0) == BAD
+    assert model.edit([], TOWARD, AWAY) == []
+
+
+def test_the_commands_give_a_line_for_each_line_with_examples_or_a_saved_direction(command, folder, files):
+    given, expected = f"{BAD[-1]}\n\n{BAD[-3]}\n".encode(), [GOOD[-1], "", GOOD[-3]]
+    assert command("direction", folder, *files, "-o", "good.json")[:2] == (0, [])
+    for name in ("edit", "shift"):
+        for source in (files, ("--direction", "good.json")):
+            assert command(name, folder, "-", *source, given=given)[:2] == (0, expected)
+    (line,) = command("edit", folder, BAD[0], *files, "--json")[1]
+    assert json.loads(line) == {"line": 1, "input": BAD[0], "text": GOOD[0]}
+
+
+def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):
+    model.attribute(TOWARD, AWAY).save(tmp_path / "good.json")
+    assert model.shift(BAD[-1], tmp_path / "good.json") == GOOD[-1]
+    with pytest.raises(LatentextError, match=r"good\.json was found with another model"):
+        latentext.load(model_folder).edit(SENTENCES, direction=tmp_path / "good.json")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["edit", "a b", "--toward", "good.txt"], "give both --toward"),
+        (["edit", "a b", "--toward", "good.txt", "--away", "none.txt"], "none.txt"),
+        (["edit", "a b", "--toward", "good.txt", "--away", "blank.txt"], "blank.txt has no sentence"),
+        (["edit", "a b", "--toward", "good.txt", "--away", "good.txt"], "give examples that differ"),
+        (["edit", "a b", "--direction", "other.json"], "other.json does not hold a direction"),
+        (["edit", "a b", "--toward", "good.txt", "--away", "bad.csv", "--amount", "nan"], "amount"),
+        (["edit", "long.txt", "--toward", "good.txt", "--away", "bad.csv"], "long.txt, line 2: 300 tokens"),
+        (["paraphrase", "long.txt"], "long.txt, line 2: 300 tokens"),
+        (["direction", "--toward", "good.txt", "--away", "bad.csv", "-o", "other.json"], "name another file"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(command, folder, files, arguments, message):
+    contents = {
+        "blank.txt": "\n \n",
+        "other.json": '{"format_version": 1}',
+        "long.txt": "tea\n" + "tea " * 300,
+    }
+    for name, content in contents.items():
+        Path(name).write_text(content)
+    status = command(arguments[0], folder, *arguments[1:])[0]
+    assert status.startswith("error: ") and message in status and "\n" not in status
+    assert Path("other.json").read_text() == contents["other.json"]
+
+
+def test_a_paraphrase_has_other_words_and_ignores_its_neighbours(command):
+    folder, texts = STORED / "models/llamavae-word-code", ["a red fox", "", "we sing"]
+    found = (model := latentext.load(folder)).paraphrase(texts)
+    assert found[1] == "" and found[0] not in ("", texts[0]) and found[2] == model.paraphrase(texts[2])
+    assert command("paraphrase", folder, "-", given="\n".join(texts).encode())[:2] == (0, found)
+
+
+def test_the_parts_of_an_old_word_code_model_have_names_and_weights(model):
+    old = latentext.load(STORED / "models/llamavae-word-code")
+    z, words = old.encode("a red fox"), old.parts["words"]
+    assert np.allclose(old.weigh(z, words=0.5, meaning=2), np.r_[2 * z[: words.start], z[words] / 2])
+    with pytest.raises(LatentextError, match="no part 'words'; choose from meaning"):
+        model.weigh(model.encode("tea"), words=0)
