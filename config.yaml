@@ -1,4 +1,4 @@
-# The default experiment: small pretrained models on WordNet, sized for two cores.
+# The default experiment: small pretrained models, sized for two cores.
 # Change it here, or put your changes in a file of their own and add `--configfile FILE`.
 # docs/keys.md lists every key.
 
@@ -35,7 +35,7 @@ models:
       initial_log_variance: -3
       posterior_learning_rate: 3.0e-4
       validation_sentences: 48
-      training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+      training: {sentences: 2560, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
       continuation: {sentences: 640, rate_scale: 0.2, noise_learning_rate: 0.2}
       beta_cycles: 2
 
@@ -59,6 +59,7 @@ models:
     trained_encoder_layers: null
     encoder_learning_rate: null
     tune_embeddings: false
+    leading_space: true
     whiten: true
     latent_scale: 0.05
     int8: true
@@ -69,11 +70,11 @@ models:
     learnt_code: {share: 0.375}
     initial_log_variance: -8
     posterior_learning_rate: 3.0e-5
-    training: {sentences: 4800, batch_size: 32, learning_rate: 0.01, validations: 1}
+    training: {sentences: 4800, epochs: 4, batch_size: 32, learning_rate: 0.01, validations: 1}
 
   aae:
     kind: aae
-    adversarial_weight: 1
+    adversarial_weight: 0.1
     <<: &lstm
       latent_size: 64
       embedding_size: 128
@@ -81,17 +82,12 @@ models:
       vocabulary_size: 5000
       dropout: 0.1
       write_unknown: false
-      initial_log_variance: -3
-      posterior_learning_rate: 1.0e-3
-      training: {sentences: 20000, batch_size: 64, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.5, 0.999]}
-  laae: {<<: *lstm, kind: laae, adversarial_weight: 1}
-  daae: {<<: *lstm, kind: daae, adversarial_weight: 1}
-  betavae:
-    <<: *lstm
-    kind: betavae
-    latent_size: 32
-    beta_ramp: 1.0
-    training: {sentences: 20000, batch_size: 64, learning_rate: 0.008, warmup: 0.03, adam_betas: [0.5, 0.999]}
+      initial_log_variance: -6
+      posterior_learning_rate: 2.0e-4  # at the full rate, the encoder saturates
+      training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+  laae: {<<: *lstm, kind: laae, adversarial_weight: 0.1, log_variance_weight: 0.001}
+  daae: {<<: *lstm, kind: daae, adversarial_weight: 0.1}
+  betavae: {<<: *lstm, kind: betavae, beta: 0.1, beta_ramp: 1.0}  # at 0.5, it learns to ignore z
 
 reconstruction:
   sentences: 200

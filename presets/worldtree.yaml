@@ -29,7 +29,7 @@ models:
     trained_encoder_layers: 4
     encoder_learning_rate: 3.0e-5
   llamavae-plus:
-    training: {sentences: null, epochs: 1, validations: 1}
+    training: {sentences: 6400, validations: 1}
   aae: &lstm
     dropout: 0.3
     training: {sentences: null, epochs: 20}

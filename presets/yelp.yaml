@@ -1,18 +1,18 @@
 # Editing review sentences, beside the systems that were built for it. See docs/editing.md.
 
 results_dir: results/yelp
-scale: "two CPU cores: a 135M decoder and 12,800 unlabelled sentences"
+scale: "two CPU cores: a 135M decoder and 14,400 unlabelled sentences"
 targets: [control, table6, table7]
 
 corpora:
   wordnet: null
-  yelp: {dataset: yelp, train_size: 12800}
+  yelp: {dataset: yelp}
 
 models:
   llamavae: null
   llamavae-plus:
     validation_sentences: 200
-    training: {sentences: null, epochs: 2}
+    training: {sentences: 14400}
   optimus: null
   aae: null
   laae: null

@@ -41,7 +41,11 @@ class Insides:
     def __init__(self, workflow: Any) -> None:
         self.workflow, self.is_main = workflow, workflow.is_main_process
         self.is_cluster = workflow.resource_settings.nodes is not None
-        self.overlays = tuple(map(Path, workflow.overwrite_configfiles or ()))
+        self.overlays = tuple(  # dvc.yaml names config.yaml itself when it tracks no preset
+            file
+            for file in map(Path, workflow.overwrite_configfiles or ())
+            if file.resolve() != Path(workflow.basedir, "config.yaml").resolve()
+        )
         self.typed_config = workflow.config_settings.config
         logger.addFilter(self._is_helpful)
 

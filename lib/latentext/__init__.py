@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from latentext.errors import CutOffWarning, LatentextError
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Mapping
 
     from latentext.align.settings import Symmetrization
     from latentext.api.aligner import Aligner, Sentence
@@ -27,6 +27,7 @@ __all__ = [
     "load_aligner",
     "load_flow",
     "symmetrize",
+    "train",
     "train_aligner",
 ]
 
@@ -40,6 +41,39 @@ def load(path: str | os.PathLike[str], device: str = "auto") -> "Model":
     from latentext.api.model import Model
 
     return Model(folder, device)
+
+
+def train(
+    sentences: "str | os.PathLike[str] | Iterable[str]",
+    output: str | os.PathLike[str],
+    *,
+    init_from: str | os.PathLike[str] | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    decoder: str | os.PathLike[str] | None = None,
+    budget: int | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    settings: "Mapping[str, Any] | None" = None,
+    live_curves: bool = False,
+    device: str = "auto",
+    **corpus: Any,
+) -> "Model":
+    """Train `llamavae-plus` on a file or on sentences, into the folder `output`. The same call resumes it.
+
+    `init_from` fine-tunes a stored model. `budget` counts the sentences seen. `settings` has further keys
+    of a model, and `**corpus` those of a corpus, such as `column` and `max_words`.
+    """
+    from latentext.api.training_options import training_options
+
+    choices = {"init_from": init_from, "encoder": encoder, "decoder": decoder, "settings": settings}
+    numbers = {"budget": budget, "epochs": epochs, "seed": seed}
+    options = training_options(
+        output, {**choices, **numbers, "live_curves": live_curves, "device": device}, corpus
+    )
+
+    from latentext.api import training
+
+    return training.train(sentences, options)
 
 
 def load_flow(path: str | os.PathLike[str], device: str = "auto") -> "Flow":

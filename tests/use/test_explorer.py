@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import latentext
 from training_support import SENTENCES, WORDS
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
@@ -15,76 +16,202 @@ pytest.importorskip("gradio", reason="needs the explorer extra")
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason="needs chromium on PATH")]
 FOX, SEA, SING, OWLS = SENTENCES
+MARKUP = "<img src=x onerror=\"document.title='ran'\">"
+expect = sync_api.expect
+# The real command, whose paths wait while a file named `hold` exists.
+SERVER = """
+import os, time
+from latentext import Model, cli
+def held(*arguments, real=Model.interpolate, **options):
+    print(arguments[1], file=open("asked", "a"), flush=True)
+    while os.path.exists("hold"):
+        time.sleep(0.05)
+    return real(*arguments, **options)
+Model.interpolate = held
+cli.main()
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(model_folder, flow_folder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explorer")
+    for name in ("first", "second"):
+        shutil.copytree(model_folder, folder / "results/models/toy" / name)
+    (folder / "results/corpora/toy").mkdir(parents=True)
+    (folder / "results/corpora/toy/test.txt").write_text("\n".join([*SENTENCES, "red sea", "cold night"]))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def visit(folder):
+    """Gives a new page, at a desktop's width or a phone's."""
+    expect.set_options(timeout=60_000)
+    command, elsewhere = [sys.executable, "-c", SERVER, "explore"], []
+    with (
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
+        sync_api.sync_playwright() as playwright,
+    ):
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
+            browser = playwright.chromium.launch(executable_path=BROWSER)
+
+            def opened(width):
+                page = browser.new_page(viewport={"width": width, "height": 950}, has_touch=width < 500)
+                page.set_default_timeout(60_000)
+                page.route(
+                    lambda url: not url.startswith(address),
+                    lambda route: (elsewhere.append(route.request.url), route.abort()),
+                )
+                page.goto(address)
+                first(page).fill(OWLS)
+                page.get_by_label("Second sentence").fill(SEA)
+                return page
+
+            yield opened
+        finally:
+            server.terminate()
+    assert elsewhere == []
+
+
+@pytest.fixture(scope="module")
+def desktop(visit):
+    return visit(1200)
 
 
 @pytest.fixture
-def address(model_folder, flow_folder, tmp_path):
-    for name in ("first", "second"):
-        shutil.copytree(model_folder, tmp_path / "results/models/toy" / name)
-    (tmp_path / "results/corpora/toy").mkdir(parents=True)
-    (tmp_path / "results/corpora/toy/test.txt").write_text("\n".join(SENTENCES))
-    command = [sys.executable, "-m", "latentext.cli", "explore"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
-        finally:
-            server.terminate()
+def page(desktop, folder):
+    """One page serves most tests, since loading it takes longer than they do."""
+    first(desktop).fill(OWLS)
+    desktop.get_by_label("Second sentence").fill(SEA)
+    yield desktop
+    (folder / "hold").unlink(missing_ok=True)
 
 
-def test_the_explorer(address):
-    assert address.startswith("http://127.0.0.1:")
-    expect, elsewhere = sync_api.expect, []
-    expect.set_options(timeout=60_000)
-    with sync_api.sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=BROWSER).new_page(
-            viewport={"width": 1200, "height": 950}
-        )
-        page.set_default_timeout(60_000)
-        page.route(
-            lambda url: not url.startswith(address),
-            lambda route: (elsewhere.append(route.request.url), route.abort()),
-        )
+def first(page):
+    return page.get_by_label("First sentence", exact=True)
 
-        def picture(name):
-            if folder := os.environ.get("EXPLORER_SCREENSHOTS"):
-                page.screenshot(path=f"{folder}/{name}.png")
 
-        page.goto(address)
-        page.get_by_label("First sentence", exact=True).fill(OWLS)
-        page.get_by_label("Second sentence").fill(SEA)
-        page.get_by_label("Compare with").click()
-        page.get_by_role("option", name="toy/second").click()
-        page.get_by_role("button", name="Decode the path").click()
-        expect(page.locator("#path tr").nth(1).locator("td")).to_have_text(["0.0", OWLS, OWLS])
-        page.get_by_label("range slider for Position").fill("1")
-        expect(page.get_by_label("Sentence at this position")).to_have_value(f"{SEA}\n{SEA}")
-        assert page.locator("#path b").count() == 0
-        picture("interpolate")
+def tab(page, name):
+    if not (button := page.get_by_role("tab", name=name)).is_visible():  # a phone has it in a menu
+        page.locator(".overflow-menu > button").click()
+        button = page.locator(".overflow-dropdown").get_by_role("button", name=name)
+    button.click()
 
-        page.get_by_role("tab", name="Traverse").click()
-        page.get_by_role("button", name="Find neighbours").click()
-        expect(page.locator("#neighbours tr")).to_have_count(9)
-        picture("traverse")
 
-        page.get_by_label("First sentence", exact=True).fill(" ")
-        page.get_by_role("button", name="Find neighbours").click()
-        expect(page.get_by_text("the first sentence is blank").first).to_be_visible()
-        page.get_by_label("First sentence", exact=True).fill(OWLS)
+def press(page, name):
+    page.get_by_role("button", name=name).click()
 
-        markup = "<img src=x onerror=\"document.title='ran'\">"
-        page.get_by_label("Second sentence").fill(markup)
-        page.get_by_role("tab", name="Map").click()
-        page.get_by_role("button", name="Draw the map").click()
-        expect(page.locator("#map text")).to_have_text([OWLS, markup] * 2)
-        assert page.locator("#map img").count() == 0 and page.title() == "latentext explorer"
-        picture("map")
 
-        page.get_by_role("tab", name="Dictionary").click()
-        page.get_by_label("Word to define").fill("sea")
-        page.get_by_role("button", name="Define").click()
-        expect(page.get_by_label("Its definition")).to_have_value(SEA)
-        page.get_by_label("Definition to look up").fill(OWLS)
-        page.get_by_role("button", name="Find words").click()
-        expect(page.locator("#words tr").nth(1).locator("td")).to_have_text(["1.00", WORDS[3]])
-        picture("dictionary")
-    assert elsewhere == []
+def compare_with(page, name):
+    page.get_by_label("Compare with").click()
+    page.get_by_role("option", name=name).click()
+
+
+def picture(page, name):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    if folder := os.environ.get("EXPLORER_SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}-{page.viewport_size['width']}.png", full_page=True)
+
+
+def test_the_slider_starts_a_first_decode_and_keeps_the_spinner(page, folder):
+    (folder / "hold").touch()
+    for position in ("0.2", "1"):
+        page.get_by_label("range slider for Position").fill(position)
+        expect(page.locator("#path .busy")).to_be_visible()
+    page.wait_for_timeout(500)
+    expect(page.locator("#path .busy")).to_be_visible()
+    (folder / "hold").unlink()
+    expect(page.locator("#path .labelled span")).to_have_text([SEA])
+
+
+def test_enter_during_a_decode_is_not_dropped(page, folder):
+    (folder / "hold").touch()
+    for sentence in (FOX, SING):
+        first(page).fill(sentence)
+        first(page).press("Enter")
+        expect(page.locator("#path .busy")).to_be_visible()
+    (folder / "hold").unlink()
+    expect(page.locator("#path .inputs")).to_contain_text(f"from “{SING}” to “{SEA}”")
+    expect(page.locator("#path tr").nth(1).locator("td")).to_have_text(["0.0", SING])
+
+
+def test_a_change_or_an_error_takes_the_old_answer_away(page):
+    for change in (lambda: first(page).fill(FOX), lambda: compare_with(page, "second")):
+        press(page, "Decode the path")
+        expect(page.locator("#path table")).to_be_visible()
+        change()
+        expect(page.locator("#path table")).to_have_count(0)
+    first(page).fill(" ")
+    first(page).press("Enter")
+    expect(page.locator("#path")).to_have_text("The first sentence is blank; type some words.")
+    compare_with(page, "nothing")
+
+
+def test_enter_runs_the_open_tab_and_the_radius_is_shown_or_explained(page, folder):
+    asked = (folder / "asked").read_text() if (folder / "asked").exists() else ""
+    tab(page, "Traverse")
+    first(page).fill("cold night")
+    first(page).press("Enter")
+    expect(page.locator("#neighbours th").last).to_have_text("first, radius 2")
+    assert not asked or (folder / "asked").read_text() == asked
+    for label, wrong, message in (
+        ("Radius", "-1", "radius is a number of 0"),
+        ("Seed", "1.5", "seed is a whole"),
+    ):
+        page.get_by_label(label).fill(wrong)
+        page.get_by_label(label).press("Enter")
+        expect(page.locator("#neighbours .problem")).to_contain_text(message)
+        page.get_by_label(label).fill("")
+
+
+@pytest.mark.parametrize("width", [1200, 375])
+def test_every_tab_with_two_models(visit, model_folder, width):
+    page = visit(width)
+    expect(page.get_by_label("Model", exact=True)).to_have_value("first")
+    compare_with(page, "second")
+    press(page, "Decode the path")
+    expect(page.locator("#path tr").nth(1).locator("td")).to_have_text(["0.0", OWLS, OWLS])
+    expect(page.locator("#path small")).to_have_text(["first, at 0.5", "second, at 0.5"])
+    assert page.locator("#path b").count() == 0
+    picture(page, "interpolate")
+
+    tab(page, "Edit")
+    page.get_by_label("Toward").fill(SEA)
+    page.get_by_label("Away from").fill(OWLS)
+    press(page, "Edit the first sentence")
+    expect(page.locator("#edit .labelled")).to_have_count(2)
+    edited = latentext.load(model_folder).edit(OWLS, SEA, OWLS).split()
+    come, gone = (
+        " ".join(page.locator("#edit span").first.locator(tag).all_inner_texts()) for tag in ("ins", "del")
+    )
+    assert come.split() == [word for word in edited if word not in OWLS.split()] != []
+    assert gone.split() == [word for word in OWLS.split() if word not in edited]
+    picture(page, "edit")
+
+    tab(page, "Traverse")
+    press(page, "Find neighbours")
+    expect(page.locator("#neighbours tr")).to_have_count(9)
+    picture(page, "traverse")
+
+    page.get_by_label("Second sentence").fill(MARKUP)
+    tab(page, "Map")
+    press(page, "Draw the map")
+    expect(page.locator("#map .own .dot")).to_have_text(["1", "2"] * 2)
+    expect(page.locator("#map .inputs")).to_contain_text(MARKUP)
+    assert page.locator("#map img").count() == 0 and page.title() == "latentext explorer"
+    dot, said = page.locator("#map .dot").nth(2), page.locator("#map .said:visible")
+    dot.tap() if width < 500 else dot.hover()
+    expect(said).to_have_text([SING])
+    area, words = page.locator(".map").first.bounding_box(), said.bounding_box()
+    assert words["y"] >= area["y"] + area["height"] + 9
+    assert said.evaluate("each => parseFloat(getComputedStyle(each).fontSize)") >= 12
+    picture(page, "map")
+
+    tab(page, "Dictionary")
+    page.get_by_label("Word to define").fill("sea")
+    press(page, "Define")
+    expect(page.locator("#definition span")).to_have_text(SEA)
+    page.get_by_label("Definition to look up").fill(OWLS)
+    press(page, "Find words")
+    expect(page.locator("#words tr").nth(1).locator("td")).to_have_text(["1.00", WORDS[3]])
+    picture(page, "dictionary")

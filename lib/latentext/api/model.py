@@ -12,6 +12,9 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from latentext.api import sharing
+from latentext.api.card import facts_beside
+from latentext.api.evaluators import Evaluable, evaluators_texts
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
@@ -49,7 +52,7 @@ class _Series:
                 yield points.reshape(-1, points.shape[-1])
 
 
-class Model:
+class Model(Evaluable):
     """A trained sentence autoencoder, which threads may share.
 
     A method given one sentence or vector returns one result; given a list, it returns one for each.
@@ -58,6 +61,7 @@ class Model:
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self._autoencoder = TrainedAutoencoder(Path(folder), device)
+        self._folder = Path(folder).resolve()
         self.latent_size: int = self._autoencoder.latent_size
         meaning_size = self._autoencoder.meaning_size
         self.parts = {"meaning": slice(0, meaning_size)}
@@ -71,7 +75,7 @@ class Model:
 
     def posterior(self, texts: Texts) -> Posterior:
         """The `mean` and `log_variance` of each sentence's Gaussian."""
-        found = self._autoencoder.posterior(_sentences(texts))
+        found = self._autoencoder.posterior(checked_sentences(texts))
         return Posterior(*(part[0] for part in found)) if isinstance(texts, str) else found
 
     def encode(
@@ -83,13 +87,17 @@ class Model:
         batch_size: int | None = None,
         normalize_embeddings: bool = False,
         convert_to_tensor: bool = False,
+        truncate_dim: int | None = None,
+        **of_evaluators: Any,
     ) -> Any:
         """The posterior's mean, or with `sample` a draw. The rest is as in sentence-transformers."""
-        options = EncodingOptions.parse({"seed": seed, "batch_size": batch_size}, "encode")
-        vectors, log_variance = self._autoencoder.posterior(_sentences(texts), options.batch_size)
+        given = {"seed": seed, "batch_size": batch_size, "truncate_dim": truncate_dim}
+        options, texts = EncodingOptions.parse(given, "encode"), evaluators_texts(texts, of_evaluators)
+        vectors, log_variance = self._autoencoder.posterior(checked_sentences(texts), options.batch_size)
         if sample:
             noise = moves.normal(len(vectors), self.latent_size, options.seed)
             vectors = self._unless_blank(vectors, vectors + noise * np.exp(log_variance / 2))
+        vectors = vectors[:, : options.truncate_dim]
         if normalize_embeddings:
             vectors = _unit_rows(vectors)
         if isinstance(texts, str):
@@ -104,10 +112,18 @@ class Model:
         tensors = [side for side in (first, second) if isinstance(side, torch.Tensor)]
         return torch.tensor(left @ right.T, device=tensors[0].device) if tensors else left @ right.T
 
+    def similarity_pairwise(self, first: Texts | ArrayLike, second: Texts | ArrayLike) -> Any:
+        """The cosine of each vector or sentence with the one at its place on the other side."""
+        left, right = (_unit_rows(self._rows(side)) for side in (first, second))
+        if len(left) != len(right):
+            raise LatentextError(f"the lists have {len(left)} and {len(right)} entries; make them equal")
+        cosines = (left * right).sum(axis=1)
+        return torch.tensor(cosines, device=first.device) if isinstance(first, torch.Tensor) else cosines
+
     def score(self, texts: Texts, *, samples: int = 10, seed: int = 0) -> Scores:
         """`loss` per token, `kl`, `log_likelihood` from `samples` importance samples, and `tokens`."""
         options = ScoringOptions.parse({"samples": samples, "seed": seed}, "score")
-        found = score_sentences(self._autoencoder, _sentences(texts), options.samples, options.seed)
+        found = score_sentences(self._autoencoder, checked_sentences(texts), options.samples, options.seed)
         return Scores(*(part[0].item() for part in found)) if isinstance(texts, str) else found
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
@@ -115,6 +131,36 @@ class Model:
         points = self._vectors(latents)
         sentences = self._autoencoder.decode(points.reshape(-1, self.latent_size), _options(decoding))
         return np.array(sentences, dtype=object).reshape(points.shape[:-1]).tolist()
+
+    def from_embeddings(self, embeddings: ArrayLike, **decoding: Any) -> Any:
+        """Sentences for the frozen encoder's own vectors, as sentence-transformers gives them."""
+        network = self._autoencoder.network
+        if not network.frozen_encoder:
+            raise LatentextError(
+                "this model's encoder was trained, so no other program has its vectors; "
+                "use a model with train_encoder: false, such as llamavae-plus"
+            )
+        features = self._vectors(embeddings, network.encoder.size)
+        with self._autoencoder.working():
+            meanings = network.latent(torch.tensor(features, device=network.device)).mean.cpu().numpy()
+        words = np.zeros((*meanings.shape[:-1], self.latent_size - meanings.shape[-1]), np.float32)
+        return self.decode(np.concatenate([meanings, words], axis=-1), **decoding)
+
+    def save(self, folder: str | os.PathLike[str], *, license: str | None = None) -> None:
+        """Write the model and its card. `license` is for your weights, by its Hugging Face id."""
+        place = Path(folder).expanduser()
+        sharing.save(self._autoencoder, self._facts(), place, place.resolve().name, license)
+
+    def push_to_hub(
+        self,
+        repo_id: str,
+        *,
+        license: str | None = None,
+        private: bool | None = None,
+        token: str | None = None,
+    ) -> str:
+        """As `save`, to a repository that `load` then opens. Returns the commit's address."""
+        return sharing.push(self._autoencoder, self._facts(), repo_id, license, private=private, token=token)
 
     def reconstruct(self, texts: Texts, **decoding: Any) -> Any:
         return self.decode(self.encode(texts), **decoding)
@@ -178,7 +224,7 @@ class Model:
         amount: float = 1.0,
     ) -> Any:
         """Each sentence with few words changed, to be like the examples `toward` and unlike those `away`."""
-        amount, sentences = Movement.parse({"amount": amount}, "edit").amount, _sentences(texts)
+        amount, sentences = Movement.parse({"amount": amount}, "edit").amount, checked_sentences(texts)
         if direction is not None and toward is None and away is None:
             attribute = self._attribute(direction)
         elif direction is None and toward is not None and away is not None:
@@ -191,7 +237,7 @@ class Model:
     def paraphrase(self, texts: Texts, *, seed: int = 0) -> Any:
         """Each sentence in other words, written from its meaning alone."""
         seed = EncodingOptions.parse({"seed": seed}, "paraphrase").seed
-        found = paraphrase(self._autoencoder, _sentences(texts), seed)
+        found = paraphrase(self._autoencoder, checked_sentences(texts), seed)
         return found[0] if isinstance(texts, str) else found
 
     def weigh(self, latents: ArrayLike, **weights: float) -> np.ndarray:
@@ -208,7 +254,9 @@ class Model:
         return self._unless_blank(points, points * factors)
 
     def _examples(self, having: Texts, lacking: Texts) -> tuple[np.ndarray, np.ndarray]:
-        toward, away = (self.encode(list(filter(None, _sentences(texts)))) for texts in (having, lacking))
+        toward, away = (
+            self.encode(list(filter(None, checked_sentences(texts)))) for texts in (having, lacking)
+        )
         if not (len(toward) and len(away)):
             raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
         return toward, away
@@ -252,7 +300,7 @@ class Model:
             raise LatentextError(
                 f"there is no dimension {dimension}; choose from 0 to {self.latent_size - 1}"
             )
-        usual = moves.usual_radius(self.latent_size) if move.dimension is None else SWEEP_RADIUS
+        usual = self._usual_radius(move.dimension)
         centres, reach = np.atleast_2d(self.encode(texts)), usual if move.radius is None else move.radius
 
         def points(rows: slice, part: slice) -> np.ndarray:
@@ -263,6 +311,12 @@ class Model:
             return self._unless_blank(centres[rows, None], moved)
 
         return _Series(None if isinstance(texts, str) else len(centres), move.count, points)
+
+    def _usual_radius(self, dimension: int | None) -> float:
+        return moves.usual_radius(self.latent_size) if dimension is None else SWEEP_RADIUS
+
+    def _facts(self) -> dict[str, Any]:
+        return facts_beside(self._folder, self._autoencoder.weights_sha256)
 
     def _draws(self, count: int, near: Texts | None, seed: int) -> _Series:
         count, size = Movement.parse({"count": count}, "sample").count, self.latent_size
@@ -318,7 +372,8 @@ class Model:
         has_text = isinstance(given, str) or (np.iterable(given) and isinstance(next(iter(given), 0), str))
         return (self.encode(given) if has_text else self._vectors(given)).reshape(-1, self.latent_size)
 
-    def _vectors(self, latents: ArrayLike) -> np.ndarray:
+    def _vectors(self, latents: ArrayLike, size: int | None = None) -> np.ndarray:
+        size = size or self.latent_size
         try:
             points = np.asarray(_without_tensors(latents), dtype=np.float32)
         except (ValueError, TypeError):
@@ -326,10 +381,10 @@ class Model:
                 "latent vectors are arrays of numbers; `encode` makes them from text"
             ) from None
         if points.shape == (0,):
-            return points.reshape(0, self.latent_size)
-        if points.shape[-1:] != (self.latent_size,):
+            return points.reshape(0, size)
+        if points.shape[-1:] != (size,):
             raise LatentextError(
-                f"vectors of shape {points.shape} do not fit; this model's have {self.latent_size} numbers"
+                f"vectors of shape {points.shape} do not fit; this model's have {size} numbers"
             )
         return points
 
@@ -349,7 +404,7 @@ def _options(decoding: dict[str, Any]) -> DecodingOptions:
     return DecodingOptions.parse(decoding, "decoding")
 
 
-def _sentences(texts: Texts) -> list[str]:
+def checked_sentences(texts: Texts) -> list[str]:
     """Cleaned as the training corpus was."""
     if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) > 1:  # iterating would give the keys
         raise LatentextError(f"a {type(texts).__name__} is not a list of sentences; give one column of it")

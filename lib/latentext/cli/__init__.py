@@ -20,12 +20,13 @@ from latentext.cli import (
     files,
     project,
     steer,
+    train,
 )
 from latentext.errors import plain_errors
 from latentext.runtime.signals import unwinding_on_signals
 
 app = typer.Typer(
-    help="Use autoencoders and aligners. Results go to standard output, progress to standard error.",
+    help="Train and use models. Results go to standard output, progress to standard error.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -33,6 +34,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    train.train,
     files.reconstruct,
     files.encode,
     files.decode,

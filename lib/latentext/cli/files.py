@@ -170,6 +170,11 @@ def corpus(
     print(summary, file=sys.stderr)
 
 
+def require_file(file: str, **reading: Any) -> None:
+    """Reads its first line, so that a wrong name or column does not wait for long work."""
+    next(read_items(file, FileSettings.parse(reading, "options")), None)
+
+
 def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], str]:
     """The lines, and what to call them in messages.
 

@@ -9,14 +9,31 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from latentext.cli.common import Json, show
+from latentext.cli.files import Column, Delimiter, Encoding, Format, require_file
 from latentext.errors import LatentextError
 
 
-def init(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+def init(
+    folder: Annotated[Path, Argument(help="A new or empty folder.")] = Path(),
+    corpus: Annotated[
+        Path | None, Option(metavar="FILE", help="Your sentences, in place of WordNet.")
+    ] = None,
+    column: Column = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+) -> None:
     """Write a working directory with a config, in which `snakemake` runs the workflow."""
     from latentext.experiment.project import initialise
 
-    initialise(folder.expanduser())
+    given = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
+    entry = {key: value for key, value in given.items() if value}
+    if corpus:
+        require_file(path := str(corpus.expanduser().absolute()), **entry)
+        entry = {"path": path, **entry}
+    elif entry:
+        raise LatentextError(f"--{min(entry)} says how to read a corpus; give --corpus FILE too")
+    initialise(folder.expanduser(), entry)
     print(f"In {folder}, edit config.yaml and run: snakemake results/table2.csv", file=sys.stderr)
 
 

@@ -23,8 +23,6 @@ class CorpusSettings(FileSettings):
     """Shorter sentences are dropped and counted. Words are separated by spaces."""
     max_words: int = Field(40, ge=1)
     """Longer sentences are dropped and counted, never cut."""
-    train_size: int | None = Field(None, ge=1)
-    """The most sentences to train on. A second pass over fewer costs less than a first over more."""
     validation_size: int | None = Field(None, ge=1)
     """Sentences held out for tuning. By default a tenth of the corpus, from 1 to 1,000."""
     test_size: int | None = Field(None, ge=1)

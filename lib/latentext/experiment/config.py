@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
@@ -14,7 +15,7 @@ from latentext.evaluation.reconstruction.settings import ReconstructionSettings
 from latentext.evaluation.spaces.settings import SentenceSpaceSettings
 from latentext.experiment.word_settings import WordSettings
 from latentext.flow.settings import DefinitionSettings
-from latentext.report.tables.layouts import LAYOUTS
+from latentext.report.tables.layouts import FURTHER_SEED, LAYOUTS
 from latentext.storage.schema import Settings, named_entries, suggestion, with_inheritance
 from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
 
@@ -36,6 +37,8 @@ class ModelRun(NamedTuple):
     settings: ModelSettings
     parent: str | None = None
     """The run that this one continues from."""
+    repeat: int = 0
+    """Added to the config's seed."""
 
 
 class CheckpointSettings(Settings):
@@ -57,6 +60,8 @@ class Config(Settings):
     """What kind of run this is. Every table repeats it, so change it with the budget."""
     seed: NonNegativeInt = 0
     """For training, sampling and intervals."""
+    seeds: int = Field(1, ge=1, le=100)
+    """Each autoencoder is trained so many times, from `seed` on. Tables then give means and deviations."""
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     """`auto`, `cpu`, `cuda`, `cuda:N` or `mps`."""
     threads: PositiveInt = 1
@@ -68,6 +73,8 @@ class Config(Settings):
     `training.accumulation` must be a multiple of it."""
     checkpoints: CheckpointSettings = CheckpointSettings()
     """For resuming an interrupted training."""
+    live_curves: bool = False
+    """Trainings write their curves for TensorBoard as they go, under `tensorboard` in the results folder."""
     targets: list[str] = Field(["table1", "table2"], min_length=1)
     """What bare `snakemake` and `dvc repro` build."""
     data: DataSettings = DataSettings()
@@ -180,6 +187,9 @@ class Config(Settings):
             for beta in sorted(filter(None, settings.betas)):
                 parent = first if settings.continuation else None
                 runs[run_name(key, beta)] = ModelRun(key, settings.at_beta(beta), parent)
+        for repeat, (name, run) in product(range(1, self.seeds), list(runs.items())):
+            ending = f"{FURTHER_SEED}{self.seed + repeat}"
+            runs[name + ending] = run._replace(parent=run.parent and run.parent + ending, repeat=repeat)
         for name, encoder in self.sentence_spaces.encoders.items():
             if encoder.lstm:
                 runs[name] = ModelRun(name, encoder.lstm)
@@ -194,6 +204,11 @@ class Config(Settings):
             else:
                 names.append(key)
         return names
+
+    def scored_runs(self, betas: list[float] | None = None) -> list[str]:
+        """As `run_names`, with every seed."""
+        endings = ["", *(f"{FURTHER_SEED}{self.seed + repeat}" for repeat in range(1, self.seeds))]
+        return [name + ending for name in self.run_names(betas) for ending in endings]
 
 
 def run_name(key: str, beta: float) -> str:

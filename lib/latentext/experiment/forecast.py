@@ -102,7 +102,7 @@ def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list
     found, words = [], config.embedalign
     for job in jobs:
         if job.step is autoencoders.train_autoencoder:
-            (_, settings, parent), (size, length) = (
+            (_, settings, parent, _), (size, length) = (
                 config.runs[job.values[1]],
                 _corpus_size(config, job.values[0]),
             )

@@ -152,6 +152,9 @@ class Plan:
             keeps_superseded=step.kind in (Kind.TRAIN, Kind.SCORE) or step.runs_model,
             checkpoints=str(checkpoints.expanduser()),
             checkpoint_seconds=config.checkpoints.seconds,
+            curves=project.path(f"tensorboard/{step.log}".format(**node.wildcards))
+            if config.live_curves
+            else None,
             processes=work.processes,
             device=config.device if step.runs_model else None,
         )

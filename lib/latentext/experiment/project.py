@@ -1,5 +1,7 @@
 """Where the workflow's files are, and a working directory that uses them."""
 
+import json
+import re
 import shutil
 from pathlib import Path
 
@@ -28,8 +30,8 @@ _WRITTEN = {
 }
 
 
-def initialise(folder: Path) -> None:
-    """Nothing is written if any of the files is there already."""
+def initialise(folder: Path, corpus: dict[str, str] | None = None) -> None:
+    """Nothing is written if any of the files is there already. `corpus` takes the default one's place."""
     copied = ["config.yaml", "dvc.yaml", ".dvcignore"]
     copied += [
         path.relative_to(HOME).as_posix()
@@ -45,3 +47,7 @@ def initialise(folder: Path) -> None:
             shutil.copyfile(HOME / name, temporary)
     for name, text in _WRITTEN.items():
         write_text(folder / name, text)
+    if corpus:
+        section = f"corpora:\n  mine: {json.dumps(corpus, ensure_ascii=False)}\n"
+        text = (folder / "config.yaml").read_text(encoding="utf-8")
+        write_text(folder / "config.yaml", re.sub(r"(?m)^corpora:\n(  .*\n)+", lambda _: section, text))

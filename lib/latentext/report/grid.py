@@ -58,4 +58,5 @@ def _cell(row: Row, score: Score, source: int) -> Cell:
 
     ends = [shown(f"{score.column}_{end}") for end in ("low", "high")]
     interval = " to ".join(ends) if all(ends) else ""
-    return Cell(shown(score.column), interval, shown(score.published), shown(score.control), source)
+    value = " ± ".join(filter(None, [shown(score.column), shown(f"{score.column}_std")]))
+    return Cell(value, interval, shown(score.published), shown(score.control), source)

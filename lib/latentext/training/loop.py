@@ -13,6 +13,7 @@ from latentext.runtime.progress import progress
 from latentext.training.batches import Batch
 from latentext.training.checkpoints import Checkpoint
 from latentext.training.distributed import gather, process_count, process_rank, sum_gradients
+from latentext.training.live import curve_writer
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
 from latentext.training.state import TrainingState
@@ -37,7 +38,10 @@ def train(
             state.restore(stored)
         del stored
         history, done = state.history, len(state.history)
-        with progress(None, label, total=steps, initial=done, unit="step", disable=process_rank() > 0) as bar:
+        with (
+            progress(None, label, total=steps, initial=done, unit="step", disable=process_rank() > 0) as bar,
+            curve_writer(done + 1) as draw,
+        ):
             for step, batch in enumerate(batches[done:], start=done + 1):
                 figures = _backward(objective, batch, (step - 1) / steps, settings.accumulation, (seed, step))
                 sum_gradients(list(state.weights.values()))
@@ -60,6 +64,7 @@ def train(
                     history[-1] |= _validate(objective)
                     if settings.keep_best:
                         state.remember_if_best(history[-1]["validation_loss"])
+                draw(history[-1])
                 if step in inspections and not process_rank() and (warning := _inspect(objective)):
                     bar.write(f"{label}: warning at step {step} of {steps}: {warning}", file=sys.stderr)
                 checkpoint.after_step(state.snapshot, any(gather(checkpoint.terminated)))

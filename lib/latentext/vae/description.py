@@ -1,5 +1,6 @@
 """model.json: what a model is and how it was trained. Reading it needs no torch."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,12 @@ REQUIRED_KEYS = {
     "reach",
 }
 """Settings that change a model's answers but no weight's shape, so that a default would go unnoticed."""
+_TRAINING_KEY = re.compile(
+    "training|init_from|continuation|validation_sentences|max_tokens|initial_log_variance|whitening_ridge"
+    "|sampled_vocabulary|gradient_checkpointing|int8|write_unknown|discriminator_size|damage|meaning_noise"
+    "|beta.*|kl_.*|.*(learning_rate|dropout|_weight)"
+)
+"""Settings that fine-tuning may change."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,27 @@ def read_description(folder: Path) -> Description:
         raise LatentextError(
             f"{path} does not describe an autoencoder ({error}); restore it or train again"
         ) from None
+
+
+def require_same_network(folder: Path, settings: ModelSettings) -> None:
+    """For fine-tuning the model in `folder` under `settings`."""
+    stored, wanted = (
+        _network_keys(each.model_dump()) for each in (read_description(folder).blueprint.settings, settings)
+    )
+    for key in ("kind", *stored, *wanted):
+        if stored.get(key) != wanted.get(key):
+            raise LatentextError(
+                f"{folder} has {key}: {json.dumps(stored.get(key))}, which fine-tuning cannot change to "
+                f"{json.dumps(wanted.get(key))}; keep that value"
+            )
+
+
+def _network_keys(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _network_keys(value) if isinstance(value, dict) else value
+        for key, value in values.items()
+        if not _TRAINING_KEY.fullmatch(key)
+    }
 
 
 def _require_keys(settings: Settings) -> None:

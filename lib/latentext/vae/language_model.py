@@ -104,6 +104,7 @@ class MemoryDecoder(Decoder):
         self.memory_size = math.prod(self.memory_shape)
         self.new_cache: Callable[[Opening], Cache] = GrowingCache
 
+        self.opening_space = " " * settings.leading_space
         self.first_position = 1  # the memory slot is position 0
         self.max_tokens = _attention_span(config) - self.first_position - 1
 
@@ -140,6 +141,7 @@ class MemoryDecoder(Decoder):
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         lines = [" ".join(text.split()) for text in texts]
+        lines = [line and self.opening_space + line for line in lines]
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         return self.tokenizer(lines, **options)["input_ids"] if lines else []
 

@@ -42,6 +42,7 @@ class Movement(Settings):
 
 class EncodingOptions(Settings):
     batch_size: PositiveInt | None = None
+    truncate_dim: PositiveInt | None = None
     seed: NonNegativeInt = 0
 
 

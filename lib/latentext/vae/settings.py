@@ -20,6 +20,9 @@ class AutoencoderSettings(Settings):
     """For the layers that give the posterior's mean and variance; `training.learning_rate` if unset."""
     validation_sentences: PositiveInt = 1000
     """Used in each check during training."""
+    init_from: str | None = Field(None, min_length=1)
+    """A model's folder, to fine-tune instead of starting afresh. The keys that shape the network have to be
+    that model's."""
     training: TrainingSettings
     """The budget and optimiser."""
 
@@ -72,6 +75,8 @@ class PretrainedVaeSettings(AutoencoderSettings):
     tune_embeddings: bool = True
     """Add BOS and EOS, and train word embeddings and head (LlaMaVAE's in the first epoch only). If false,
     they are frozen, a newline starts and ends each sentence, and a bias on the output is trained."""
+    leading_space: bool = False
+    """A space precedes each sentence, so that a word has the same tokens at its start as inside it."""
     whiten: bool = False
     """Whiten the encoder's features, and start the posterior's mean as a rotation of them."""
     whitening_ridge: PositiveFloat = 0.01
@@ -123,11 +128,13 @@ class PretrainedVaeSettings(AutoencoderSettings):
         """How the method differs from the paper's, for the table's `recipe` column."""
         continued = ["continued from beta 0"] if self.continuation else []
         return continued + self._changed(
+            init_from="fine-tuned from {}",
             latent_size="latent size {}",
             tune_embeddings="frozen word embeddings with an output bias",
             pretrained_dropout="no dropout",
             trained_encoder_layers="only the encoder's top {} layers trained",
             sampled_vocabulary="sampled softmax in training",
+            leading_space="a space before each sentence",
             whiten="whitened features",
             latent_scale="z scaled by {}",
             initial_log_variance="log-variance started at {}",
@@ -165,7 +172,7 @@ class LearntCodeSettings(Settings):
     """Each token's size beside the one before. A lower one is read more surely, but not from a noisy z."""
     reach: PositiveFloat = 3.0
     """The code has faded once the meaning is moved about this far."""
-    meaning_noise: NonNegativeFloat = 0.2
+    meaning_noise: NonNegativeFloat = 0.4
     """Added to the meaning that the language model trains on, so that it is fluent between sentences."""
     meaning_weight: NonNegativeFloat = 1.0
     """On a second loss without the code, which keeps the decoder able to write from meaning alone."""
@@ -260,6 +267,7 @@ class LstmSettings(AutoencoderSettings):
 
     def departures(self) -> list[str]:
         return self._changed(
+            init_from="fine-tuned from {}",
             latent_size="latent size {}",
             vocabulary_size="{} words",
             embedding_size="embedding size {}",

@@ -53,6 +53,11 @@ class OfferedModels:
         self.model = lru_cache(OPEN_MODELS)(self._open)
         self.background = lru_cache(OPEN_MODELS)(self._background)
 
+    def label(self, name: str) -> str:
+        return (
+            _labels(list(self.folders)) if name in self.folders else _labels(list(self.flow_folders))
+        ).get(name, name)
+
     def _open(self, name: str) -> "Model":
         if name not in self.folders:
             raise LatentextError("choose a model from the list")
@@ -71,6 +76,17 @@ class OfferedModels:
             raise LatentextError("this model's corpus is not beside it; restart with --sentences FILE")
         sentences = self.sentences or _first_sentences(str(test_split))
         return sentences, model.encode(sentences)
+
+
+def _labels(names: list[str]) -> dict[str, str]:
+    """Each folder's own name, and then only those above it that not all share."""
+    parts = {name: Path(name).absolute().parts for name in names}
+    shared = set.intersection(*map(set, parts.values())) if parts else set()
+    short = {
+        name: " · ".join([own[-1], *(part for part in reversed(own[:-1]) if part not in shared)])
+        for name, own in parts.items()
+    }
+    return short if len(set(short.values())) == len(short) else dict(zip(names, names, strict=True))
 
 
 def _models_in(place: str) -> dict[str, Path]:

@@ -1,24 +1,17 @@
 """The explorer's page, in Gradio."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from html import escape
+from typing import Any
 
 import gradio as gr
-import numpy as np
 
-from latentext.cli.explorer.drawing import STYLE, sentence_map, sentence_table
+from latentext.cli.explorer.answers import NO_MODEL, STEPS, Answers
+from latentext.cli.explorer.drawing import STYLE
 from latentext.cli.explorer.models import OfferedModels
-from latentext.data.readers.sentences import clean
-from latentext.errors import CutOffWarning, LatentextError
-from latentext.report.figures.projection import flatten
+from latentext.cli.explorer.panel import PRIVATE, Panel
+from latentext.errors import LatentextError
 
-STEPS = 10
-NEIGHBOURS = 8
-NO_MODEL = "nothing"
 LOOPBACK = "127.0.0.1"
-Paths = dict[str, list[str]]
+TOWARD = "a large dog\na large wooden box\na large boat with sails\na large town"
 
 
 def serve(offered: OfferedModels, port: int | None) -> None:
@@ -45,153 +38,88 @@ def serve(offered: OfferedModels, port: int | None) -> None:
 
 
 def build_page(offered: OfferedModels) -> gr.Blocks:
-    names = list(offered.folders)
-
-    def chosen(first: str, second: str) -> list[str]:
-        return [name for name in dict.fromkeys([first, second]) if name != NO_MODEL]
-
-    def interpolate(first: str, second: str, source: str, target: str, shape: str) -> Paths:
-        with _shown_on_page():
-            _require_words(source, target)
-            return {
-                name: offered.model(name).interpolate(
-                    source, target, steps=STEPS, spherical=shape == "spherical"
-                )
-                for name in chosen(first, second)
-            }
-
-    def traverse(first: str, second: str, source: str, radius: str, dimension: str, seed: int | None) -> str:
-        with _shown_on_page():
-            _require_words(source)
-            options = {
-                "count": NEIGHBOURS,
-                "radius": radius.strip() or None,
-                "dimension": dimension.strip() or None,
-                "seed": seed or 0,
-            }
-            found = {name: offered.model(name).traverse(source, **options) for name in chosen(first, second)}  # type: ignore[arg-type]
-        return sentence_table([str(row + 1) for row in range(NEIGHBOURS)], found)
-
-    def draw(first: str, second: str, source: str, target: str) -> str:
-        maps = []
-        for name in chosen(first, second):
-            with _shown_on_page():
-                _require_words(source, target)
-                sentences, vectors = offered.background(name)
-                points = flatten(np.concatenate([vectors, offered.model(name).encode([source, target])]))
-            maps.append(f"<h4>{escape(name)}</h4>{sentence_map([*sentences, source, target], points, own=2)}")
-        return "".join(maps)
-
+    answers, choices = Answers(offered), [(offered.label(name), name) for name in offered.folders]
     with gr.Blocks(title="latentext explorer", analytics_enabled=False) as page:
         gr.Markdown("# latentext explorer")
         with gr.Row():
-            first = gr.Dropdown(names, value=names[0], label="Model")
-            second = gr.Dropdown([NO_MODEL, *names], value=NO_MODEL, label="Compare with")
+            first = gr.Dropdown(choices, value=choices[0][1], label="Model", min_width=280)
+            others = [(NO_MODEL, NO_MODEL), *choices]
+            second = gr.Dropdown(others, value=NO_MODEL, label="Compare with", min_width=280)
         with gr.Row():
-            source = gr.Textbox("a small bird that sings at night", label="First sentence", max_lines=1)
-            target = gr.Textbox("a machine for cutting metal", label="Second sentence", max_lines=1)
-        # One queue for all work, so that no two requests load models or use the device at once.
-        queued = {"concurrency_id": "models", "api_visibility": "private"}
-
-        with gr.Tab("Interpolate"):
-            with gr.Row(equal_height=True):
-                shape = gr.Radio(["linear", "spherical"], value="linear", label="Path")
-                position = gr.Slider(0, 1, value=0.5, step=1 / STEPS, label="Position")
-                go = gr.Button("Decode the path", variant="primary")
-            here = gr.Textbox(label="Sentence at this position", interactive=False)
-            table, paths = gr.HTML(elem_id="path"), gr.State({})
-            decoded = gr.on(
-                [go.click, source.submit, target.submit],
-                interpolate,
-                [first, second, source, target, shape],
-                paths,
-                show_progress_on=here,
-                **queued,
-            )
-            for trigger in (decoded.success, position.change):
-                trigger(
-                    _at_position,
-                    [paths, position],
-                    [here, table],
-                    show_progress="hidden",
-                    api_visibility="private",
-                )
-
-        with gr.Tab("Traverse"):
-            with gr.Row(equal_height=True):
-                radius = gr.Textbox(
-                    label="Radius around the first sentence", placeholder="automatic", max_lines=1
-                )
-                dimension = gr.Textbox(
-                    label="Sweep one dimension", placeholder="all are resampled", max_lines=1
-                )
-                seed = gr.Number(0, label="Seed", precision=0, minimum=0)
-            inputs = [first, second, source, radius, dimension, seed]
-            gr.Button("Find neighbours", variant="primary").click(
-                traverse, inputs, gr.HTML(elem_id="neighbours"), **queued
-            )
-
-        with gr.Tab("Map"):
-            gr.Markdown(
-                "A t-SNE map: near points are alike, but long distances mean little. Hover to read a point."
-            )
-            inputs = [first, second, source, target]
-            gr.Button("Draw the map", variant="primary").click(draw, inputs, gr.HTML(elem_id="map"), **queued)
-
-        if offered.flow_folders:
-            with gr.Tab("Dictionary"):
-                _dictionary_tab(offered, queued)
+            source = _line("First sentence", "a small bird that sings at night", min_width=280)
+            target = _line("Second sentence", "a machine for cutting metal", min_width=280)
+        tabs = {"Interpolate": _path_tab, "Edit": _edit_tab, "Traverse": _traverse_tab, "Map": _map_tab}
+        shown = gr.State(next(iter(tabs)))
+        with gr.Tabs() as bar:
+            for name, build in tabs.items():
+                with gr.Tab(name):
+                    panel = build(answers, [first, second, source], target)
+                panel.run_while_shown([source.submit, target.submit], shown, name)
+            if offered.flow_folders:
+                with gr.Tab("Dictionary"):
+                    _dictionary_tab(answers)
+        bar.select(_open_tab, None, shown, queue=False, **PRIVATE)
     return page
 
 
-def _dictionary_tab(offered: OfferedModels, queued: dict[str, str]) -> None:
-    def define(name: str, word: str) -> str:
-        with _shown_on_page():
-            return offered.flow(name).define(word)
+def _open_tab(event: gr.SelectData) -> str:
+    return str(event.value)
 
-    def look_up(name: str, definition: str) -> str:
-        with _shown_on_page():
-            found = offered.flow(name).lookup(definition)
-        return sentence_table([f"{cosine:.2f}" for _, cosine in found], {"Word": [word for word, _ in found]})
 
-    flows = list(offered.flow_folders)
-    flow = gr.Dropdown(flows, value=flows[0], label="Flow")
+def _line(label: str, value: str = "", **options: Any) -> gr.Textbox:
+    return gr.Textbox(value, label=label, max_lines=1, **options)
+
+
+def _button(text: str) -> gr.Button:
+    return gr.Button(text, variant="primary")
+
+
+def _path_tab(answers: Answers, shared: list[Any], target: gr.Textbox) -> Panel:
+    with gr.Row(equal_height=True):
+        shape = gr.Radio(["linear", "spherical"], value="linear", label="Path")
+        position = gr.Slider(0, 1, value=0.5, step=1 / STEPS, label="Position")
+    return Panel("path", answers.path, [*shared, target, shape], _button("Decode the path"), position)
+
+
+def _edit_tab(answers: Answers, shared: list[Any], _: gr.Textbox) -> Panel:
     with gr.Row():
-        with gr.Column():
-            word = gr.Textbox(label="Word to define", max_lines=1)
-            button, answer = (
-                gr.Button("Define", variant="primary"),
-                gr.Textbox(label="Its definition", interactive=False),
+        toward, away = (
+            gr.Textbox(
+                text, label=label, info="One example on each line", lines=4, max_lines=8, min_width=280
             )
-            gr.on([button.click, word.submit], define, [flow, word], answer, **queued)
-        with gr.Column():
-            definition = gr.Textbox(label="Definition to look up", max_lines=1)
-            button, words = gr.Button("Find words", variant="primary"), gr.HTML(elem_id="words")
-            gr.on([button.click, definition.submit], look_up, [flow, definition], words, **queued)
+            for label, text in (("Toward", TOWARD), ("Away from", TOWARD.replace("large", "small")))
+        )
+    amount = gr.Slider(-3, 3, value=1, step=0.25, label="Amount")
+    return Panel("edit", answers.edit, [*shared, toward, away, amount], _button("Edit the first sentence"))
 
 
-def _require_words(*sentences: str) -> None:
-    for place, sentence in zip(("first", "second"), sentences, strict=False):
-        if not clean(sentence):
-            raise LatentextError(f"the {place} sentence is blank; type some words")
+def _traverse_tab(answers: Answers, shared: list[Any], _: gr.Textbox) -> Panel:
+    with gr.Row(equal_height=True):
+        fields = [
+            _line("Radius around the first sentence", placeholder="automatic"),
+            _line("Sweep one dimension", placeholder="all are resampled"),
+            _line("Seed", "0"),
+        ]
+    panel = Panel("neighbours", answers.neighbours, [*shared, *fields], _button("Find neighbours"))
+    panel.run_on([field.submit for field in fields])
+    return panel
 
 
-def _at_position(paths: Paths, position: float | None) -> tuple[str, str]:
-    step = min(max(round((position or 0) * STEPS), 0), STEPS)
-    labels = [f"{index / STEPS:.1f}" for index in range(STEPS + 1)]
-    table = sentence_table(labels, paths, step) if paths else ""
-    return "\n".join(path[step] for path in paths.values()), table
+def _map_tab(answers: Answers, shared: list[Any], target: gr.Textbox) -> Panel:
+    gr.Markdown(
+        "A t-SNE map: near points are alike, but long distances mean little. Point at one, or tap it."
+    )
+    return Panel("map", answers.map, [*shared, target], _button("Draw the map"))
 
 
-@contextmanager
-def _shown_on_page() -> Iterator[None]:
-    """Gradio renders its messages as HTML, and ours can quote a sentence."""
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", CutOffWarning)
-            yield
-    except LatentextError as error:
-        raise gr.Error(escape(str(error)), print_exception=False) from None
-    for warning in caught:
-        if isinstance(warning.message, CutOffWarning):
-            gr.Warning(str(warning.message))
+def _dictionary_tab(answers: Answers) -> None:
+    flows = [(answers.offered.label(name), name) for name in answers.offered.flow_folders]
+    flow = gr.Dropdown(flows, value=flows[0][1], label="Flow")
+    with gr.Row():
+        for name, answer, label, action in (
+            ("definition", answers.definition, "Word to define", "Define"),
+            ("words", answers.words, "Definition to look up", "Find words"),
+        ):
+            with gr.Column():
+                field = _line(label)
+                Panel(name, answer, [flow, field], _button(action)).run_on([field.submit])

@@ -47,7 +47,7 @@ def build_corpus(settings: CorpusSettings, source: Path, folder: Path) -> dict[s
         description, partial, hashes = source.name, False, {source.name: sha256(source)}
         texts = (text for _, text in read_items(source, settings))
     sentences = list(keep(progress(texts, f"reading {folder.name}", unit=" lines")))
-    splits = _split(sentences, own_test, settings, keep.dropped, settings.dataset or str(source))
+    splits = split_sentences(sentences, own_test, settings, keep.dropped, settings.dataset or str(source))
 
     for part, lines in splits.items():
         with (
@@ -72,7 +72,7 @@ def build_corpus(settings: CorpusSettings, source: Path, folder: Path) -> dict[s
     return sizes
 
 
-def _split(
+def split_sentences(
     train: list[str], test: list[str] | None, settings: CorpusSettings, dropped: Counter[str], label: str
 ) -> dict[str, list[str]]:
     generator = random.Random(settings.seed)
@@ -95,10 +95,7 @@ def _split(
             dropped["beyond test_size"] = len(test) - settings.test_size
             test = test[: settings.test_size]
     held_out = test_size + validation_size
-    kept = train[held_out:][: settings.train_size]
-    if beyond := len(train) - held_out - len(kept):
-        dropped["beyond train_size"] = beyond
-    return {"train": kept, "validation": train[test_size:held_out], "test": test}
+    return {"train": train[held_out:], "validation": train[test_size:held_out], "test": test}
 
 
 def _length_note(settings: CorpusSettings, dropped: Counter[str]) -> str:

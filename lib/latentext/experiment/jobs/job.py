@@ -32,6 +32,8 @@ class Job(BaseModel):
     checkpoints: str
     """The folder of this job's."""
     checkpoint_seconds: float
+    curves: str | None = None
+    """The folder for live curves."""
     processes: int
     device: str | None
     """None if it runs no model."""

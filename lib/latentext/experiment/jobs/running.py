@@ -21,6 +21,7 @@ from latentext.experiment.jobs.job import STATE, Job
 from latentext.storage.files import atomic_path
 from latentext.storage.stamps import Hashes, Stamp
 from latentext.training.checkpoints import Store, resumable
+from latentext.training.live import live_curves
 
 HASHES = STATE / "hashes.json"
 
@@ -84,7 +85,10 @@ def _exclusive(job: Job) -> FileLock:
 def call_script(job: Job, main: Callable[..., None], threads: int = 1, writes: bool = True) -> None:
     """`writes` is false in all but one of the processes that share a training."""
     # The checkpoints stay until the stamp is written.
-    with resumable(_checkpoints(job, writes), tidy=False) if job.trains else nullcontext():
+    with (
+        resumable(_checkpoints(job, writes), tidy=False) if job.trains else nullcontext(),
+        live_curves(Path(job.curves) if job.curves and job.trains and writes else None),
+    ):
         validate_call(main)(**script_arguments(job, main, threads))
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 
+from latentext.errors import LatentextError
 from latentext.experiment.config import Config
 from latentext.experiment.plans.data import backbone_file, build_corpus
 from latentext.experiment.steps import Kind, Project, Work, step, table
-from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
+from latentext.vae.description import DESCRIPTION_FILE, require_same_network
+from latentext.vae.settings import LlamaVaeSettings, ModelSettings, PretrainedVaeSettings
 
 
 def corpora_and_runs(config: Config) -> dict[str, Iterable[str]]:
@@ -41,11 +44,23 @@ def train_autoencoder(project: Project, corpus: str, run: str) -> Work:
     inputs = {split: project.file(build_corpus, split, corpus=corpus) for split in ("train", "validation")}
     if parent:
         inputs["parent"] = model_file(project, corpus, parent)
+    elif settings.init_from:
+        inputs["parent"] = _starting_model(project, config.runs[run].entry, settings)
     elif isinstance(settings, PretrainedVaeSettings):
         inputs["encoder"] = backbone_file(project, settings.encoder)
         inputs["decoder"] = backbone_file(project, settings.decoder)
-    chosen = {"settings": settings, "seed": config.seed}
+    chosen = {"settings": settings, "seed": config.seed + config.runs[run].repeat}
     return Work(inputs, chosen, processes=processes(config, run), priority=_urgency(config, run))
+
+
+def _starting_model(project: Project, entry: str, settings: ModelSettings) -> str:
+    key, written = f"models.{entry}.init_from", str(settings.init_from).removesuffix(DESCRIPTION_FILE)
+    file = str(project.own_file(key, str(Path(written, DESCRIPTION_FILE))))
+    try:
+        require_same_network(Path(file).parent, settings)
+    except LatentextError as error:
+        raise LatentextError(f"config: {key}: {error}") from None
+    return file
 
 
 def _urgency(config: Config, run: str) -> int:
@@ -79,7 +94,7 @@ def reconstruct(project: Project, corpus: str, run: str) -> Work:
 @model_step(Kind.SCORE, {"scores": "scores/{corpus}/reconstruction.json"}, "score_reconstructions/{corpus}")
 def score_reconstructions(project: Project, corpus: str) -> Work:
     """One job for all models of a corpus, because loading the scorers takes longer than using them."""
-    settings, runs = project.config.reconstruction, sorted(project.config.run_names())
+    settings, runs = project.config.reconstruction, sorted(project.config.scored_runs())
     return Work(
         {
             "records": [project.file(reconstruct, corpus=corpus, run=run) for run in runs],

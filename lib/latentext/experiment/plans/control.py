@@ -63,7 +63,7 @@ def score_control(project: Project, corpus: str, attribute: str) -> Work:
     return Work(
         {
             "task": project.file(gather_attribute, **place),
-            "records": [project.file(steer, **place, run=run) for run in sorted(config.run_names())],
+            "records": [project.file(steer, **place, run=run) for run in sorted(config.scored_runs())],
             "classifier": settings.classifier and backbone_file(project, settings.classifier),
             "fluency": fluency_file(project),
         },

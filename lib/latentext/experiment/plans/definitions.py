@@ -43,7 +43,7 @@ def starting_runs(config: Config) -> list[str]:
     beta = config.definitions.beta
     runs = [
         run
-        for run in config.run_names([beta])
+        for run in config.scored_runs([beta])
         if isinstance(config.runs[run].settings, PretrainedVaeSettings)
     ]
     if not runs:

@@ -34,7 +34,7 @@ def decode_paths(project: Project, corpus: str, run: str) -> Work:
 @model_step(Kind.SCORE, {"scores": "scores/{corpus}/paths.json"}, "score_paths/{corpus}")
 def score_paths(project: Project, corpus: str) -> Work:
     records = [
-        project.file(decode_paths, corpus=corpus, run=run) for run in sorted(project.config.run_names())
+        project.file(decode_paths, corpus=corpus, run=run) for run in sorted(project.config.scored_runs())
     ]
     static = bool(project.config.geometry.word_vectors)
     inputs = {"records": records, "distance": _distance(project), "fluency": fluency_file(project)}
@@ -85,7 +85,7 @@ def score_roles(project: Project, corpus: str, run: str) -> Work:
 
 @step(Kind.REPORT, table("disentanglement"), "disentanglement")
 def disentanglement(project: Project) -> Work:
-    config, runs = project.config, sorted(project.config.run_names())
+    config, runs = project.config, sorted(project.config.scored_runs())
     scores = [project.file(score_roles, corpus=name, run=run) for name in config.corpora for run in runs]
     return Work({"scores": scores}, {"scale": config.scale})
 

@@ -11,7 +11,7 @@ from latentext.experiment.steps import Kind, Project, Work, step, table
 from latentext.report.tables.layouts import FIGURES, LAYOUTS
 from latentext.runtime.installation import PACKAGE
 
-_WHERE_IT_RUNS = {"device", "threads", "processes", "parallel_models", "checkpoints", "data"}
+_WHERE_IT_RUNS = {"device", "threads", "processes", "parallel_models", "checkpoints", "live_curves", "data"}
 
 
 def target_files(project: Project, name: str) -> list[str]:

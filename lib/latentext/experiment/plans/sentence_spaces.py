@@ -97,7 +97,7 @@ def rows(project: Project, space_table: Table) -> list[Row]:
     wanted = dict(spaces)[space_table]
     for key, settings in config.models.items():
         if isinstance(settings, PretrainedVaeSettings) and key not in wanted.without:
-            runs = [run for run in config.run_names(wanted.betas) if config.runs[run].entry == key]
+            runs = [run for run in config.scored_runs(wanted.betas) if config.runs[run].entry == key]
             found += [_before_training(project, key, settings)] if runs and space_table == "table3" else []
             found += [_trained(project, run, run).model_copy(update={"is_baseline": False}) for run in runs]
     if not found:

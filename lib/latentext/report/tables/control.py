@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from latentext.report.tables.models import model_columns, number, paper_order, run_title
+from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.writing import with_scale, write_csv, write_table
 from latentext.storage.files import read_record
 
@@ -34,6 +35,7 @@ def write_control(
             continue
         about = {key: record[key] for key in ("data", "examples", "judge", "bleu_against", "fluency_model")}
         found = [place | _row(each, results / "models" / corpus, scale) for each in record["rows"]]
+        found = over_repeats(found, "method", "amount", "curve")
         found.sort(key=lambda row: paper_order(row) if row["model"] else (-1,))
         rows += [row | about | {"split": split} for row in found]
         notes.append(

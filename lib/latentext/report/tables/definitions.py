@@ -13,6 +13,7 @@ from latentext.metrics.bootstrap import mean_interval, paired_p_value
 from latentext.metrics.mover import mover_scores
 from latentext.report.published import published
 from latentext.report.tables.models import TITLES, config_key, model_columns, number
+from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.writing import with_scale, write_csv, write_table
 from latentext.storage.files import read_record
 
@@ -59,6 +60,7 @@ def write_definition_table(path: Path, results: Path, scores: Sequence[Path], sc
                     for entry, gloss in zip(tested, answers["glosses"], strict=True)
                 ]
         notes.append(with_scale(_about(name, dictionary, record["distance"]), overlap))
+    rows = over_repeats(rows, "dictionary", "model", "flow", "vectors")
     recipes = {row["flow"]: row["flow_recipe"] for row in rows if row["flow"]}
     notes += [f"Flow {name}: {recipe}." for name, recipe in recipes.items()]
     notes += dict.fromkeys(
@@ -152,7 +154,7 @@ def _cells(row: Row) -> dict[str, str]:
     method = f"{title}, flow {row['flow']}" if row["flow"] else ", ".join(filter(None, [title, row["model"]]))
 
     def mover(name: str) -> str:
-        return "" if row[name] is None else f"{row[name]:.3f} ({row[f'{name}_shuffled']:.3f})"
+        return "" if row[name] is None else f"{number(row[name], 3)} ({row[f'{name}_shuffled']:.3f})"
 
     return {
         "Dictionary": row["dictionary"],

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from latentext.report.tables.models import by_model_and_corpus, model_columns, paper_order, with_control
+from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.storage.files import read_record
 
@@ -32,7 +33,7 @@ def write_disentanglement(path: Path, results: Path, scores: Sequence[Path], sca
         undefined = "empty cells: too few sentences share a factor's value" if None in record.values() else ""
         row = model_columns(results / "models" / file.parent.parent.name / file.stem) | record
         rows.append(row | {"notes": "; ".join(filter(None, [scale, undefined]))})
-    rows.sort(key=lambda row: (row["corpus"], paper_order(row)))
+    rows = sorted(over_repeats(rows, "corpus"), key=lambda row: (row["corpus"], paper_order(row)))
     count = max(row["sentences"] for row in rows)
     about = f"{count:,} sentences of {rows[0]['data']}; factors: {rows[0]['factors']}."
     caption = with_scale("Disentanglement of semantic roles, by training corpus.", scale)

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+FURTHER_SEED = "+seed"
+"""Between a run's name and its seed, unless that is the config's own. No entry's name can hold it."""
+
 
 class Score(NamedTuple):
     title: str

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from latentext.data.catalog.corpora import CORPORA
 from latentext.report.published import published
+from latentext.report.tables.layouts import FURTHER_SEED
 from latentext.storage.files import read_record
 from latentext.vae.description import DESCRIPTION_FILE, read_description
 from latentext.vae.settings import beta_of
@@ -23,6 +24,17 @@ TITLES = {
 """In the paper's order."""
 OURS = "llamavae-plus"
 """The entry of our own recipe. It is of LlaMaVAE's kind, but no published figure or claim is about it."""
+
+
+class Mean(float):
+    """Over seeds. A twin's cell shows the deviation too."""
+
+    deviation: float
+
+    def __new__(cls, value: float, deviation: float = 0.0) -> Self:
+        made = super().__new__(cls, value)
+        made.deviation = deviation
+        return made
 
 
 def model_columns(folder: Path) -> dict[str, Any]:
@@ -49,7 +61,7 @@ def model_columns(folder: Path) -> dict[str, Any]:
 
 
 def config_key(row: Mapping[str, Any]) -> str:
-    return row["name"].removesuffix(f"-beta{row['beta']}")
+    return row["name"].partition(FURTHER_SEED)[0].removesuffix(f"-beta{row['beta']}")
 
 
 def is_ours(row: Mapping[str, Any]) -> bool:
@@ -82,6 +94,8 @@ def recipe_notes(rows: list[dict[str, Any]]) -> list[str]:
 
 def number(value: float | None, digits: int = 2) -> str:
     """A cell of a twin. None and NaN are empty."""
+    if isinstance(value, Mean):
+        return f"{value:.{digits}f} ± {value.deviation:.{digits}f}"
     return "" if value is None or value != value else f"{value:.{digits}f}"
 
 

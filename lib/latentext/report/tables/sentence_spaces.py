@@ -12,6 +12,7 @@ from latentext.data.tasks import SPLITS, Task
 from latentext.evaluation.spaces.rows import Row
 from latentext.report.published import published
 from latentext.report.tables.models import is_ours, model_columns, number, run_title
+from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
@@ -101,16 +102,26 @@ def write_space_table(
         )
 
     rows, lines, remarks = [], dict[tuple[str, str], dict[str, str]](), dict[tuple[str, str], list[str]]()
+    titles, by_task = (
+        {entry.about["name"]: entry.title for entry in entries},
+        {task.name: task for task in tasks},
+    )
+
+    def protocols_of(model: str) -> list[str]:
+        return ["majority"] if model == "majority" else protocols
+
     for entry in entries:
-        own_protocols = ["majority"] if entry.about["model"] == "majority" else protocols
-        for task, result in _results(entry, tasks, own_protocols):
+        for task, result in _results(entry, tasks, protocols_of(entry.about["model"])):
             row = _row(table, entry, task, result, majority.get(task.name))
             parts = [scale, entry.note, *task.notes, *result["notes"]]
             rows.append(row | {"notes": "; ".join(filter(None, parts))})
-            for protocol in [row["protocol"]] if row["protocol"] in own_protocols else own_protocols:
-                lines.setdefault((protocol, entry.title), {})[task.name] = _cell(row, task)
             for note in result["notes"]:
                 remarks.setdefault((task.name, note), []).append(entry.title)
+    rows = over_repeats(rows, "dataset", "protocol")
+    for row in rows:
+        own_protocols, cell = protocols_of(row["model"]), _cell(row, by_task[row["dataset"]])
+        for protocol in [row["protocol"]] if row["protocol"] in own_protocols else own_protocols:
+            lines.setdefault((protocol, titles[row["name"]]), {})[row["dataset"]] = cell
 
     labels = sorted(lines, key=lambda key: [*protocols, "majority"].index(key[0]))
     shaped = pd.DataFrame([lines[key] for key in labels], columns=[task.name for task in tasks])

@@ -23,6 +23,7 @@ from latentext.report.tables.models import (
     run_title,
     with_control,
 )
+from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.storage.files import read_record
 
@@ -65,7 +66,7 @@ def write_table2(
     for score_file in scores:
         corpus, record = score_file.parent.name, read_record(score_file)
         data = read_record(results / "corpora" / corpus / "corpus.json")
-        found = []
+        scored = []
         for name, values in record["runs"].items():
             run = Reconstructions.read(source := results / "reconstructions" / corpus / f"{name}.json")
             row = model_columns(results / "models" / corpus / name) | _measured(run, values, seed)
@@ -74,8 +75,8 @@ def write_table2(
             paper = published_row("table2", row, data["dataset"])
             row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
             row |= likelihood_columns(run, seed)
-            found.append((row, _notes(row, run, record["bleurt_missing"])))
-        found.sort(key=lambda each: paper_order(each[0]))
+            scored.append(row | {"own_notes": _notes(row, run, record["bleurt_missing"])})
+        found = [(row, row.pop("own_notes")) for row in sorted(over_repeats(scored), key=paper_order)]
         rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
         count = max(row["test_sentences"] for row, _ in found)
         notes.append(

@@ -15,6 +15,7 @@ from latentext.report.tables.models import (
     paper_order,
     published_row,
 )
+from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.storage.files import read_record
 
@@ -41,6 +42,7 @@ def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, 
             row |= _perplexities(run["losses"], seed) | {"fluency_model": record["fluency_model"]}
             row["published_smoothness"] = published_row("table6", row, data["dataset"]).get("smoothness")
             found.append(row | {"notes": "; ".join(filter(None, [scale, *_notes(row, run)]))})
+        found = over_repeats(found)
         rows += sorted(found, key=paper_order)
         count = max(row["paths"] for row in found)
         for row in (row for row in found if row["paths"] < count):

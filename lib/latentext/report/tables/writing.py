@@ -131,6 +131,11 @@ def _markdown(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def markdown_text(text: str) -> str:
+    """On one line, and with no markup."""
+    return _markdown(_line(text))
+
+
 def _markdown_table(header: list[list[str]], body: list[list[str]], caption: str, notes: list[str]) -> str:
     # Markdown has one header row, so each column carries its group's name.
     names = [" ".join(filter(None, labels)) for labels in zip(*header, strict=True)]

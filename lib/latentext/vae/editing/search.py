@@ -32,6 +32,7 @@ class Prices(NamedTuple):
     harmless: float = 1.0
     rebate: float = 0.5
     """For each nat that a new token tells for it."""
+    telling: float = 3.0
     lost: float = 1.0
     mending: float = 5.0
     """The most that a word ahead is expected to cost, since it can be changed."""
@@ -40,7 +41,11 @@ class Prices(NamedTuple):
         """From its log-probabilities. A new token has no usual one."""
         against = self.against * max(away - toward - self.harmless, 0.0)
         if usual is None:
-            return against + self.added_token + max(-toward - self.rebate * max(toward - away, 0.0), 0.0)
+            return (
+                against
+                + self.added_token
+                + max(-toward - self.rebate * min(max(toward - away, 0.0), self.telling), 0.0)
+            )
         return against + self.lost * max(usual - toward, 0.0)
 
 

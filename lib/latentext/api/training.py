@@ -1,0 +1,126 @@
+"""What `latentext.train` does: the workflow's corpus, training and scoring for one model."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from latentext.api.card import SCORES_FILE
+from latentext.api.model import Model, checked_sentences
+from latentext.api.training_options import TrainingOptions
+from latentext.data.build.corpus import split_sentences
+from latentext.data.build.sentence_filter import SentenceFilter
+from latentext.data.readers.sentences import read_items
+from latentext.errors import LatentextError
+from latentext.evaluation.reconstruction.outputs import reconstruct
+from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, exact_match, sentence_bleu1
+from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import fetch
+from latentext.storage.files import read_record, write_record
+from latentext.storage.folder import AUTOENCODER
+from latentext.training.checkpoints import Store, resumable
+from latentext.training.devices import choose_device
+from latentext.training.live import live_curves
+from latentext.vae.fit import Fitting, fit_further, fit_new
+from latentext.vae.folder import write_network
+from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.settings import PretrainedVaeSettings
+
+REQUEST_FILE = "request.json"
+CHECKPOINT_SECONDS = 60
+SCORED_SENTENCES = 100
+EXAMPLES = 3
+
+
+def train(sentences: str | os.PathLike[str] | Iterable[str], options: TrainingOptions) -> Model:
+    folder, (source, splits) = options.output, _splits(sentences, options)
+    start = options.start and AUTOENCODER.read_description(options.start)["weights_sha256"]
+    chosen = [options.model.model_dump(mode="json", exclude_defaults=True), options.seed, start, splits]
+    key = hashlib.sha256(json.dumps(chosen).encode()).hexdigest()
+    if not (folder / AUTOENCODER.description_file).exists():
+        _fit(options, source, splits, key)
+    elif (request := folder / REQUEST_FILE).exists() and read_record(request).get("key") == key:
+        print(f"{folder}: already trained with these sentences and settings", file=sys.stderr)
+    else:
+        raise LatentextError(f"{folder} holds another model, which would be lost; name a new folder")
+    model = Model(folder, options.device)
+    if not (folder / SCORES_FILE).exists():
+        write_record(folder / SCORES_FILE, {"data": source, **_scores(model._autoencoder, splits["test"])})
+    print(_summary(folder, read_record(folder / SCORES_FILE)), file=sys.stderr)
+    return model
+
+
+def _splits(given: Any, options: TrainingOptions) -> tuple[str, dict[str, list[str]]]:
+    keep = SentenceFilter(options.corpus)
+    if isinstance(given, str | os.PathLike):
+        file = Path(given).expanduser()
+        source, texts = file.name, (text for _, text in read_items(file, options.corpus))
+    else:
+        source, texts = "the given sentences", (text for text in checked_sentences(given))
+    splits = split_sentences(list(keep(texts)), None, options.corpus, keep.dropped, source)
+    sizes = ", ".join(f"{len(lines):,} for {part}" for part, lines in splits.items())
+    dropped = ", ".join(f"{count:,} {reason}" for reason, count in keep.dropped.most_common()) or "none"
+    print(f"{source}: {sizes}; dropped: {dropped}", file=sys.stderr)
+    return source, splits
+
+
+def _fit(options: TrainingOptions, source: str, splits: Mapping[str, list[str]], key: str) -> None:
+    folder, settings, device = options.output, options.model, choose_device(options.device)
+    run = Fitting(folder.name, source, splits["train"], splits["validation"], options.seed, device)
+    backbones = {}
+    if isinstance(settings, PretrainedVaeSettings) and not options.start:
+        backbones = {"encoder": fetch(settings.encoder), "decoder": fetch(settings.decoder)}
+    with (
+        resumable(Store(folder / ".checkpoints", key, CHECKPOINT_SECONDS)),
+        live_curves(folder / "tensorboard" if options.live_curves else None),
+        torch.random.fork_rng(),
+    ):
+        trained = (
+            fit_further(options.start, settings, run) if options.start else fit_new(settings, backbones, run)
+        )
+        write_csv(folder / "history.csv", trained.history)
+        (folder / SCORES_FILE).unlink(missing_ok=True)
+        write_record(folder / REQUEST_FILE, {"key": key})
+        write_network(folder, trained.network, trained.record)
+
+
+def _scores(model: TrainedAutoencoder, held_out: list[str]) -> dict[str, Any]:
+    if sum(model.fits(texts := held_out[:SCORED_SENTENCES])) < 2:
+        return {"test_sentences": 0}
+    found = reconstruct(model, texts, meaning_size=model.meaning_size)
+    references, tokens = found.references, sum(found.tokens)
+    scores = {
+        "test_sentences": len(references),
+        "bleu1": sentence_bleu1(references, found.outputs).mean(),
+        "bleu4": corpus_bleu4(bleu4_statistics(references, found.outputs)),
+        "exact_match": exact_match(references, found.outputs).mean(),
+        "loss": sum(found.loss) / tokens,
+        "bleu1_shuffled": sentence_bleu1(references, found.outputs_shuffled).mean(),
+        "loss_shuffled": sum(found.loss_shuffled) / tokens,
+    }
+    shown = {"sentence": references, "decoded": found.outputs}
+    if found.outputs_meaning:
+        scores["bleu1_meaning"] = sentence_bleu1(references, found.outputs_meaning).mean()
+        shown["from meaning"] = found.outputs_meaning
+    rows = range(min(EXAMPLES, len(references)))
+    return scores | {"examples": [{name: texts[row] for name, texts in shown.items()} for row in rows]}
+
+
+def _summary(folder: Path, scores: dict[str, Any]) -> str:
+    if not scores["test_sentences"]:
+        return f"{folder} is ready. Too few sentences were held out to score it."
+    lines = [
+        f"{folder} is ready. On {scores['test_sentences']} held-out sentences:",
+        "  BLEU-1 {bleu1:.2f}, BLEU-4 {bleu4:.2f}, {exact_match:.0%} exact, loss {loss:.2f}".format(**scores),
+        "  with another sentence's z: BLEU-1 {bleu1_shuffled:.2f}, loss {loss_shuffled:.2f}".format(**scores),
+    ]
+    if "bleu1_meaning" in scores:
+        lines.append(f"  from meaning alone: BLEU-1 {scores['bleu1_meaning']:.2f}")
+    for example in scores["examples"]:
+        lines += ["", *(f"  {name:>12}: {text}" for name, text in example.items())]
+    return "\n".join(lines)

@@ -1,0 +1,62 @@
+"""The command that trains one model."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from latentext.cli.common import Device
+from latentext.cli.files import Column, Delimiter, Encoding, File, Format, require_file
+
+
+def train(
+    file: File,
+    output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
+    init_from: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="Fine-tune this folder or Hub id, with its own recipe."),
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(help="A sentence-transformers model: a Hub id or a folder.")
+    ] = None,
+    decoder: Annotated[str | None, Option(help="A causal language model: a Hub id or a folder.")] = None,
+    budget: Annotated[int | None, Option(help="Sentences to see, repeats included. Default: 4,800.")] = None,
+    epochs: Annotated[int | None, Option(help="The most passes over the sentences.")] = None,
+    seed: Annotated[int, Option(help="Decides the start and the order of the sentences.")] = 0,
+    settings: Annotated[
+        Path | None, Option(metavar="FILE", help="YAML with further keys of a model, as in config.yaml.")
+    ] = None,
+    max_words: Annotated[int, Option(help="Drop longer sentences.")] = 40,
+    live_curves: Annotated[
+        bool, Option("--live-curves", help="Write FOLDER/tensorboard as it trains.")
+    ] = False,
+    column: Column = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    device: Device = "auto",
+) -> None:
+    """Train llamavae-plus on the sentences of FILE, and score it. The same command resumes it."""
+    from latentext.api.training_options import training_options
+    from latentext.experiment.overlays import read_yaml
+
+    reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
+    choices = {
+        "init_from": init_from,
+        "encoder": encoder,
+        "decoder": decoder,
+        "budget": budget,
+        "epochs": epochs,
+    }
+    choices |= {"seed": seed, "device": device, "live_curves": live_curves}
+    options = training_options(
+        output, {**choices, "settings": settings and read_yaml(settings)}, {**reading, "max_words": max_words}
+    )
+    if file != "-":
+        require_file(file, **reading)
+
+    from latentext.api import training
+    from latentext.training import cpu_tuning
+
+    cpu_tuning.tune_process()  # as the workflow's jobs do
+    training.train(file, options)
