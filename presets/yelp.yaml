@@ -21,14 +21,15 @@ models:
 
 control:
   sentences: null
-  curve_sentences: 50
+  curve: [0.5, 1.0, 2.0]
+  curve_sentences: 25
   attributes:
     sentiment:
       dataset: yelp
       classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english
       label: POSITIVE
-    negation: {sentences: 50}
-    past-tense: {pattern: '\b(was|were)\b', opposite: '\b(is|are|am)\b|''(m|re)\b', sentences: 50}
+    negation: {sentences: 40}
+    past-tense: {pattern: '\b(was|were)\b', opposite: '\b(is|are|am)\b|''(m|re)\b', sentences: 40}
 
 geometry:
   pairs: 100

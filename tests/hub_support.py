@@ -1,5 +1,6 @@
 """A local stand-in for the Hugging Face Hub, with an empty cache."""
 
+import base64
 import hashlib
 import json
 import re
@@ -17,6 +18,29 @@ COMMIT = "c0ffee" + "0" * 34
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.wfile.write(self.do_HEAD())
+
+    def do_POST(self):
+        """Makes a repository, and takes a commit of files."""
+        body, path = self.rfile.read(int(self.headers["Content-Length"])), urlsplit(self.path).path
+        answer = {}
+        if path == "/api/repos/create":
+            name = "{organization}/{name}".format(**json.loads(body))
+            if name.startswith("refused/"):
+                return self.reply(401, b"")
+            self.server.repositories[name] = self.server.uploads / name
+            self.server.repositories[name].mkdir(parents=True, exist_ok=True)
+            answer = {"url": f"{constants.ENDPOINT}/{name}"}
+        elif "/preupload/" in path:
+            plain = {"uploadMode": "regular", "shouldIgnore": False}
+            answer = {"files": [each | plain for each in json.loads(body)["files"]]}
+        elif "/commit/" in path:
+            name = "/".join(path.split("/")[3:5])
+            for file in (
+                line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"
+            ):
+                (self.server.repositories[name] / file["path"]).write_bytes(base64.b64decode(file["content"]))
+            answer = {"commitOid": COMMIT, "commitUrl": f"{constants.ENDPOINT}/{name}/commit/{COMMIT}"}
+        return self.wfile.write(self.reply(200, json.dumps(answer).encode()))
 
     def do_HEAD(self):
         path = unquote(urlsplit(self.path).path)
@@ -65,7 +89,7 @@ class Handler(BaseHTTPRequestHandler):
 def local_hub(monkeypatch, cache):
     """`repositories` maps a model's name to a folder. `go_offline()` acts as HF_HUB_OFFLINE does."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
-        hub.repositories, hub.gated, hub.asked = {}, set(), []
+        hub.repositories, hub.gated, hub.asked, hub.uploads = {}, set(), [], cache / "uploads"
         hub.go_offline = lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
         address = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -22,14 +22,13 @@ TOWARD, AWAY = GOOD[:12], BAD[:12]
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    training = {"sentences": 9600, "batch_size": 16, "learning_rate": 0.005}
+    training = {"sentences": 9600, "batch_size": 16, "adam_betas": [0.9, 0.98]}
     settings = settings_of(
         "betavae",
         dropout=0,
-        beta=0.01,
-        beta_ramp=1,
-        hidden_size=64,
-        posterior_learning_rate=3e-4,
+        beta=0,
+        hidden_size=48,
+        embedding_size=48,
         training=training,
     )
     trained = fit_new(settings, {}, replace(RUN, sentences=GOOD + BAD, validation=GOOD))
@@ -38,7 +37,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(folder):
-    return latentext.load(folder)
+    loaded = latentext.load(folder)
+    assert loaded.reconstruct(BAD) == BAD
+    return loaded
 
 
 @pytest.fixture

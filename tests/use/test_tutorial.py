@@ -1,45 +1,48 @@
-"""Runs the tutorial's own blocks, with tiny models in place of the pretrained ones."""
+"""Runs the tutorial's own commands and its notebook, with tiny models in place of the pretrained ones."""
 
 import re
 import subprocess
+from pathlib import Path
 
+import nbformat
 import pytest
-import yaml
 
-from latentext.storage.schema import merged
-from workflow_support import ROOT, program_environment, read_rows
+from workflow_support import ROOT, program_environment
 
-TINY = {"encoder": "tiny:sentence-t5", "decoder": "tiny:llama-gqa", "latent_size": 16}
+
+@pytest.fixture
+def options(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sentences = (ROOT / "presets/smoke-sentences.txt").read_text().splitlines()
+    Path("sentences.csv").write_text("id,text\n" + "".join(f"1,{text}\n" for text in sentences))
+    for name, word in (("good.txt", "young"), ("bad.txt", "old")):
+        Path(name).write_text("\n".join(text for text in sentences if word in text))
+    return {"encoder": tiny("sentence-t5").name, "decoder": tiny("llama-gqa").name, "budget": 64}
 
 
 @pytest.mark.slow
-def test_the_tutorial(tmp_path):
-    tutorial = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```", tutorial, re.MULTILINE | re.DOTALL)
-    sentences = (ROOT / "presets/smoke-sentences.txt").read_text().splitlines()
-    (tmp_path / "sentences.csv").write_text("id,text\n" + "".join(f"1,{text}\n" for text in sentences))
-    for name in ("Snakefile", "config.yaml", "rules", "lib", "workflow_scripts", "profiles"):
-        (tmp_path / name).symlink_to(ROOT / name)
-    (tmp_path / "run").write_text('#!/bin/sh\nexec "$@"\n')  # the tests already run in the environment
-    (tmp_path / "run").chmod(0o755)
+def test_the_tutorial(options):
+    (commands,) = re.findall(
+        r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.M | re.S
+    )
+    flags = " ".join(f"--{key} '{value}'" for key, value in options.items())
+    # The tests already run in the environment.
+    Path("run").write_text(f'#!/bin/sh\n[ "$2" = train ] && exec "$@" {flags}\nexec "$@"\n')
+    Path("run").chmod(0o755)
+    done = subprocess.run(
+        ["bash", "-ec", commands], env=program_environment(), capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "held-out sentences" in done.stderr, done.stderr
+    assert len(commands.splitlines()) == 3 and done.stdout.count("\n") == 1 and done.stdout.strip()
 
-    outputs = []
-    for language, text in blocks:
-        if language == "yaml":
-            small = {
-                "models": {"llamavae": TINY | {"training": {"sentences": 48}}},
-                "reconstruction": {"cosine_model": "tiny:sentence-t5"},
-                "geometry": {"distance_model": "tiny:bert", "pairs": 2},
-            }
-            (tmp_path / "mine.yaml").write_text(yaml.safe_dump(merged(yaml.safe_load(text), small)))
-        elif language in ("sh", "python"):
-            command = ["bash" if language == "sh" else "python", *(["-e"] * (language == "sh")), "-c", text]
-            done = subprocess.run(
-                command, cwd=tmp_path, env=program_environment(), capture_output=True, text=True
-            )
-            assert done.returncode == 0, done.stderr
-            outputs.append(done.stdout)
-    assert outputs[0].splitlines() == sentences[:5]
-    assert len(outputs[2].splitlines()) == 11
-    for table in ("table1", "table2", "table6"):
-        assert read_rows(tmp_path / f"results/mine/{table}.csv")[0]["corpus"] == "mine"
+
+@pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
+def test_the_notebook(options, capsys):
+    notebook, names = nbformat.read(ROOT / "docs/tutorial.ipynb", 4), {}
+    nbformat.validate(notebook)
+    first, *others = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    exec(first, names)
+    names["options"] |= options
+    for source in others:
+        exec(source, names)
+    assert capsys.readouterr().out.count("\n") == 2 + 11 and Path("my-model/README.md").exists()

@@ -33,11 +33,14 @@ def test_after_a_pull_only_an_edited_model_reruns(tmp_path):
     if not shutil.which("dvc", path=program_environment()["PATH"]) or not shutil.which("git"):
         pytest.skip("needs git and the dvc extra")
     initialise(folder := tmp_path / "mon dépôt")
-    small = {"results_dir": "results", "targets": ["table2"], "models": {"llamavae": None, "optimus": None}}
+    small = {"results_dir": "results", "targets": ["table2"]}
+    small["models"] = dict.fromkeys(["llamavae", "llamavae-plus", "optimus"])
     small["reconstruction"] = {"bleurt": {"checkpoint": "./none", "required": False}}
     values = read_layers([folder / "config.yaml", folder / "presets/smoke.yaml"], small)
-    (folder / "config.yaml").write_text(yaml.safe_dump(json.loads(json.dumps(values))))
-    call(folder, "git", "init", "-q")
+    (folder / "presets/mine.yaml").write_text(yaml.safe_dump(json.loads(json.dumps(values))))
+    stage = (folder / "dvc.yaml").read_text()
+    assert "reproduce" in call(folder, "git", "init", "-q") + call(folder, "dvc", "stage", "list")
+    (folder / "dvc.yaml").write_text(stage.replace("&tracked config.yaml", "&tracked presets/mine.yaml"))
     with (folder / ".dvc/config").open("a") as settings:
         settings.write(f"    remote = store\n['remote \"store\"']\n    url = {tmp_path / 'store'}\n")
     assert "table2.csv" in outputs(call(folder, "dvc", "repro"))
@@ -48,7 +51,7 @@ def test_after_a_pull_only_an_edited_model_reruns(tmp_path):
     call(tmp_path, "git", "clone", "-q", folder, clone := tmp_path / "clone")
     call(clone, "dvc", "pull", "results")  # they need nothing beside them
     assert "Nothing to be done" in call(clone, "dvc", "repro")
-    log = call(clone, "dvc", "exp", "run", "-S", "config.yaml:models.aae.training.learning_rate=0.01")
+    log = call(clone, "dvc", "exp", "run", "-S", "presets/mine.yaml:models.aae.training.learning_rate=0.01")
     own = {"models/toy/aae/model.json", "reconstructions/toy/aae.json"}
     shared = {"scores/toy/reconstruction.json", "curves/toy.png", "table2.csv", "metrics.json", "report.html"}
     assert outputs(log) == own | shared

@@ -55,7 +55,8 @@ def evaluators_texts(texts: Any, options: dict[str, Any]) -> Any:
         raise LatentextError(
             f"encode: vectors are float32, not {options['precision']}; leave `precision` out"
         )
-    if unknown := options.keys() - _WITHOUT_EFFECT - {"precision"}:
+    prompts = {key for key in ("prompt", "prompt_name") if not options.get(key)}
+    if unknown := options.keys() - _WITHOUT_EFFECT - prompts - {"precision"}:
         raise TypeError(f"encode() got an unexpected keyword argument '{min(unknown)}'")
     if isinstance(texts, DataLoader) and "task_metadata" in options:
         return [text for batch in texts for text in batch["text"]]

@@ -20,8 +20,8 @@ class Attribute:
     """From the mean z of the examples that lack it to the mean of those that have it."""
     probe: np.ndarray
     """Reads a sentence's position along the direction from its meaning, ignoring what varies anyway."""
-    middle: float | None = None
-    """The probe's reading halfway between the lists. Without it, every sentence is taken to lack it."""
+    centre: np.ndarray | None = None
+    """The meaning halfway between the lists. Without it, every sentence is taken to lack the attribute."""
     model: str | None = None
     """The hash of the model's weights."""
 
@@ -35,32 +35,41 @@ class Attribute:
         ridge = (RIDGE + meaning_size / len(within)) * covariance.diagonal().mean() + 1e-9
         weights = np.linalg.solve(covariance + ridge * np.eye(meaning_size), direction[:meaning_size])
         probe = _unit_reading(weights, direction)
-        return cls(direction, probe, float(sum(side.mean(axis=0) @ probe for side in sides) / 2), model)
+        return cls(
+            direction, probe, ((sides[0].mean(axis=0) + sides[1].mean(axis=0)) / 2).astype(np.float32), model
+        )
 
     @classmethod
     def along(cls, direction: np.ndarray, meaning_size: int) -> Self:
         return cls(direction, _unit_reading(direction[:meaning_size], direction))
 
-    def positions(self, meanings: np.ndarray, sources: np.ndarray) -> np.ndarray:
-        """-0.5 at the mean of the examples that lack it, and 0.5 at the others'."""
-        return meanings @ self.probe - (sources @ self.probe + 0.5 if self.middle is None else self.middle)
+    def readings(self, vectors: np.ndarray) -> np.ndarray:
+        """They grow by 1 from the mean of the examples that lack it to the mean of the others."""
+        return vectors[..., : len(self.probe)] @ self.probe
+
+    def middles(self, vectors: np.ndarray) -> np.ndarray:
+        """For each sentence, the reading at which it changes sides."""
+        if self.centre is None:
+            return self.readings(vectors) + 0.5
+        return np.full(len(vectors), self.readings(self.centre))
 
     def reversed(self) -> "Attribute":
-        return Attribute(-self.direction, -self.probe, self.middle and -self.middle, self.model)
+        return Attribute(-self.direction, -self.probe, self.centre, self.model)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As JSON, for the `direction` of `edit` and `shift`."""
+        centre = None if self.centre is None else self.centre.tolist()
         vectors = {"direction": self.direction.tolist(), "probe": self.probe.tolist()}
-        write_record(Path(path).expanduser(), {"model": self.model, "middle": self.middle, **vectors})
+        write_record(Path(path).expanduser(), {"model": self.model, "centre": centre, **vectors})
 
     @classmethod
     def read(cls, path: Path) -> Self:
         record = read_record(path)
         try:
             direction, probe = (np.array(record[key], np.float32) for key in ("direction", "probe"))
-            middle = None if record["middle"] is None else float(record["middle"])
-            if np.isfinite(np.concatenate([direction, probe, [middle or 0]])).all():
-                return cls(direction, probe, middle, record["model"])
+            centre = None if record["centre"] is None else np.array(record["centre"], np.float32)
+            if np.isfinite(np.concatenate([direction, probe if centre is None else probe + centre])).all():
+                return cls(direction, probe, centre, record["model"])
         except (KeyError, TypeError, ValueError):
             pass
         raise LatentextError(f"{path} does not hold a direction; write one with `latentext direction`")
