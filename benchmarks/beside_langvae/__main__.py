@@ -41,7 +41,7 @@ def run_side(
     side: str, python: Path, corpus: Path, sentences: int, decoded: int, decoding_batches: list[int]
 ) -> dict[str, Any]:
     """More `sentences` than the corpus has make whole epochs."""
-    config = read_plan([Path("presets/word-code.yaml")], []).project.config
+    config = read_plan([], [Path("presets/word-code.yaml")]).project.config
     settings = config.runs["word-code-beta0.0"].settings.model_dump(mode="json")
     train, validation = read_split(corpus / "train.txt")[:sentences], read_split(corpus / "validation.txt")
     job = {role: str(fetch(settings[role]).folder()) for role in ("encoder", "decoder")} | {

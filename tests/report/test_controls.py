@@ -66,6 +66,7 @@ def test_a_long_sentence_does_not_shift_the_other_pairs():
 def test_undefined_paths_are_counted_and_left_out_of_the_mean():
     keys = ("smoothness", "distinct_sentences", "largest_step_share")
     paths = [dict(zip(keys, values, strict=True)) for values in [(1, 2, 1), (0.5, 6, 0.2), (None, 1, None)]]
+    paths = [path | {"steadiness": None} for path in paths]
     row = table6._measured(
         {"paths": paths, "control": paths[1:], "matched": paths[1:], "spherical": False}, 0
     )

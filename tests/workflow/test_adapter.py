@@ -46,7 +46,7 @@ def test_the_real_dag_trains_and_scores(tmp_path):
     overlay = {
         "scale": "run {a}",
         "corpora": {"toy": {"path": "data{x}.txt"}},
-        "models": {"llamavae": {"betas": [0.0]}, "aae": None, "betavae": None},
+        "models": {"llamavae": {"betas": [0.0]}, "llamavae-plus": None, "aae": None, "betavae": None},
         "reconstruction": {"bleurt": {"checkpoint": "./none", "required": False}},
     }
     table = "results/smoke/table2.csv"

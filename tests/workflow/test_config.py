@@ -33,7 +33,32 @@ def test_presets_keep_their_results_apart():
 @pytest.mark.parametrize("preset", [None, "cpu-long", "gpu", "paper"])
 def test_table_2_has_the_papers_twelve_models(preset):
     pretrained = [f"{kind}-beta{beta}" for kind in ("llamavae", "optimus") for beta in (0.0, 0.1, 0.5, 1.0)]
-    assert sorted(config(preset).run_names()) == sorted([*pretrained, "aae", "laae", "daae", "betavae"])
+    ours = [] if preset == "paper" else ["llamavae-plus-beta0.0"]
+    assert sorted(config(preset).run_names()) == sorted(
+        [*pretrained, *ours, "aae", "laae", "daae", "betavae"]
+    )
+
+
+@pytest.mark.parametrize("preset", [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders"])
+def test_llamavae_is_the_papers_architecture_and_optimus_sees_as_much(preset):
+    models = config(preset).models
+    own, rival = models["llamavae"], models.get("optimus")
+    assert "sentence-t5" in own.encoder and own.train_encoder
+    assert not any(
+        [own.word_code, own.learnt_code, own.adapter_size, own.residual_scale, own.injected_layers]
+    )
+    if rival and preset != "smoke":
+        assert (own.training, own.continuation, own.betas) == (
+            rival.training,
+            rival.continuation,
+            rival.betas,
+        )
+
+
+def test_our_recipe_goes_with_llamavae_unless_it_is_named():
+    assert "llamavae-plus" not in config(models={"llamavae": None}).models
+    kept = config(models={"llamavae": None, "llamavae-plus": {}}).models
+    assert "llamavae" not in kept and kept["llamavae-plus"] == config().models["llamavae-plus"]
 
 
 def test_models_that_differ_in_their_kl_term_alone_share_their_start():

@@ -56,7 +56,7 @@ def _from_results(results: Path, corpus: str, name: str) -> dict[str, Any]:
     ):  # or the scores are another's
         rows = read_record(table.with_suffix(".json"))["rows"]
         own = (row for row in rows if (row["corpus"], row["name"], row["split"]) == (corpus, name, "test"))
-        row = next(own, {})
+        row: dict[str, Any] = next(own, {})
         return {key: row.get(f"{key}_by_seed", [value])[0] for key, value in row.items()} | found
     return found
 

@@ -27,16 +27,15 @@ def read_layers(files: Sequence[Path], typed: Mapping[str, Any] = {}) -> dict[st
 
 
 def _with_heirs_kept(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """A model of config.yaml that is `like` another outlives an overlay's removal of that one."""
+    """A model of config.yaml goes when the one that it is `like` does, unless an overlay names it."""
     models, changed = base.get("models"), changes.get("models")
     if not (isinstance(models, dict) and isinstance(changed, dict)):
         return base
     kept = dict(models)
     for name, entry in models.items():
         if isinstance(entry, dict) and changed.get(other := str(entry.get("like")), True) is None:
-            kept[name] = merged(
-                models.get(other), {key: each for key, each in entry.items() if key != "like"}
-            )
+            own = {key: each for key, each in entry.items() if key != "like"}
+            kept[name] = merged(models.get(other), own) if name in changed else None
     return base | {"models": kept}
 
 

@@ -164,13 +164,26 @@ _NETWORKS = {
 }
 
 
+def _as_first_written(job: Job) -> Any:
+    """An autoencoder's settings less the keys that came later, if those are at their defaults."""
+    if job.script != "train_autoencoder":
+        return job.settings.get("settings")
+    settings = dict(job.settings["settings"])
+    if settings["kind"] == "llamavae":  # it alone had these, and in last place
+        settings |= {key: settings.pop(key) for key in ("sampled_vocabulary", "word_code")}
+    later = ["init_from", "leading_space", "pretrained_dropout", "trained_encoder_layers", "learnt_code"]
+    later += ["sampled_vocabulary"] * (settings["kind"] == "optimus")
+    unset = {key for key in later if f"settings.{key}" in job.at_default}
+    return {key: value for key, value in settings.items() if key not in unset}
+
+
 def checkpoint_key(job: Job) -> str | None:
     """The key that the first release gave this job's checkpoints, if its trainer computed the same."""
     if job.computation != FIRST or not Path(job.checkpoints).is_dir():
         return None
     code, command = _COMMANDS[job.script]
     values = dict.fromkeys(("parent", "encoder", "decoder"), "") | job.outputs | job.settings | job.inputs
-    values["settings"] = to_json(job.settings.get("settings")).decode()
+    values["settings"] = to_json(_as_first_written(job)).decode()
     values["translate"] = "--translate" if values.get("translate") else "--no-translate"
     filled = (word.format(**values) for word in command.split())
     arguments, inputs = (

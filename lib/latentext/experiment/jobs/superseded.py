@@ -46,7 +46,9 @@ def keep(job: Job, stamp: Stamp | None, hashes: Hashes) -> None:
     stamp = stamp if stamp and stamp.outputs == present else None
     if not job.keeps_superseded or not (stamp or (job.trains and any(present.values()))):
         return
-    cause = stamp and stamp.model_dump_json(include={"settings", "inputs", "own_files", "computation"})
+    cause = (
+        stamp.model_dump_json(include={"settings", "inputs", "own_files", "computation"}) if stamp else None
+    )
     folder = _free_folder(job, present, cause)
     for file in map(Path, reversed(job.outputs.values())):
         if file.is_file():

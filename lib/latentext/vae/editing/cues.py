@@ -16,7 +16,7 @@ from latentext.vae.inference import TrainedAutoencoder
 DECODERS_SHARE = 0.05
 """What a nat of the decoder's objection is worth, in steps of the direction."""
 LARGEST_OBJECTION = 6.0
-WEAKEST_CUE = 0.4
+WEAKEST_CUE = 0.45
 """As a share of the sentence's strongest."""
 
 

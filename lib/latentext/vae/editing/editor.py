@@ -17,15 +17,14 @@ from latentext.vae.editing.search import MOST_ADDED, Draft, follow
 from latentext.vae.inference import TrainedAutoencoder
 
 # Positions along the direction. The two lists of examples have their means at -0.5 and 0.5.
-LANDINGS = (1.25, 2.0)
-"""Where the meaning is moved to, in each round."""
+ROUNDS = ((1.25, 0.15), (2.0, 0.3))
+"""Where the meaning is moved to, and how near the goal a sentence has to be to stay as it is."""
+OPPOSITE = -1.25
 GOAL = 0.4
 """Going further earns a draft nothing."""
-FAR_ENOUGH = 0.15
-"""A sentence that is here needs no further round."""
 LEAST_GAIN = 0.05
 
-NATS_FOR_A_STEP = 25.0
+NATS_FOR_A_STEP = 22.0
 """What a move by the whole direction is worth, against a draft's cost."""
 OWN_SHARE = 0.7
 """Of the rest of a sentence's meaning. The source supplies its words, and all of it would insist on them."""
@@ -36,7 +35,7 @@ AT_ONCE = 16
 
 def longest_source(model: TrainedAutoencoder) -> int:
     """In the decoder's tokens. Each round needs room for new ones, and for a word spelt in more."""
-    return min(LONGEST_SOURCE, model.network.decoder.max_tokens - (len(LANDINGS) + 1) * MOST_ADDED)
+    return min(LONGEST_SOURCE, model.network.decoder.max_tokens - (len(ROUNDS) + 1) * MOST_ADDED)
 
 
 def edit(model: TrainedAutoencoder, texts: Sequence[str], attribute: Attribute, amount: float) -> list[str]:
@@ -49,10 +48,8 @@ def edit(model: TrainedAutoencoder, texts: Sequence[str], attribute: Attribute, 
     starts = attribute.readings(meanings) - middles
     # Up to 1, the amount is the share of the way to the usual goal. More goes beyond it.
     goals = np.minimum(starts, 0) * max(1 - amount, 0) + GOAL * amount
-    for landing in LANDINGS:
-        rows = np.flatnonzero(
-            attribute.readings(meanings) - middles < goals - (GOAL - FAR_ENOUGH) * min(amount, 1)
-        )
+    for landing, near_enough in ROUNDS:
+        rows = np.flatnonzero(attribute.readings(meanings) - middles < goals - near_enough * min(amount, 1))
         for start in progress(range(0, len(rows), AT_ONCE), "editing", unit="batch"):
             part = rows[start : start + AT_ONCE]
             with model.working():
@@ -81,7 +78,7 @@ def _drafts(
     readings, direction = attribute.readings(meanings), attribute.direction[: model.meaning_size]
     centre = meanings if attribute.centre is None else attribute.centre
     softened = centre + OWN_SHARE * (meanings - centre)
-    targets = np.stack([middles + landing, middles - LANDINGS[0], readings])
+    targets = np.stack([middles + landing, middles + OPPOSITE, readings])
     moved = softened + (targets - attribute.readings(softened))[..., None] * direction
     points = torch.tensor(moved, dtype=torch.float32, device=model.network.device)
     sources = words_with_cues(model, texts, points, readings, attribute)
