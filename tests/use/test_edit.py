@@ -120,3 +120,10 @@ def test_the_parts_of_an_old_word_code_model_have_names_and_weights(model):
     assert np.allclose(old.weigh(z, words=0.5, meaning=2), np.r_[2 * z[: words.start], z[words] / 2])
     with pytest.raises(LatentextError, match="no part 'words'; choose from meaning"):
         model.weigh(model.encode("tea"), words=0)
+
+
+def test_a_stored_direction_is_still_the_one_between_its_examples():
+    model = latentext.load(folder := STORED / "models/llamavae-learnt-code")
+    stored, fresh = model._attribute(folder / "direction.json"), model.attribute(SENTENCES[:2], SENTENCES[2:])
+    for part in ("direction", "probe", "centre"):
+        np.testing.assert_allclose(getattr(stored, part), getattr(fresh, part), atol=1e-3)

@@ -12,7 +12,7 @@ STYLE = f"""
 .sentences, .sentences tr, .sentences td, .sentences th {{ border: none !important; }}
 .sentences {{ width: 100%; table-layout: fixed; overflow-wrap: anywhere; }}
 .sentences td, .sentences th {{ text-align: left; padding: 3px 8px; vertical-align: top; }}
-.sentences tr > :first-child {{ width: 3em; opacity: 0.6; }}
+.sentences tr > :first-child {{ width: 3.8em; opacity: 0.6; white-space: nowrap; }}
 .sentences .current {{ background: {ACCENT}22; }}
 .inputs, .hint {{ opacity: 0.75; overflow-wrap: anywhere; }}
 .problem {{ color: #dc2626 !important; overflow-wrap: anywhere; }}
