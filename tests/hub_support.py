@@ -65,6 +65,7 @@ class Handler(BaseHTTPRequestHandler):
         about = {
             "id": name,
             "sha": COMMIT,
+            "private": False,
             "siblings": [each | {"rfilename": each["path"]} for each in files],
         }
         return self.reply(200, json.dumps(files if kind == "tree" else about).encode())

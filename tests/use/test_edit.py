@@ -73,6 +73,15 @@ def test_the_commands_give_a_line_for_each_line_with_examples_or_a_saved_directi
     assert json.loads(line) == {"line": 1, "input": BAD[0], "text": GOOD[0]}
 
 
+def test_examples_may_be_files_and_a_mistyped_one_is_no_sentence(model, folder, files, command):
+    assert model.edit(BAD[-1], "good.txt", Path("bad.csv")) == GOOD[-1]
+    assert command("edit", folder, BAD[-1], *files, "--column", "text")[1] == [GOOD[-1]]
+    with pytest.raises(LatentextError, match=r"god\.txt does not exist"):
+        model.edit(BAD[-1], "god.txt", "bad.csv")
+    with pytest.raises(LatentextError, match="name another file"):
+        model.attribute(TOWARD, AWAY).save("good.txt")
+
+
 def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):
     model.attribute(TOWARD, AWAY).save(tmp_path / "good.json")
     assert model.shift(BAD[-1], tmp_path / "good.json") == GOOD[-1]

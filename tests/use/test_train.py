@@ -1,6 +1,7 @@
 """`latentext.train`, fine-tuning, saving and sharing, on tiny backbones."""
 
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -81,11 +82,12 @@ def test_an_interrupted_training_resumes_to_the_same_weights_and_draws_its_curve
     events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator", reason="needs dev")
 
     def stopping(self, state, terminated=None, real=checkpoints.Checkpoint.after_step):
-        real(self, state, True)
+        signal.raise_signal(signal.SIGINT)
+        real(self, state)
 
     torch.manual_seed(5)
     before = torch.get_rng_state()
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(checkpoints.Checkpoint, "after_step", stopping)
         latentext.train(TEXTS, "mine", live_curves=True, **options)
     assert len(events.EventAccumulator("mine/tensorboard").Reload().Scalars("loss")) == 1
@@ -122,6 +124,22 @@ def test_bad_input_is_refused_before_anything_is_written(options, sentences, cha
     with pytest.raises(LatentextError, match=message):
         latentext.train(sentences, "mine", **options | changes)
     assert not Path("mine").exists()
+
+
+@pytest.mark.parametrize("name", ["weights.safetensors", "scores.json", "request.json", ".checkpoints/mine"])
+def test_a_users_file_is_never_written_over(options, name):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("mine")
+    with pytest.raises(LatentextError, match="would be lost"):
+        latentext.train(TEXTS, ".", **options)
+    assert Path(name).read_text() == "mine"
+
+
+def test_fine_tuning_says_where_it_started_and_what_it_left_out(folder, capsys):
+    settings = {"init_from": str(folder), "max_tokens": 25, "training": {"sentences": 999}}
+    latentext.train(TEXTS, "mine", budget=8, settings=settings).save("mine")
+    assert "sentences over 25 tokens were left out" in capsys.readouterr().err
+    assert all(part in Path("mine/README.md").read_text() for part in ("Fine-tuned from", "104 sentences"))
 
 
 def test_fine_tuning_cannot_change_the_network(folder, options):
@@ -161,6 +179,8 @@ def test_a_pushed_model_comes_back_with_its_card(options, tmp_path, monkeypatch)
         model.push_to_hub("me/mine", license="mit", token="made-up")
         assert np.allclose(latentext.load("me/mine").encode(TEXTS[:3]), model.encode(TEXTS[:3]), atol=1e-5)
         pushed = hub.repositories["me/mine"]
+        with pytest.raises(LatentextError, match="exists and is public"):
+            model.push_to_hub("me/mine", private=True, token="made-up")
         with pytest.raises(LatentextError, match="'refused/mine' could not be written"):
             model.push_to_hub("refused/mine", token="made-up")
     _, header, card = (pushed / "README.md").read_text().split("---\n")
@@ -181,6 +201,9 @@ def test_a_saved_model_opens_and_spares_other_files(folder):
     (model := latentext.load(folder)).save("copy")
     assert weights("copy") == weights(folder) and "BLEU-4" in Path("copy/README.md").read_text()
     assert latentext.load("copy").reconstruct(TEXTS[0]) == model.reconstruct(TEXTS[0])
+    Path("copy/README.md").write_text("edited")
+    model.save("copy")
+    assert Path("copy/README.md").read_text() == "edited"
     Path("README.md").write_text("mine")
     with pytest.raises(LatentextError, match="would be lost"):
         model.save(".")
@@ -204,6 +227,7 @@ def test_sentence_transformers_evaluators_take_a_model(sts):
     assert (
         evaluation.EmbeddingSimilarityEvaluator(first, second, scores)(model)["spearman_cosine"] == expected
     )
+    assert model.similarity(*2 * [model.encode(first, truncate_dim=4)]).diagonal() == pytest.approx(1)
     texts = dict(zip("abc", TEXTS, strict=False))
     found = evaluation.InformationRetrievalEvaluator(texts, texts, {key: {key} for key in texts})(model)
     assert found["cosine_accuracy@1"] == 1

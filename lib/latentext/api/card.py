@@ -84,6 +84,9 @@ def model_card(description: Description, facts: dict[str, Any], name: str, licen
         **{each.name: _licence_of(each) for each in backbones.values()},
         "The data": facts.get("data_licence", "not stated"),
     }
+    if settings.init_from:
+        recipe["Fine-tuned from"] = f"{settings.init_from}, whose sentences are counted above"
+        licences["The model that it started from, and that one's data"] = "see its own card"
     scores = {title: f"{facts[key]:.3f}" for key, title in SCORES.items() if key in facts}
     measured = f"Greedy reconstruction of {facts.get('test_sentences', 0):,} held-out sentences."
     return "\n\n".join(

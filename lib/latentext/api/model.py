@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from latentext.api import sharing
 from latentext.api.card import facts_beside
 from latentext.api.evaluators import Evaluable, evaluators_texts
-from latentext.data.readers.sentences import clean
+from latentext.data.readers.sentences import clean, is_sentence, read_items
 from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
 from latentext.storage.schema import suggestion
@@ -28,6 +28,7 @@ from latentext.vae.likelihood import Scores, score_sentences
 from latentext.vae.options import MOST_SENTENCES, DecodingOptions, EncodingOptions, Movement, ScoringOptions
 
 Texts = str | Iterable[str]
+Examples = Texts | os.PathLike[str]
 Direction = Attribute | str | os.PathLike[str] | ArrayLike
 """Or the file in which one was saved, or a bare vector."""
 SWEEP_RADIUS = 3.0
@@ -108,13 +109,13 @@ class Model(Evaluable):
 
     def similarity(self, first: Texts | ArrayLike, second: Texts | ArrayLike) -> Any:
         """[first, second] cosines between vectors or sentences. A tensor if one was given, else an array."""
-        left, right = (_unit_rows(self._rows(side)) for side in (first, second))
+        left, right = self._sides(first, second)
         tensors = [side for side in (first, second) if isinstance(side, torch.Tensor)]
         return torch.tensor(left @ right.T, device=tensors[0].device) if tensors else left @ right.T
 
     def similarity_pairwise(self, first: Texts | ArrayLike, second: Texts | ArrayLike) -> Any:
         """The cosine of each vector or sentence with the one at its place on the other side."""
-        left, right = (_unit_rows(self._rows(side)) for side in (first, second))
+        left, right = self._sides(first, second)
         if len(left) != len(right):
             raise LatentextError(f"the lists have {len(left)} and {len(right)} entries; make them equal")
         cosines = (left * right).sum(axis=1)
@@ -203,10 +204,12 @@ class Model(Evaluable):
         toward, away = (vectors.mean(axis=0) for vectors in self._examples(having, lacking))
         return toward - away
 
-    def attribute(self, toward: Texts, away: Texts) -> Attribute:
+    def attribute(self, toward: Examples, away: Examples) -> Attribute:
         """The direction between two lists of examples, and where they part. It can be saved."""
         model = self._autoencoder
-        return Attribute.between(*self._examples(toward, away), model.meaning_size, model.weights_sha256)
+        return Attribute.between(
+            *self._examples(_listed_in(toward), _listed_in(away)), model.meaning_size, model.weights_sha256
+        )
 
     def shift(self, texts: Texts, direction: Direction, *, amount: float = 1.0, **decoding: Any) -> Any:
         """Each sentence, moved by `amount` times `direction`."""
@@ -217,8 +220,8 @@ class Model(Evaluable):
     def edit(
         self,
         texts: Texts,
-        toward: Texts | None = None,
-        away: Texts | None = None,
+        toward: Examples | None = None,
+        away: Examples | None = None,
         *,
         direction: Direction | None = None,
         amount: float = 1.0,
@@ -266,13 +269,15 @@ class Model(Evaluable):
             return self._attribute(given).direction
         if (vector := self._vectors(given)).ndim != 1:
             raise LatentextError(f"the direction has shape {vector.shape}; give one vector")
+        if not np.isfinite(vector).all():
+            raise LatentextError("the direction holds NaN or infinity; give finite numbers")
         return vector
 
     def _attribute(self, given: Direction) -> Attribute:
         model = self._autoencoder
         if not isinstance(given, Attribute | str | os.PathLike):
             return Attribute.along(self._direction(given), model.meaning_size)
-        found = given if isinstance(given, Attribute) else Attribute.read(Path(given).expanduser())
+        found = given if isinstance(given, Attribute) else Attribute.read(given)
         sizes = (found.direction.shape, found.probe.shape)
         if found.model not in (None, model.weights_sha256) or sizes != (
             (self.latent_size,),
@@ -366,11 +371,18 @@ class Model(Evaluable):
             )
         return tuple(np.broadcast_arrays(*vectors))
 
-    def _rows(self, given: Any) -> np.ndarray:
+    def _rows(self, given: Any, size: int | None) -> np.ndarray:
         """[rows, size], from sentences or from vectors."""
         given = list(given) if isinstance(given, Iterator) else given
         has_text = isinstance(given, str) or (np.iterable(given) and isinstance(next(iter(given), 0), str))
-        return (self.encode(given) if has_text else self._vectors(given)).reshape(-1, self.latent_size)
+        vectors = self.encode(given) if has_text else self._vectors(given, size)
+        return vectors.reshape(-1, vectors.shape[-1])
+
+    def _sides(self, *given: Any) -> list[np.ndarray]:
+        """Unit rows. Vectors may be shorter than z, as with `truncate_dim`, if both sides' are."""
+        sizes = {each.shape[-1:] if isinstance(each, np.ndarray | torch.Tensor) else () for each in given}
+        size = min(next(iter(sizes)), default=None) if len(sizes) == 1 else None
+        return [_unit_rows(self._rows(each, size and min(size, self.latent_size))) for each in given]
 
     def _vectors(self, latents: ArrayLike, size: int | None = None) -> np.ndarray:
         size = size or self.latent_size
@@ -387,6 +399,13 @@ class Model(Evaluable):
                 f"vectors of shape {points.shape} do not fit; this model's have {size} numbers"
             )
         return points
+
+
+def _listed_in(examples: Examples) -> Texts:
+    """A file's sentences, if that is what was named."""
+    if isinstance(examples, os.PathLike) or (isinstance(examples, str) and not is_sentence(examples)):
+        return [text for _, text in read_items(Path(examples).expanduser())]
+    return examples
 
 
 def _unit_rows(vectors: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 from latentext.api.card import SCORES_FILE, model_card
 from latentext.errors import LatentextError, first_line
-from latentext.storage.files import write_record, write_text
+from latentext.storage.files import require_room, write_record, write_text
 from latentext.storage.folder import AUTOENCODER
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
@@ -14,21 +14,32 @@ from latentext.vae.inference import TrainedAutoencoder
 CARD_FILE = "README.md"
 
 
+def refuse_taken(folder: Path, *names: str) -> None:
+    """In a folder without a model, a file that has one of our names is the user's."""
+    for name in (AUTOENCODER.weights_file, SCORES_FILE, *names):
+        if (folder / name).exists():
+            raise LatentextError(f"{folder / name} exists, and would be lost; name a new folder")
+
+
 def save(
     model: TrainedAutoencoder, facts: dict[str, Any], folder: Path, name: str, licence: str | None
 ) -> None:
-    """It replaces no other model, and no README but a card of its own."""
-    card, stored = folder / CARD_FILE, (folder / AUTOENCODER.description_file).exists()
-    if stored and AUTOENCODER.read_description(folder).get("weights_sha256") != model.weights_sha256:
+    """It replaces no other model, and no card that may have been edited."""
+    require_room(card := folder / CARD_FILE)
+    if not (stored := (folder / AUTOENCODER.description_file).exists()):
+        refuse_taken(folder, CARD_FILE)
+    elif AUTOENCODER.read_description(folder).get("weights_sha256") != model.weights_sha256:
         raise LatentextError(f"{folder} holds another model, which would be lost; name a new folder")
-    if card.exists() and not card.read_bytes().startswith(b"---\nlibrary_name: latentext"):
-        raise LatentextError(f"{card} is no card of ours, and would be lost; name a new folder")
+    text = model_card(model.description, facts, name, licence)
+    if card.exists() and licence and card.read_bytes() != text.encode():
+        raise LatentextError(f"{card} exists, and would be lost; edit its licence there, or delete it")
     if not stored:
         with model.working():
             write_network(folder, model.network, model.description.training)
         if facts:
             write_record(folder / SCORES_FILE, facts)
-    write_text(card, model_card(model.description, facts, name, licence))
+    if not card.exists():
+        write_text(card, text)
 
 
 def push(
@@ -45,6 +56,10 @@ def push(
     with tempfile.TemporaryDirectory() as folder:
         try:
             name = hub.create_repo(repository, private=access["private"], exist_ok=True).repo_id
+            if access["private"] and hub.model_info(name).private is False:
+                raise LatentextError(
+                    f"'{name}' exists and is public; make it private, or choose another name"
+                )
             save(model, facts, Path(folder), name, licence)
             files = [CommitOperationAdd(file.name, file) for file in sorted(Path(folder).iterdir())]
             return hub.create_commit(name, files, commit_message="Add a latentext model").commit_url

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import signal
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import torch
 
 from latentext.api.card import SCORES_FILE
 from latentext.api.model import Model, checked_sentences
+from latentext.api.sharing import refuse_taken
 from latentext.api.training_options import TrainingOptions
 from latentext.data.build.corpus import split_sentences
 from latentext.data.build.sentence_filter import SentenceFilter
@@ -32,6 +35,8 @@ from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.settings import PretrainedVaeSettings
 
 REQUEST_FILE = "request.json"
+HISTORY_FILE = "history.csv"
+CHECKPOINTS = ".checkpoints"
 CHECKPOINT_SECONDS = 60
 SCORED_SENTENCES = 100
 EXAMPLES = 3
@@ -43,16 +48,32 @@ def train(sentences: str | os.PathLike[str] | Iterable[str], options: TrainingOp
     chosen = [options.model.model_dump(mode="json", exclude_defaults=True), options.seed, start, splits]
     key = hashlib.sha256(json.dumps(chosen).encode()).hexdigest()
     if not (folder / AUTOENCODER.description_file).exists():
+        if _requested(folder) is None:
+            refuse_taken(folder, REQUEST_FILE, HISTORY_FILE, CHECKPOINTS)
         _fit(options, source, splits, key)
-    elif (request := folder / REQUEST_FILE).exists() and read_record(request).get("key") == key:
+    elif _requested(folder) == key:
         print(f"{folder}: already trained with these sentences and settings", file=sys.stderr)
     else:
         raise LatentextError(f"{folder} holds another model, which would be lost; name a new folder")
     model = Model(folder, options.device)
     if not (folder / SCORES_FILE).exists():
         write_record(folder / SCORES_FILE, {"data": source, **_scores(model._autoencoder, splits["test"])})
+    if too_long := model._autoencoder.description.training.sentences_too_long:
+        limit = options.model.max_tokens
+        print(
+            f"{too_long:,} sentences over {limit} tokens were left out; raise the setting max_tokens",
+            file=sys.stderr,
+        )
     print(_summary(folder, read_record(folder / SCORES_FILE)), file=sys.stderr)
     return model
+
+
+def _requested(folder: Path) -> str | None:
+    """The key of the training that was started in this folder, if any was."""
+    try:
+        return read_record(folder / REQUEST_FILE).get("key")
+    except LatentextError:
+        return None
 
 
 def _splits(given: Any, options: TrainingOptions) -> tuple[str, dict[str, list[str]]]:
@@ -75,18 +96,30 @@ def _fit(options: TrainingOptions, source: str, splits: Mapping[str, list[str]],
     backbones = {}
     if isinstance(settings, PretrainedVaeSettings) and not options.start:
         backbones = {"encoder": fetch(settings.encoder), "decoder": fetch(settings.decoder)}
+    write_record(folder / REQUEST_FILE, {"key": key})
     with (
-        resumable(Store(folder / ".checkpoints", key, CHECKPOINT_SECONDS)),
+        _resumable(Store(folder / CHECKPOINTS, key, CHECKPOINT_SECONDS)),
         live_curves(folder / "tensorboard" if options.live_curves else None),
         torch.random.fork_rng(),
     ):
         trained = (
             fit_further(options.start, settings, run) if options.start else fit_new(settings, backbones, run)
         )
-        write_csv(folder / "history.csv", trained.history)
+        write_csv(folder / HISTORY_FILE, trained.history)
         (folder / SCORES_FILE).unlink(missing_ok=True)
-        write_record(folder / REQUEST_FILE, {"key": key})
         write_network(folder, trained.network, trained.record)
+
+
+@contextmanager
+def _resumable(store: Store) -> Iterator[None]:
+    """After Ctrl-C a job exits, but a notebook or a prompt has to live on."""
+    try:
+        with resumable(store):
+            yield
+    except SystemExit:
+        if store.stopped_by == signal.SIGINT:
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _scores(model: TrainedAutoencoder, held_out: list[str]) -> dict[str, Any]:
@@ -113,7 +146,7 @@ def _scores(model: TrainedAutoencoder, held_out: list[str]) -> dict[str, Any]:
 
 def _summary(folder: Path, scores: dict[str, Any]) -> str:
     if not scores["test_sentences"]:
-        return f"{folder} is ready. Too few sentences were held out to score it."
+        return f"{folder} is ready. Too few held-out sentences are within max_tokens to score it."
     lines = [
         f"{folder} is ready. On {scores['test_sentences']} held-out sentences:",
         "  BLEU-1 {bleu1:.2f}, BLEU-4 {bleu4:.2f}, {exact_match:.0%} exact, loss {loss:.2f}".format(**scores),

@@ -52,6 +52,8 @@ def training_options(
     require_room(folder / "model.json")
     if chosen.live_curves:
         require_tensorboard()
+    if (inner := chosen.settings.get("init_from")) and not chosen.init_from:
+        chosen = chosen.model_copy(update={"init_from": str(inner)})
     start = find_model_folder(chosen.init_from) if chosen.init_from else None
     model = _model_settings(chosen, start)
     return TrainingOptions(folder, model, corpus, start, chosen.seed, chosen.device, chosen.live_curves)
@@ -59,22 +61,20 @@ def training_options(
 
 def _model_settings(chosen: Choices, start: Path | None) -> ModelSettings:
     if start:
-        values = read_description(start).blueprint.settings.model_dump() | {"init_from": None}
-        values |= {"continuation": None} if "continuation" in values else {}
+        values = read_description(start).blueprint.settings.model_dump()
     else:
         values = with_inheritance(read_yaml(HOME / "config.yaml")["models"]).get(OURS)
         if values is None:
             raise LatentextError(f"{HOME / 'config.yaml'} has no model '{OURS}' to train; restore that entry")
+    values = merged(values, chosen.settings) | {"init_from": chosen.init_from}
     values |= {role: name for role in ("encoder", "decoder") if (name := dict(chosen)[role])}
     if chosen.budget or chosen.epochs:
         values = merged(values, {"training": {"sentences": chosen.budget, "epochs": chosen.epochs}})
-    settings = parse_model(merged(values, chosen.settings), "train")
+    settings = parse_model(values, "train")
     if isinstance(settings, PretrainedVaeSettings):
-        if len(settings.betas) > 1 or (settings.beta and settings.continuation and not start):
-            raise LatentextError(
-                "train: this trains one model; give one of `betas`, and `continuation: null`"
-            )
-        settings = settings.at_beta(settings.beta)
+        if len(settings.betas) > 1:
+            raise LatentextError("train: this trains one model; leave one value in `betas`")
+        settings = settings.at_beta(settings.beta).model_copy(update={"continuation": None})
     if start:
         require_same_network(start, settings)
     return settings

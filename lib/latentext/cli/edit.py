@@ -10,10 +10,9 @@ from typer import Option
 from latentext import load
 from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
 from latentext.cli.files import Column, Delimiter, Encoding, FileOrSentence, Format, input_lines
-from latentext.data.readers.sentences import read_items
+from latentext.data.readers.sentences import is_sentence, read_items
 from latentext.data.settings import FileSettings
 from latentext.errors import LatentextError
-from latentext.storage.files import require_room
 from latentext.vae.editing.attribute import Attribute
 from latentext.vae.options import DecodingOptions, EncodingOptions, Movement
 
@@ -45,7 +44,7 @@ def edit(
     """Rewrite the sentence, or each line or row of the file, towards an attribute, changing few words."""
     Movement.parse({"amount": amount}, "options")
     reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    (lines, label), given = input_lines(file, **reading), _given(toward, away, direction, reading)
+    (lines, label), given = _input(file, reading), _given(toward, away, direction, reading)
     loaded = load(model, device)
     attribute = _attribute(loaded, given)
 
@@ -81,7 +80,7 @@ def shift(
     """Add a direction to the vector of the sentence, or of each line or row of the file, and decode it."""
     Movement.parse({"amount": amount}, "options")
     reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    (lines, label), given = input_lines(file, **reading), _given(toward, away, direction, reading)
+    (lines, label), given = _input(file, reading), _given(toward, away, direction, reading)
     loaded = load(model, device)
     attribute = _attribute(loaded, given)
     _print(
@@ -107,14 +106,7 @@ def direction(
     """Save the direction between two files of examples, for `edit` and `shift` with this model."""
     if output.suffix != ".json" or output.is_dir():
         raise LatentextError(f"{output} cannot hold a direction; name a file that ends in .json")
-    if output.exists():
-        try:
-            Attribute.read(output)
-        except LatentextError:
-            raise LatentextError(
-                f"{output} holds something other than a direction; name another file"
-            ) from None
-    require_room(output)
+    Attribute.require_free(output)
     reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
     given = _given(toward, away, None, reading)
     _attribute(load(model, device), given).save(output)
@@ -138,6 +130,11 @@ def paraphrase(
     loaded = load(model, device)
     longest = loaded._autoencoder.network.settings.max_tokens
     _print(loaded, lines, label, lambda texts: loaded.paraphrase(texts, seed=seed), as_json, longest)
+
+
+def _input(file: str, reading: dict[str, Any]) -> tuple[Iterator[tuple[int, str]], str]:
+    """Beside a sentence, the reading options are for the examples alone."""
+    return input_lines(file, **({} if is_sentence(file) else reading))
 
 
 def _given(

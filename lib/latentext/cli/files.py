@@ -1,7 +1,6 @@
 """Commands that stream a file. Some also take one sentence in its place."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from typer import Argument, Option
 
 from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
 from latentext.data.build.sentence_filter import read_sentences
-from latentext.data.readers.sentences import clean, read_items
+from latentext.data.readers.sentences import clean, is_sentence, read_items
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.description import find_model_folder
@@ -180,7 +179,7 @@ def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], s
 
     A file's first line is read at once, so that a wrong name or column does not wait for the model.
     """
-    if not any(reading.values()) and _is_sentence(file):
+    if not any(reading.values()) and is_sentence(file):
         if re.search("[\ud800-\udfff]", file):
             raise LatentextError("the sentence is not valid Unicode; give it as UTF-8")
         if len(file.split()) == 1:
@@ -190,16 +189,6 @@ def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], s
     if file == "-":
         return lines, "standard input"
     return chain(list(islice(lines, 1)), lines), file
-
-
-def _is_sentence(argument: str) -> bool:
-    """Not if a file has that name, nor if it looks like a mistyped one."""
-    if argument == "-" or os.path.lexists(argument):
-        return False
-    like_a_path = (
-        r"\S*/\S*|\S+\.[A-Za-z]\w*|(\.{0,2}|~)/.*|.*\.(te?xt|[ct]sv|jsonl?|parquet|gz|bz2|xz|zst|zip)"
-    )
-    return not re.fullmatch(like_a_path, argument, re.IGNORECASE)
 
 
 def _open(model: str, device: str) -> "TrainedAutoencoder":

@@ -40,6 +40,8 @@ class Store:
     writes: bool = True
     """Of several processes that train together, one writes."""
     trainings: int = 0
+    stopped_by: int | None = None
+    """The signal, if one came."""
 
 
 _STORE: ContextVar[Store | None] = ContextVar("store", default=None)
@@ -77,6 +79,8 @@ class Checkpoint:
         if self.terminated and number == signal.SIGINT:
             raise KeyboardInterrupt  # a second Ctrl-C does not wait
         self.terminated = True
+        if self.store:
+            self.store.stopped_by = number
 
     def __exit__(self, failure: type[BaseException] | None, *_: Any) -> None:
         for number, handler in self.earlier.items() if self.handles else ():

@@ -1,6 +1,7 @@
 """The one reader of users' files: text, CSV, TSV, JSON Lines and Parquet, as a stream."""
 
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -36,6 +37,16 @@ def clean(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)))
     return " ".join(text.split())
+
+
+def is_sentence(argument: str) -> bool:
+    """Not if a file has that name, nor if it looks like a mistyped one."""
+    if argument == "-" or os.path.lexists(argument):
+        return False
+    like_a_path = (
+        r"\S*/\S*|\S+\.[A-Za-z]\w*|(\.{0,2}|~)/.*|.*\.(te?xt|[ct]sv|jsonl?|parquet|gz|bz2|xz|zst|zip)"
+    )
+    return not re.fullmatch(like_a_path, argument, re.IGNORECASE)
 
 
 def read_items(path: Path | str, settings: FileSettings = _DETECT) -> Iterator[tuple[int, str]]:

@@ -7,7 +7,7 @@ from latentext.evaluation.control.settings import ControlSettings
 from latentext.evaluation.control.tasks import Sides, Task, first
 from latentext.evaluation.reconstruction.outputs import decode_counting_cuts
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.editor import edit
+from latentext.vae.editing.editor import edit, longest_source
 from latentext.vae.inference import TrainedAutoencoder
 
 
@@ -36,6 +36,8 @@ def _moved(
     for side, signed in zip(sources, (amount, -amount), strict=True):
         texts = list(compress(side, model.fits(side)))
         if method == "edit":
+            sizes = map(len, model.network.decoder.tokenize(texts))
+            texts = [text for text, size in zip(texts, sizes, strict=True) if size <= longest_source(model)]
             outputs = edit(model, texts, attribute, signed)
         else:
             outputs = decode_counting_cuts(model, model.encode(texts) + signed * attribute.direction)[0]

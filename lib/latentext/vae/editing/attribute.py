@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from latentext.errors import LatentextError
-from latentext.storage.files import read_record, write_record
+from latentext.storage.files import read_record, require_room, write_record
 
 RIDGE = 1.0
 """In units of the mean variance. Few examples get more."""
@@ -58,13 +58,26 @@ class Attribute:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As JSON, for the `direction` of `edit` and `shift`."""
+        self.require_free(file := Path(path).expanduser())
         centre = None if self.centre is None else self.centre.tolist()
         vectors = {"direction": self.direction.tolist(), "probe": self.probe.tolist()}
-        write_record(Path(path).expanduser(), {"model": self.model, "centre": centre, **vectors})
+        write_record(file, {"model": self.model, "centre": centre, **vectors})
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        record = read_record(path)
+    def require_free(cls, path: Path) -> None:
+        """Only an earlier direction is written over."""
+        require_room(path)
+        if path.exists():
+            try:
+                cls.read(path)
+            except (LatentextError, OSError):
+                raise LatentextError(
+                    f"{path} holds something other than a direction; name another file"
+                ) from None
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Self:
+        record = read_record(Path(path).expanduser())
         try:
             direction, probe = (np.array(record[key], np.float32) for key in ("direction", "probe"))
             centre = None if record["centre"] is None else np.array(record["centre"], np.float32)
@@ -78,5 +91,5 @@ class Attribute:
 def _unit_reading(weights: np.ndarray, direction: np.ndarray) -> np.ndarray:
     """Scaled so that a move by the direction reads as 1."""
     if not (reading := weights @ direction[: len(weights)]) > 0:
-        raise LatentextError("the two sides have the same mean meaning; give examples that differ")
+        raise LatentextError("the direction between the two sides is zero; give examples that differ")
     return (weights / reading).astype(np.float32)
