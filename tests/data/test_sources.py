@@ -19,6 +19,7 @@ from latentext.data.catalog.tasks import (
     similarity_task,
     transfer_task,
 )
+from latentext.data.catalog.yelp import SYSTEMS, read_sides
 from latentext.data.download.fetch import fetch
 from latentext.data.readers import codwoe
 from latentext.data.readers.substitution import read_splits
@@ -65,6 +66,8 @@ def examples(files, scratch):
     if corpus := CORPORA.get(name):
         yield from corpus.sentences(files)
         yield from corpus.test_sentences(files) if corpus.test_sentences else []
+    if name == "yelp-systems":
+        yield from (read_sides(files, f"systems/{system}/test.{{}}.tsf") for system in SYSTEMS)
     if name in PARALLEL_CORPORA:
         yield from PARALLEL_CORPORA[name].pairs(files)
     if name in GOLD_SETS:
