@@ -36,7 +36,9 @@ def test_rows_over_one_frozen_network_share_a_job():
     encoders = {name: {"model": "bert", "pooling": name} for name in ("mean", "cls")}
     assert row_names(plan({"encoders": encoders}), "table3") == [
         ["mean", "cls"],
-        ["llamavae-encoder", "llamavae-beta0.0", "llamavae-beta1.0"],
+        ["llamavae-encoder", "llamavae-plus-encoder", "llamavae-plus-beta0.0"],
+        ["llamavae-beta0.0"],
+        ["llamavae-beta1.0"],
         ["optimus-encoder"],
         ["optimus-beta0.0"],
         ["optimus-beta1.0"],
@@ -44,7 +46,7 @@ def test_rows_over_one_frozen_network_share_a_job():
 
 
 def test_a_trained_encoder_shares_nothing_and_a_model_can_be_left_out():
-    planned = plan({"table4": {"without": ["optimus"]}}, models={"llamavae": {"train_encoder": True}})
+    planned = plan({"table4": {"without": ["optimus", "llamavae-plus"]}})
     assert row_names(planned, "table4") == [["llamavae-beta0.0"], ["llamavae-beta1.0"]]
 
 
