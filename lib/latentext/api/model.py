@@ -32,6 +32,8 @@ Examples = Texts | os.PathLike[str]
 Direction = Attribute | str | os.PathLike[str] | ArrayLike
 """Or the file in which one was saved, or a bare vector."""
 SWEEP_RADIUS = 3.0
+LEARNT_CODE_REACH = 1.25
+"""Such a model is trained to ignore noise in its meaning, so its neighbours lie further out."""
 POINTS_AT_ONCE = 1000
 
 
@@ -318,7 +320,10 @@ class Model(Evaluable):
         return _Series(None if isinstance(texts, str) else len(centres), move.count, points)
 
     def _usual_radius(self, dimension: int | None) -> float:
-        return moves.usual_radius(self.latent_size) if dimension is None else SWEEP_RADIUS
+        if dimension is not None:
+            return SWEEP_RADIUS
+        is_learnt = bool(dict(self._autoencoder.network.settings).get("learnt_code"))
+        return moves.usual_radius(self.latent_size) * (LEARNT_CODE_REACH if is_learnt else 1)
 
     def _facts(self) -> dict[str, Any]:
         return facts_beside(self._folder, self._autoencoder.weights_sha256)

@@ -40,7 +40,7 @@ def traverse(
     count: Count = 10,
     radius: Annotated[
         float | None,
-        Option(help="How far to go. Default: half the root of the latent size, or 3 in a sweep."),
+        Option(help="How far to go. Default: about half the root of the latent size, or 3 in a sweep."),
     ] = None,
     dimension: Annotated[int | None, Option(help="Sweep this dimension alone, counted from 0.")] = None,
     as_json: Json = False,
