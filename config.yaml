@@ -30,13 +30,14 @@ models:
       tune_embeddings: false
       pretrained_dropout: false
       sampled_vocabulary: 2048
+      int8: true
       whiten: true
       latent_scale: 0.05
       initial_log_variance: -3
       posterior_learning_rate: 3.0e-4
       validation_sentences: 48
       training: {sentences: 2560, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
-      continuation: {sentences: 640, rate_scale: 0.2, noise_learning_rate: 0.2}
+      continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.2}
       beta_cycles: 2
 
   optimus:
@@ -60,9 +61,9 @@ models:
     encoder_learning_rate: null
     tune_embeddings: false
     leading_space: true
+    int8: true
     whiten: true
     latent_scale: 0.05
-    int8: true
     injected_layers: 15
     residual_scale: 0.3
     adapter_size: 128

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from latentext.errors import LatentextError
 
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "THP_MEM_ALLOC_ENABLE": "1"}
+
 
 def measure(command: list[str], output: Path) -> tuple[float, float]:
     """CPU seconds and peak megabytes, on one thread."""
-    settings = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "THP_MEM_ALLOC_ENABLE": "1"}
     with output.open("wb") as file:
-        process = subprocess.Popen(command, stdout=file, stderr=subprocess.DEVNULL, env=os.environ | settings)
+        process = subprocess.Popen(
+            command, stdout=file, stderr=subprocess.DEVNULL, env=os.environ | ONE_THREAD
+        )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:

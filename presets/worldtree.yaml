@@ -1,7 +1,7 @@
 # Table 2's models on the authors' WorldTree lists. See docs/recipe.md.
 
 results_dir: results/worldtree
-scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and four epochs in place of thirty"
+scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and three epochs in place of thirty"
 targets: [reconstruction, table3, table5, table6, table7]
 
 corpora:
@@ -13,8 +13,8 @@ models:
     <<: &budget
       betas: [0.0, 1.0]
       validation_sentences: 200
-      training: {sentences: null, epochs: 4, validations: 12}
-      continuation: {sentences: 6400, noise_learning_rate: 0.05}
+      training: {sentences: null, epochs: 3, validations: 12}
+      continuation: {sentences: 3200, noise_learning_rate: 0.1}
       beta_cycles: 4
   # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's beta = 0.
   llamavae-total:
@@ -32,7 +32,7 @@ models:
     training: {sentences: 6400, validations: 1}
   aae: &lstm
     dropout: 0.3
-    training: {sentences: null, epochs: 20}
+    training: {sentences: null, epochs: 12}
   laae: *lstm
   daae: *lstm
   betavae: *lstm

@@ -2,6 +2,7 @@ import functools
 import io
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,10 @@ from hypothesis import settings
 
 # No test reaches the Hub; subprocesses inherit this.
 os.environ["HF_HUB_OFFLINE"] = "1"
+# What the tests convert or try stays out of the user's cache.
+if "PYTEST_XDIST_WORKER" not in os.environ:
+    ASSETS = tempfile.TemporaryDirectory()
+    os.environ["HF_ASSETS_CACHE"] = ASSETS.name
 # Tiny models only lose time to more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

@@ -11,7 +11,7 @@ from data.mirror_support import local_mirror
 from hub_support import local_hub
 from latentext.data.catalog import registry
 from latentext.data.declaration import Download
-from latentext.experiment import doctor, estimates
+from latentext.experiment import doctor, shapes
 from latentext.experiment.project import initialise
 from latentext.storage.backbones import fetch
 from latentext.storage.files import write_text
@@ -26,7 +26,7 @@ def world(tmp_path, monkeypatch, command):
     """A project whose datasets have two sources on a local mirror, and whose models are on a local Hub."""
     initialise(tmp_path / "project")
     monkeypatch.chdir(tmp_path / "project")
-    estimates.shape_of.cache_clear()
+    shapes.shape_of.cache_clear()
     with local_mirror() as mirror, local_hub(monkeypatch, tmp_path / "cache") as hub:
 
         def point_at(address):
@@ -47,7 +47,7 @@ def world(tmp_path, monkeypatch, command):
         hub.repositories["our/encoder"] = ROOT / "tests/stored/v1/backbones/sentence-t5"
         hub.repositories["our/decoder"] = ROOT / "tests/stored/v1/backbones/llama-gqa"
         yield SimpleNamespace(mirror=mirror, hub=hub, examine=examine, point_at=point_at)
-    estimates.shape_of.cache_clear()
+    shapes.shape_of.cache_clear()
 
 
 def test_a_run_that_can_finish_passes_and_nothing_large_is_downloaded(world, tmp_path):

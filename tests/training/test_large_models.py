@@ -11,8 +11,8 @@ from latentext.training.batches import plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
-from latentext.vae.language_model import load_language_model
 from latentext.vae.llamavae import FrozenDecoder
+from latentext.vae.stock import load_language_model
 from training_support import SENTENCES, fit, save
 from workflow_support import config
 

@@ -10,7 +10,6 @@ import pytest
 import torch
 
 import latentext
-from latentext.vae.fast import int8
 from training_support import SENTENCES, fit, save
 from workflow_support import ROOT
 
@@ -30,7 +29,6 @@ def frequent_switches():
 def test_threads_get_what_one_would_and_leave_the_model_intact(name, tiny, tmp_path, monkeypatch):
     folder = STORED / name
     if name == "int8":
-        monkeypatch.setattr(int8, "multiplies_int8", lambda device: True)
         backbones = {"encoder": tiny("sentence-t5"), "decoder": tiny("llama")}
         folder = save(
             fit("llamavae", backbones, 3, int8=True, tune_embeddings=False, style_prefix=1), tmp_path

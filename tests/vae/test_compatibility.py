@@ -10,8 +10,8 @@ from latentext.errors import LatentextError
 from latentext.storage.backbones import fetch
 from latentext.storage.tiny_backbones import DECODERS
 from latentext.vae.injection import PrefixRecorder
-from latentext.vae.language_model import load_language_model
 from latentext.vae.llamavae import FrozenDecoder
+from latentext.vae.stock import load_language_model
 from training_support import settings_of
 
 SIZES = {"vocab_size": 283, "hidden_size": 32, "num_hidden_layers": 2, "initializer_range": 0.2}

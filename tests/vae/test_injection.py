@@ -56,7 +56,8 @@ def case(request, tiny):
         decoder.output_bias[decoder.end_token] = -5  # or tied embeddings would repeat the opening newline
     stock = AutoModelForCausalLM.from_pretrained(tiny(family).folder(), attn_implementation="reference")
     stock.resize_token_embeddings(len(decoder.head()[0]), mean_resizing=False)
-    stock.load_state_dict(decoder.model.state_dict())
+    if recipe in ("paper", "optimus"):  # which add tokens
+        stock.load_state_dict(decoder.model.state_dict())
     return Case(decoder, recipe, stock.requires_grad_(False))
 
 

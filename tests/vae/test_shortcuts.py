@@ -7,14 +7,10 @@ import pytest
 import torch
 
 import latentext
-from latentext.storage.tiny_backbones import DECODERS
 from latentext.vae.additions.word_code import WordCode
-from latentext.vae.fast import int8, lower_layers
-from latentext.vae.fast.int8_layers import CompiledCache, Int8Matrix
+from latentext.vae.fast import lower_layers
 from latentext.vae.fast.sampled_softmax import Sampler
 from latentext.vae.fit import Fitting, fit_new
-from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.injection import GrowingCache, Opening
 from latentext.vae.settings import WordCodeSettings
 from training_support import CPU, SENTENCES, fit, save, settings_of, untrained
 
@@ -137,39 +133,3 @@ def test_the_sampled_softmax_has_the_whole_ones_sum_on_average():
         assert torch.equal(tokens[columns], targets) and len(set(tokens.tolist())) == len(tokens) < 40
         sums.append((logits[tokens] + correction).exp().sum())
     assert np.mean(sums) == pytest.approx(logits.exp().sum().item(), rel=0.05)
-
-
-def test_an_int8_product_is_close_and_ignores_the_other_rows():
-    torch.manual_seed(0)
-    weight, rows = torch.randn(40, 64), torch.randn(5, 64) * torch.tensor([[0], [1e-3], [1], [10], [1e4]])
-    found, exact = Int8Matrix(weight)(rows), rows @ weight.T
-    assert ((found - exact).norm(dim=1) <= 0.02 * exact.norm(dim=1)).all()
-    assert torch.equal(found[2:3], Int8Matrix(weight)(rows[2:3]))
-
-
-@pytest.mark.parametrize("family", DECODERS)
-def test_an_int8_model_trains_and_scores_as_in_float32(tiny, tmp_path, monkeypatch, family):
-    monkeypatch.setattr(int8, "multiplies_int8", lambda device: True)
-    trained = fit("llamavae", backbones(tiny, family), 10, int8=True, word_code={}, **UPPER)
-    assert (
-        trained.record.precision.endswith("+int8")
-        and trained.history[-1]["loss"] < trained.history[0]["loss"]
-    )
-    rounded = TrainedAutoencoder(save(trained, tmp_path))
-    monkeypatch.setattr(int8, "multiplies_int8", lambda device: False)
-    vectors = rounded.encode(SENTENCES)
-    found, exact = (model.score(SENTENCES, vectors).loss for model in (rounded, TrainedAutoencoder(tmp_path)))
-    assert found == pytest.approx(exact, rel=0.03) and not np.array_equal(found, exact)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_compiled_cache_equals_the_plain_one(seed):
-    torch.manual_seed(seed)
-    opening = Opening(3, {0: torch.randn(3, 2, 8)}, {0: tuple(torch.randn(2, 1, 2, 4, 8))})
-    caches = CompiledCache(opening), GrowingCache(opening)
-    for _ in range(20):  # past its spare slots
-        states = torch.randn(3, 6, 1, 8), *torch.randn(2, 3, 2, 1, 8)
-        torch.testing.assert_close(*(cache.attend(0, *states, scale=0.3, dropout=0.0) for cache in caches))
-        rows = torch.randint(3, (3,))
-        for cache in caches:
-            cache.select(rows)

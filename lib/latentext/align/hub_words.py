@@ -9,6 +9,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from latentext.errors import LatentextError
+from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone, loading
 
 DEFAULT_MAX_TOKENS = 512
@@ -44,7 +45,7 @@ class HubWords:
             model = AutoModel.from_pretrained(
                 folder, config=config, dtype=torch.float32, use_safetensors=True
             )
-        self.model, self.size = model.to(device).eval(), config.hidden_size
+        self.model, self.size = for_inference(model.to(device).eval()), config.hidden_size
         self._turn = threading.Lock()  # neither a tokenizer nor a model promises to serve two threads
         self.subwords = lru_cache(2**17)(self._subwords)
         probe = self.tokenizer("a", return_special_tokens_mask=True)

@@ -8,7 +8,7 @@ from latentext.api.card import SCORES_FILE, model_card
 from latentext.errors import LatentextError, first_line
 from latentext.storage.files import require_room, write_record, write_text
 from latentext.storage.folder import AUTOENCODER
-from latentext.vae.folder import write_network
+from latentext.vae.folder import write_model
 from latentext.vae.inference import TrainedAutoencoder
 
 CARD_FILE = "README.md"
@@ -34,8 +34,7 @@ def save(
     if card.exists() and licence and card.read_bytes() != text.encode():
         raise LatentextError(f"{card} exists, and would be lost; edit its licence there, or delete it")
     if not stored:
-        with model.working():
-            write_network(folder, model.network, model.description.training)
+        write_model(folder, model.description, model.trained_tensors)
         if facts:
             write_record(folder / SCORES_FILE, facts)
     if not card.exists():

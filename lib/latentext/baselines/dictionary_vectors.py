@@ -78,6 +78,8 @@ def _in_context(
     """The mean state of a word's pieces in the model's lower half, where most of a word's own meaning is."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+    from latentext.runtime.products import for_inference
+
     rows, counts = {word: row for row, word in enumerate(words)}, np.zeros(len(words), int)
     spans = defaultdict(list)
     for line in sorted(dict.fromkeys(text), key=lambda line: (len(line.split()) < CONTEXT_WORDS, len(line))):
@@ -89,7 +91,7 @@ def _in_context(
         tokenizer, config = AutoTokenizer.from_pretrained(folder), AutoConfig.from_pretrained(folder)
         config.num_hidden_layers = max(config.num_hidden_layers // 2, 1)
         model = AutoModel.from_pretrained(folder, config=config, dtype=torch.float32, use_safetensors=True)
-    model, lines = model.to(device).eval(), list(spans)
+    model, lines = for_inference(model.to(device).eval()), list(spans)
     encoded = tokenizer(lines, return_offsets_mapping=True)
     totals = np.zeros((len(words), config.hidden_size))
     for batch in progress(equal_length_batches(list(map(len, encoded["input_ids"])), 64), "contexts"):

@@ -4,13 +4,16 @@ import json
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from latentext.cli.common import Json, show
 from latentext.cli.files import Column, Delimiter, Encoding, Format, require_file
 from latentext.errors import LatentextError
+
+if TYPE_CHECKING:
+    from latentext.experiment.estimates import Machine
 
 
 def init(
@@ -43,6 +46,9 @@ def plan(
     tflops: Annotated[
         float | None, Option(min=1e-6, help="One job's matrix-product rate; by default this machine's.")
     ] = None,
+    measured: Annotated[
+        Path | None, Option(help="What `python -m benchmarks.device` wrote on the machine that will train.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """List the jobs that would run, missing data, and the memory, disk and time of the trainings."""
@@ -55,23 +61,15 @@ def plan(
         print(*filter(None, ["Nothing to be done.", planned.note_on_other_code()]), sep="\n")
         return
 
-    import torch
+    from latentext.experiment.estimates import Estimate
 
-    from latentext.experiment.estimates import product_rate
-    from latentext.training.cpu_tuning import tune_process
-    from latentext.training.devices import choose_device, training_dtype
-
-    tune_process()  # as the jobs do
-    try:
-        device = choose_device(config.device)
-        half, rate = training_dtype(device) == torch.bfloat16, product_rate(device, config.threads)
-    except LatentextError:  # a login node, planning for GPUs
-        half, rate = True, None
-    rate = tflops * 1e12 if tflops else rate
+    machine, half = _machine(config.device, config.threads, tflops, measured)
     trainings = forecast.training_estimates(config, jobs, half)
     for each in trainings:
-        work = each.pop("work", None)
-        each["seconds"] = work / rate if work and rate else None
+        method, each["seconds"] = each.pop("method"), None
+        if "work" in each:
+            estimate = Estimate(each["memory"], each["disk"], each.pop("work"), each.pop("overhead"))
+            each["seconds"] = machine and machine.seconds(estimate, method)
     found = {
         "jobs": dict(Counter(job.step.name for job in jobs)),
         "reasons": {
@@ -83,9 +81,35 @@ def plan(
         "datasets": forecast.dataset_states(planned, jobs),
         "backbones": forecast.backbone_states(jobs),
         "trainings": trainings,
-        "tflops": rate and rate / 1e12,
+        "tflops": machine and machine.tflops,
+        "other_seconds": machine and forecast.other_seconds(config, jobs, machine),
     }
     print(json.dumps(found, ensure_ascii=False) if as_json else _as_text(found))
+
+
+def _machine(
+    name: str, threads: int, tflops: float | None, measured: Path | None
+) -> "tuple[Machine | None, bool]":
+    """None on a login node that plans for GPUs. The second value is whether training is in bfloat16."""
+    import torch
+
+    from latentext.experiment.estimates import Machine, product_rate
+    from latentext.training.devices import choose_device, training_dtype
+
+    if measured and tflops:
+        raise LatentextError("--measured holds a rate already; leave out --tflops")
+    if measured:
+        machine = Machine.read(measured)
+        return machine, machine.half
+    try:
+        device = choose_device(name)
+        half, tflops = (
+            training_dtype(device) == torch.bfloat16,
+            tflops or product_rate(device, threads) / 1e12,
+        )
+    except LatentextError:
+        half = True
+    return Machine(device=name, tflops=tflops, half=half) if tflops else None, half
 
 
 def clean(
@@ -156,8 +180,12 @@ def _as_text(found: dict[str, Any]) -> str:
             f"Largest: {max((each['memory'] for each in known), default=0) / 1e9:.1f} GB of memory. "
             f"Together: {sum(each['disk'] for each in known) / 1e9:.1f} GB of disk and {time}, one at a time"
             + (f" at {found['tflops']:.2f} TFLOP/s." if found["tflops"] else "."),
-            "These are rough, and leave out scoring and the smaller trainers.",
         ]
+        if found["tflops"]:
+            lines.append(
+                f"Starting the jobs, and Table 2's decoding, add {_duration(found['other_seconds'])}."
+            )
+        lines.append("These are rough, and leave out other scoring and the smaller trainers.")
         if unknown := len(trainings) - len(known):
             lines += [
                 f"THEY ALSO LEAVE OUT {unknown} TRAININGS, whose backbone's config.json could not be had.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from latentext.data.catalog.corpora import CORPORA
@@ -21,7 +21,11 @@ from latentext.report.published import published
 from latentext.storage.files import read_record
 from latentext.vae.settings import PretrainedVaeSettings
 
+if TYPE_CHECKING:
+    from latentext.experiment.estimates import Machine
+
 USUAL_WORDS = 10
+USUAL_TEST_SENTENCES = 1000
 
 
 def read_plan(targets: Sequence[str], overlays: Sequence[Path]) -> Plan:
@@ -62,8 +66,8 @@ def dataset_states(plan: Plan, jobs: Sequence[Node]) -> list[dict[str, Any]]:
 
 
 def backbone_states(jobs: Sequence[Node]) -> list[dict[str, Any]]:
-    from latentext.experiment.estimates import shape_of
-    from latentext.storage.backbones import fetch
+    from latentext.experiment.shapes import shape_of
+    from latentext.storage.backbones import fetch, hub_file
 
     states = []
     for name in dict.fromkeys(unquote(*job.values) for job in jobs if job.step.script == "fetch_backbone"):
@@ -72,7 +76,7 @@ def backbone_states(jobs: Sequence[Node]) -> list[dict[str, Any]]:
                 fetch(name, offline=True)
             state, size = "present", 0
         except LatentextError:
-            shape = shape_of(name)
+            shape = hub_file(name, "config.json") and shape_of(name)
             state, size = ("download", 4 * shape.weights) if shape else ("unreachable", 0)
         states.append({"name": name, "state": state, "bytes": size})
     return states
@@ -97,7 +101,7 @@ def _corpus_size(config: Config, name: str) -> tuple[int, float]:
 
 def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list[dict[str, Any]]:
     """For the autoencoders and EmbedAlign. A model whose backbone cannot be reached has no figures."""
-    from latentext.experiment.estimates import autoencoder_estimate, embedalign_estimate
+    from latentext.experiment.estimates import autoencoder_estimate, embedalign_estimate, method_name
 
     found, words = [], config.embedalign
     for job in jobs:
@@ -112,6 +116,7 @@ def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list
             estimate = autoencoder_estimate(
                 settings, further.sentences if further else settings.training.budget(size), length, half
             )
+            name = method_name(settings)
         elif job.step is word_models.train_embedalign:
             variant, method = (
                 words.variant(job.values[0]),
@@ -126,7 +131,29 @@ def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list
             estimate = embedalign_estimate(
                 method, method.training.budget(size), len(pairs) * variant.translate
             )
+            name = method_name(method)
         else:
             continue
-        found.append({"model": "/".join(job.values), **(estimate._asdict() if estimate else {})})
+        found.append(
+            {"model": "/".join(job.values), "method": name, **(estimate._asdict() if estimate else {})}
+        )
     return found
+
+
+def other_seconds(config: Config, jobs: Sequence[Node], machine: "Machine") -> float:
+    """Each job's start, and the reconstructions of Table 2."""
+    from latentext.experiment.estimates import START_SECONDS, reconstruction_estimate
+
+    total, table = START_SECONDS * sum(job.step.runs_model for job in jobs), config.reconstruction
+    for corpus, run in (job.values for job in jobs if job.step is autoencoders.reconstruct):
+        sentences = table.sentences or _test_size(config, corpus)
+        passes = 3 + table.sampled + table.importance_samples
+        words = _corpus_size(config, corpus)[1]
+        estimate = reconstruction_estimate(config.runs[run].settings, sentences, words, passes)
+        total += machine.seconds(estimate) if estimate else 0
+    return total
+
+
+def _test_size(config: Config, name: str) -> int:
+    record = Path(config.results_dir, "corpora", name, "corpus.json")
+    return read_record(record)["sizes"]["test"] if record.exists() else USUAL_TEST_SENTENCES

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from latentext.runtime.products import for_inference
+
 TOKENS_AT_ONCE = 512
 
 
@@ -19,7 +21,7 @@ class Fluency:
 
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
-        self.model.to(device)
+        for_inference(self.model.to(device))
         self._known = {"": (0.0, 0)}
 
     @torch.no_grad()

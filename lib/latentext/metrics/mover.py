@@ -84,6 +84,8 @@ class _ContextualVectors:
         import torch
         from transformers import AutoModel, AutoTokenizer
 
+        from latentext.runtime.products import for_inference
+
         with loading(Backbone(str(folder), path=str(folder))) as path:
             self.tokenizer = AutoTokenizer.from_pretrained(path)
             model, report = AutoModel.from_pretrained(
@@ -96,6 +98,7 @@ class _ContextualVectors:
         if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
             raise LatentextError(f"{folder} has no tokenizer files; restore them or choose another model")
         self.model = (model.get_encoder() if model.config.is_encoder_decoder else model).to(device).eval()
+        for_inference(self.model)
         self.limit = min(
             self.tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 512)
         )

@@ -37,7 +37,7 @@ class _Allowance(TorchFunctionMode):
         return func(*args, **kwargs)
 
 
-class _PrivateDraws(TorchFunctionMode):
+class PrivateDraws(TorchFunctionMode):
     """This thread's initial weights leave torch's global generator alone.
 
     Saving and restoring that generator would make other threads repeat the numbers they drew meanwhile.
@@ -67,7 +67,7 @@ def restore_network(
 ) -> Module:
     """`build` may allocate about what `arrays` can fill, and `other_numbers` for pretrained parts."""
     stored = sum(max(array.size, SMALLEST_CHARGE) for array in arrays.values())
-    with BUILDING, _PrivateDraws(), _Allowance(2 * stored + other_numbers + SPARE_NUMBERS, misfit):
+    with BUILDING, PrivateDraws(), _Allowance(2 * stored + other_numbers + SPARE_NUMBERS, misfit):
         network = build()
     tensors = stored_tensors(network)
     if {name: each.shape for name, each in arrays.items()} != {name: t.shape for name, t in tensors.items()}:

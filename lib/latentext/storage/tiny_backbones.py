@@ -58,23 +58,23 @@ def build_tiny(kind: str, folder: Path) -> Path:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         if kind in DECODERS:
-            tokenizer, (family, options) = _byte_tokenizer(), DECODERS[kind]
+            tokenizer, (family, options) = byte_tokenizer(), DECODERS[kind]
             special = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
             options = _LAYERS | options | special | {"vocab_size": len(tokenizer)}
             config = transformers.AutoConfig.for_model(family, **options)
             model = transformers.AutoModelForCausalLM.from_config(config)
         elif kind == "openai-gpt":
-            tokenizer = _byte_tokenizer()
+            tokenizer = byte_tokenizer()
             model = transformers.OpenAIGPTModel(
                 transformers.OpenAIGPTConfig(vocab_size=len(tokenizer), **_LAYERS)
             )
         elif kind == "sentence-t5":
-            tokenizer = _letter_tokenizer()
+            tokenizer = letter_tokenizer()
             sizes = {"d_model": WIDTH, "d_kv": 8, "d_ff": WIDTH, "num_layers": 1, "num_heads": 4}
             model = transformers.T5EncoderModel(transformers.T5Config(vocab_size=len(tokenizer), **sizes))
-            _add_sentence_modules(folder)
+            add_sentence_modules(folder, WIDTH, 24)
         else:
-            tokenizer = _letter_tokenizer()
+            tokenizer = letter_tokenizer()
             config = transformers.BertConfig(vocab_size=len(tokenizer), num_labels=1, **_LAYERS, **_WIDE)
             build = transformers.BertModel if kind == "bert" else transformers.BertForSequenceClassification
             model = build(config)
@@ -83,7 +83,7 @@ def build_tiny(kind: str, folder: Path) -> Path:
     return folder
 
 
-def _byte_tokenizer() -> Any:
+def byte_tokenizer() -> Any:
     """Bytes, with each letter also merged into the space before it."""
     merges = [("Ġ", letter) for letter in string.ascii_lowercase]
     pieces = ["<|endoftext|>", *sorted(pre_tokenizers.ByteLevel.alphabet()), *map("".join, merges)]
@@ -95,7 +95,7 @@ def _byte_tokenizer() -> Any:
     )
 
 
-def _letter_tokenizer() -> Any:
+def letter_tokenizer() -> Any:
     letters = string.ascii_lowercase + string.digits
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *letters]
     pieces += [f"##{letter}" for letter in letters]
@@ -103,7 +103,7 @@ def _letter_tokenizer() -> Any:
     return transformers.BertTokenizer(vocab=vocabulary, model_max_length=POSITIONS)
 
 
-def _add_sentence_modules(folder: Path) -> None:
+def add_sentence_modules(folder: Path, width: int, size: int) -> None:
     """Mean pooling, a dense layer without bias and normalisation, as sentence-t5 is published."""
     paths = {"Transformer": "", "Pooling": "1_Pooling", "Dense": "2_Dense", "Normalize": "3_Normalize"}
     files = {
@@ -112,10 +112,10 @@ def _add_sentence_modules(folder: Path) -> None:
             for index, (module, path) in enumerate(paths.items())
         ],
         "sentence_bert_config.json": {"max_seq_length": POSITIONS, "do_lower_case": False},
-        "1_Pooling/config.json": {"word_embedding_dimension": WIDTH, "pooling_mode_mean_tokens": True},
+        "1_Pooling/config.json": {"word_embedding_dimension": width, "pooling_mode_mean_tokens": True},
         "2_Dense/config.json": {
-            "in_features": WIDTH,
-            "out_features": 24,
+            "in_features": width,
+            "out_features": size,
             "bias": False,
             "activation_function": "torch.nn.modules.linear.Identity",
         },
@@ -123,4 +123,4 @@ def _add_sentence_modules(folder: Path) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(json.dumps(content), encoding="utf-8")
-    save_file({"linear.weight": torch.randn(24, WIDTH)}, folder / "2_Dense/model.safetensors")
+    save_file({"linear.weight": torch.randn(size, width)}, folder / "2_Dense/model.safetensors")

@@ -4,6 +4,7 @@ import os
 import shutil
 import warnings
 from pathlib import Path
+from typing import Literal
 
 import torch
 
@@ -56,8 +57,7 @@ def training_dtype(device: torch.device) -> torch.dtype:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     elif device.type == "cpu":
         features = torch.cpu.get_capabilities()
-        allowed = "AVX2" not in os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
-        native = allowed and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+        native = not _held_to_avx2() and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
     else:
         native = False
     return torch.bfloat16 if native else torch.float32
@@ -69,6 +69,17 @@ def inference_dtype(device: torch.device) -> torch.dtype:
 
 
 def multiplies_int8(device: torch.device) -> bool:
-    """Without these instructions, torch's 8-bit product falls back to a plain loop."""
-    allowed = "AVX2" not in os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
-    return device.type == "cpu" and allowed and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    return device.type == "cpu" and int8_instructions() is not None
+
+
+def int8_instructions() -> Literal["vnni", "avx2"] | None:
+    """Those through which torch has a fast 8-bit product on this CPU."""
+    features = torch.cpu.get_capabilities()
+    if features.get("avx512_vnni") and not _held_to_avx2():
+        return "vnni"
+    fbgemm = torch.backends.quantized.engine in ("x86", "fbgemm")
+    return "avx2" if features.get("avx2") and fbgemm else None
+
+
+def _held_to_avx2() -> bool:
+    return "AVX2" in os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()

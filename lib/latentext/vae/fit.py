@@ -16,8 +16,8 @@ from latentext.training.settings import TrainingSettings
 from latentext.vae.compute import ComputeMeter
 from latentext.vae.description import Blueprint, TrainingRecord, read_description
 from latentext.vae.fast.features import FeatureCache
-from latentext.vae.fast.int8 import use_int8
 from latentext.vae.fast.lower_layers import remembered_lower_layers
+from latentext.vae.fast.training import speed_up
 from latentext.vae.folder import read_network
 from latentext.vae.kinds import build_network
 from latentext.vae.lstm import commonest_words
@@ -101,8 +101,10 @@ def fit_network(
     batches = plan_batches(len(sentences), training, run.seed, lengths, skip)
     rows = np.concatenate([batch.rows for batch in batches])
 
+    meter = ComputeMeter(network)
+    speed_up(network)
     cache = FeatureCache(network, (sentences[row] for row in rows)) if network.frozen_encoder else None
-    objective, meter = objective_class(network)(network, sentences, validation, cache), ComputeMeter(network)
+    objective = objective_class(network)(network, sentences, validation, cache)
     if cache is not None:
         meter.add_encoding(list(cache.rows))
     if isinstance(network.settings, PretrainedVaeSettings) and network.settings.whiten and earlier is None:
@@ -113,7 +115,6 @@ def fit_network(
         features = cache.features[: 8 * WHITENING_SENTENCES].to(run.device)
         network.latent.fit_whitening(features, network.settings.whitening_ridge)
 
-    int8 = use_int8(network, for_training=True)
     with remembered_lower_layers(network, sentences, rows) as remembered:
         history = train(objective, batches, training, run.name)
     meter.add_training(sentences, batches, remembered)
@@ -123,7 +124,7 @@ def fit_network(
         encoder=encoder,
         decoder=decoder,
         seed=run.seed,
-        precision=str(network.dtype).removeprefix("torch.") + ("+int8" if int8 else ""),
+        precision=str(network.dtype).removeprefix("torch."),
         sentences_seen=len(rows) + (earlier.sentences_seen if earlier else 0),
         tokens_seen=meter.tokens + (earlier.tokens_seen if earlier else 0),
         flops=meter.flops + (earlier.flops if earlier else 0),

@@ -12,8 +12,11 @@ from latentext.vae.network import Network
 
 
 def write_network(folder: Path, network: Network, training: TrainingRecord) -> None:
-    description = Description(network.blueprint, training)
-    arrays = {name: tensor.cpu().numpy() for name, tensor in network.trained_tensors().items()}
+    write_model(folder, Description(network.blueprint, training), network.trained_tensors())
+
+
+def write_model(folder: Path, description: Description, tensors: dict[str, torch.Tensor]) -> None:
+    arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
     AUTOENCODER.write(folder, lambda weights: description_record(folder, description, weights), arrays)
 
 

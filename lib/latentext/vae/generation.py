@@ -99,7 +99,7 @@ def _generate(
     decoder: Decoder, latents: Tensor, max_tokens: int, choose: Callable[[Tensor, Tensor], Tensor]
 ) -> list[Generated]:
     decoding = decoder.start(latents)
-    stops = torch.tensor(decoder.stop_tokens, device=latents.device)
+    stops = torch.tensor(decoder.stop_tokens, dtype=torch.long, device=latents.device)
     rows = torch.arange(len(latents), device=latents.device)
     tokens = torch.full_like(rows, decoder.start_token)
     sentences: list[list[int]] = [[] for _ in rows]

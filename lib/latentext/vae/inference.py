@@ -17,7 +17,7 @@ from latentext.storage.folder import AUTOENCODER
 from latentext.training.devices import choose_device, inference_dtype
 from latentext.vae import generation
 from latentext.vae.description import read_description
-from latentext.vae.fast.int8 import use_int8
+from latentext.vae.fast.inference import speed_up
 from latentext.vae.folder import read_network
 from latentext.vae.options import DecodingOptions
 
@@ -32,14 +32,18 @@ BLANK_TOLERANCE = 1e-5
 
 
 class TrainedAutoencoder:
-    """Threads take turns, a batch at a time: tokenizers and the 8-bit layers keep state during a call."""
+    """Threads take turns, a batch at a time: a stock tokenizer keeps state during a call."""
 
-    def __init__(self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH) -> None:
+    def __init__(
+        self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH, exact: bool = False
+    ) -> None:
+        """With `exact`, the setting `int8` is ignored."""
         self.batch_size = batch_size
         self.description = read_description(folder)
         place = choose_device(device)
         self.network = read_network(folder, self.description.blueprint, place, inference_dtype(place))
-        use_int8(self.network, for_training=False)
+        self.trained_tensors = self.network.trained_tensors()  # as stored, for saving
+        speed_up(self.network, exact)
         self.latent_size = self.network.settings.latent_size
         self.meaning_size = self.network.settings.meaning_size
         self.weights_sha256: str | None = AUTOENCODER.read_description(folder).get("weights_sha256")

@@ -11,17 +11,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+SPARE_SLOTS = 6
+
 KeysAndValues = tuple[Tensor, Tensor]  # each [sentences, key heads, slots, head size]
 
 
 class Context(Protocol):
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         """[batch, heads, tokens, head size] in; [batch, tokens, heads, head size] out."""
-
-
-class Cache(Context, Protocol):
-    def select(self, rows: Tensor) -> None:
-        """Go on with these sentences only. A row may repeat."""
 
 
 def attend_in_context(
@@ -135,21 +132,26 @@ class PackedSentences:
 
 
 class GrowingCache:
-    """One new token per sentence at a time."""
+    """One new token per sentence at a time. It is written in place, so no gradient passes."""
 
     def __init__(self, opening: Opening) -> None:
         self.opening = opening
-        self.layers: dict[int, list[Tensor]] = {}
+        self.layers: dict[int, Tensor] = {}  # each [keys or values, sentences, key heads, room, head size]
+        self.lengths: dict[int, int] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         if layer in self.layers:
-            pairs = zip(self.layers[layer], (key, value), strict=True)
-            self.layers[layer] = [torch.cat(pair, dim=2) for pair in pairs]
+            cached, place = self.layers[layer], self.lengths[layer]
         else:
-            self.layers[layer] = self.opening.before(layer, (key, value))
-        keys, values = self.layers[layer]
-        return _grouped_attention(query, keys, values, **options)
+            cached = torch.stack(self.opening.before(layer, (key[:, :, :0], value[:, :, :0])))
+            place = cached.shape[3]
+        if place == cached.shape[3]:
+            cached = self.layers[layer] = functional.pad(cached, (0, 0, 0, SPARE_SLOTS))
+        self.lengths[layer] = place + 1
+        torch.stack([key, value], out=cached[:, :, :, place : place + 1])
+        return _grouped_attention(query, *cached[:, :, :, : place + 1], **options)
 
     def select(self, rows: Tensor) -> None:
-        for cached in self.layers.values():
-            cached[:] = [states.index_select(0, rows) for states in cached]
+        """Go on with these sentences only. A row may repeat."""
+        for layer, cached in self.layers.items():
+            self.layers[layer] = cached.index_select(1, rows)

@@ -2,7 +2,10 @@
 
 import torch
 
+from latentext.vae.additions.coded import CodedLlamaVae
+from latentext.vae.additions.extended import ExtendedLlamaVae
 from latentext.vae.description import Blueprint
+from latentext.vae.llamavae import LlamaVae
 from latentext.vae.lstm import LstmAutoencoder
 from latentext.vae.network import Network
 from latentext.vae.settings import LstmSettings, ModelSettings, OptimusSettings
@@ -15,13 +18,9 @@ def build_network(blueprint: Blueprint, device: torch.device, dtype: torch.dtype
 def _network_class(settings: ModelSettings) -> type[Network]:
     if isinstance(settings, LstmSettings):
         return LstmAutoencoder
-    # Late, because transformers takes seconds to import and the LSTMs do without it.
-    from latentext.vae.additions.coded import CodedLlamaVae
-    from latentext.vae.additions.extended import ExtendedLlamaVae
-    from latentext.vae.llamavae import LlamaVae
-    from latentext.vae.optimus import Optimus
-
     if isinstance(settings, OptimusSettings):
+        from latentext.vae.optimus import Optimus  # late, because transformers takes seconds to import
+
         return Optimus
     if settings.word_code or settings.learnt_code:
         return CodedLlamaVae

@@ -1,78 +1,30 @@
-"""A stock Hugging Face causal language model that reads z through a memory slot in each layer."""
+"""A pretrained causal language model that reads z through a memory slot in each layer."""
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import (
-    AttentionInterface,
-    AutoConfig,
-    AutoModelForCausalLM,
-    AutoTokenizer,
-    BitsAndBytesConfig,
-)
 
-from latentext.errors import LatentextError
-from latentext.storage.backbones import Backbone, loading
-from latentext.vae.compatibility import check_architecture, check_behaviour
-from latentext.vae.families import check_decoder, key_shape
-from latentext.vae.injection import (
-    Cache,
-    Context,
-    GrowingCache,
-    Opening,
-    PackedSentences,
-    Projection,
-    attend_in_context,
-)
+from latentext.vae.families import key_shape
+from latentext.vae.injection import Context, GrowingCache, Opening, PackedSentences, Projection
 from latentext.vae.parts import Decoder, Decoding
 from latentext.vae.settings import PretrainedVaeSettings
-
-ATTENTION = "latentext"
-AttentionInterface.register(ATTENTION, attend_in_context)
 
 
 class LanguageModel(NamedTuple):
     model: Any
-    tokenizer: Any
+    tokenizer: Tokenizer
+    special_tokens: list[int]
+    opening_token: int | None
 
     @property
     def config(self) -> Any:
         return self.model.config.get_text_config()
-
-
-def load_language_model(
-    backbone: Backbone, dtype: torch.dtype, four_bit_on: torch.device | None = None
-) -> LanguageModel:
-    check_decoder(backbone.name, backbone.folder() / "config.json")
-    options = {} if four_bit_on is None else _four_bit_options(dtype, four_bit_on)
-    with loading(backbone) as folder:
-        check_architecture(backbone.name, AutoConfig.from_pretrained(folder, trust_remote_code=False))
-        tokenizer = AutoTokenizer.from_pretrained(folder)
-        model = AutoModelForCausalLM.from_pretrained(
-            folder, dtype=dtype, attn_implementation=ATTENTION, use_safetensors=True, **options
-        )
-    for parameter in model.parameters():
-        if parameter.ndim == 1:  # norms and biases, which meet the float32 residual stream
-            parameter.data = parameter.data.float()
-    for layer in model.modules():
-        # On such a CPU, bitsandbytes would repack a layer at its first use, into a form that cannot train.
-        if hasattr(layer, "support_avx512bf16_for_cpu"):
-            layer.support_avx512bf16_for_cpu = False
-    check_behaviour(backbone.name, model)
-    return LanguageModel(model, tokenizer)
-
-
-def _four_bit_options(dtype: torch.dtype, device: torch.device) -> dict[str, Any]:
-    if not find_spec("bitsandbytes"):
-        raise LatentextError("four_bit needs bitsandbytes; run `./run pip install bitsandbytes`")
-    config = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
-    return {"quantization_config": config, "device_map": {"": device}}
 
 
 def _attention_span(config: Any) -> int:
@@ -95,23 +47,23 @@ class MemoryDecoder(Decoder):
         self, pretrained: LanguageModel, settings: PretrainedVaeSettings, first_injected: int = 0
     ) -> None:
         super().__init__()
-        self.model, self.tokenizer = pretrained
+        self.model, self.tokenizer, special, self.opening_token = pretrained
+        self.tokenizer.encode_special_tokens = True  # as the text that they are
         config = pretrained.config
         if settings.gradient_checkpointing:
             self.model.activation_checkpointing_enable({"use_reentrant": False})
         self.injected_layers = range(first_injected, config.num_hidden_layers)
         self.memory_shape = (len(self.injected_layers), *key_shape(config))
         self.memory_size = math.prod(self.memory_shape)
-        self.new_cache: Callable[[Opening], Cache] = GrowingCache
 
         self.opening_space = " " * settings.leading_space
         self.first_position = 1  # the memory slot is position 0
         self.max_tokens = _attention_span(config) - self.first_position - 1
 
-        special = [token for token in self.tokenizer.all_special_ids if token < config.vocab_size]
-        self.banned_tokens = [*special, *range(len(self.tokenizer), config.vocab_size)]
+        special = [token for token in special if token < config.vocab_size]
+        self.banned_tokens = [*special, *range(self.tokenizer.get_vocab_size(), config.vocab_size)]
         self.output_bias: nn.Parameter | None = None
-        newline = self.tokenizer("\n", add_special_tokens=False)["input_ids"][-1]
+        newline = self.tokenizer.encode("\n", add_special_tokens=False).ids[-1]
         if settings.tune_embeddings:
             self._add_boundary_tokens(config.vocab_size, newline)
         else:
@@ -126,7 +78,7 @@ class MemoryDecoder(Decoder):
         """BOS and EOS start as copies of the tokens that the model already uses for those jobs."""
         self.model.resize_token_embeddings(size + 2, mean_resizing=False)
         self.start_token, self.end_token = size, size + 1
-        opening = self.tokenizer.bos_token_id
+        opening = self.opening_token
         for weight in self.embedding_weights():
             weight.data[size:] = weight.data[[newline if opening is None else opening, newline]]
         self.banned_tokens.append(self.start_token)
@@ -134,20 +86,17 @@ class MemoryDecoder(Decoder):
     @cached_property
     def stop_tokens(self) -> list[int]:  # type: ignore[override]
         """A pretrained model also ends a line with tokens such as ".\\n"."""
-        pieces = self.tokenizer.backend_tokenizer.decode_batch(
-            [[token] for token in range(len(self.tokenizer))]
-        )
+        pieces = self.tokenizer.decode_batch([[token] for token in range(self.tokenizer.get_vocab_size())])
         return [self.end_token, *(token for token, piece in enumerate(pieces) if "\n" in piece)]
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         lines = [" ".join(text.split()) for text in texts]
         lines = [line and self.opening_space + line for line in lines]
-        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
-        return self.tokenizer(lines, **options)["input_ids"] if lines else []
+        return [each.ids for each in self.tokenizer.encode_batch_fast(lines, add_special_tokens=False)]
 
     def detokenize(self, tokens: Sequence[int]) -> str:
         known = [token for token in tokens if token != self.end_token]
-        text = self.tokenizer.decode(known, clean_up_tokenization_spaces=False)
+        text = self.tokenizer.decode(known, skip_special_tokens=False)
         return " ".join(text.partition("\n")[0].split())
 
     def head(self) -> tuple[Any, Tensor | None]:
@@ -183,7 +132,7 @@ class MemoryDecoder(Decoder):
         return self.run(packed.tokens, self.first_position + packed.positions, packed, offsets)[0]
 
     def start(self, latents: Tensor) -> Decoding:
-        return _CachedDecoding(self, self.new_cache(self.opening(latents)), self.offsets(latents))
+        return _CachedDecoding(self, GrowingCache(self.opening(latents)), self.offsets(latents))
 
     def run(self, tokens: Tensor, positions: Tensor, context: Context, offsets: Tensor | None) -> Tensor:
         """[rows, tokens] in, with each token's offsets; [rows, tokens, hidden] out."""
@@ -201,7 +150,7 @@ class MemoryDecoder(Decoder):
 
 
 class _CachedDecoding:
-    def __init__(self, decoder: MemoryDecoder, cache: Cache, offsets: Tensor | None) -> None:
+    def __init__(self, decoder: MemoryDecoder, cache: GrowingCache, offsets: Tensor | None) -> None:
         self.decoder, self.cache, self.position = decoder, cache, decoder.first_position
         self.offsets = None if offsets is None else offsets[:, None]
 

@@ -9,12 +9,11 @@
 
 from typing import Self
 
-from transformers import GradientCheckpointingLayer
-
-from latentext.vae.encoders import SentenceTransformerEncoder
 from latentext.vae.injection import Projection
-from latentext.vae.language_model import LanguageModel, MemoryDecoder, load_language_model
-from latentext.vae.network import Network
+from latentext.vae.language_model import LanguageModel, MemoryDecoder
+from latentext.vae.network import Network, without_dropout
+from latentext.vae.parts import Encoder
+from latentext.vae.pretrained import frozen_language_model, sentence_encoder
 from latentext.vae.settings import LlamaVaeSettings
 
 
@@ -29,10 +28,7 @@ class FrozenDecoder(MemoryDecoder):
     def train(self, mode: bool = True) -> Self:
         """The frozen model's dropout stays off."""
         super().train(mode)
-        self.model.eval()
-        for layer in self.model.modules():
-            if isinstance(layer, GradientCheckpointingLayer):
-                layer.training = mode  # for its checkpointing alone; the modules inside it are not told
+        without_dropout(self.model)
         return self
 
 
@@ -40,16 +36,17 @@ class LlamaVae(Network):
     settings: LlamaVaeSettings
     decoder: FrozenDecoder
 
-    def build_encoder(self) -> SentenceTransformerEncoder:
-        encoder = SentenceTransformerEncoder(self.blueprint.backbones["encoder"])
+    def build_encoder(self) -> Encoder:
+        encoder = sentence_encoder(self.blueprint.backbones["encoder"], self.settings, self.device)
         return encoder.requires_grad_(self.settings.train_encoder)
 
     def build_decoder(self) -> FrozenDecoder:
         return FrozenDecoder(self.load_pretrained_decoder(), self.settings)
 
     def load_pretrained_decoder(self) -> LanguageModel:
-        four_bit_on = self.device if self.settings.four_bit else None
-        return load_language_model(self.blueprint.backbones["decoder"], self.dtype, four_bit_on)
+        return frozen_language_model(
+            self.blueprint.backbones["decoder"], self.settings, self.device, self.dtype
+        )
 
     def enter_epoch(self, epoch: int) -> None:
         for weight in self.decoder.embedding_weights():

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from latentext.training.batches import equal_length_batches
+from latentext.vae.description import Blueprint
 from latentext.vae.network import Network
 from latentext.vae.parts import Decoder, Encoder
 from latentext.vae.settings import AaeSettings, BetaVaeSettings, LstmSettings
@@ -121,6 +122,10 @@ class LstmAutoencoder(Network):
 
     settings: BetaVaeSettings | AaeSettings
     encoder: LstmEncoder
+
+    def __init__(self, blueprint: Blueprint, device: torch.device, dtype: torch.dtype) -> None:
+        """Under autocast, cuDNN would run an LSTM in float16, for which we scale no loss."""
+        super().__init__(blueprint, device, dtype if device.type == "cpu" else torch.float32)
 
     def build_encoder(self) -> LstmEncoder:
         return LstmEncoder(

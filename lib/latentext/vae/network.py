@@ -23,6 +23,9 @@ class Network(nn.Module, ABC):
         self.encoder = self.build_encoder()
         if isinstance(settings, PretrainedVaeSettings) and settings.trained_encoder_layers:
             self.encoder.freeze_below_top(settings.trained_encoder_layers)
+        for weight in self.encoder.parameters():
+            if weight.requires_grad:
+                weight.data = weight.data.float()
         self.decoder = self.build_decoder()
         if settings.max_tokens > self.decoder.max_tokens:
             raise LatentextError(

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 
 from latentext.vae.encoders import BertEncoder
 from latentext.vae.injection import Context, Projection
-from latentext.vae.language_model import LanguageModel, MemoryDecoder, load_language_model
+from latentext.vae.language_model import LanguageModel, MemoryDecoder
 from latentext.vae.network import Network
 from latentext.vae.settings import OptimusSettings
+from latentext.vae.stock import load_language_model
 
 
 class OptimusDecoder(MemoryDecoder):

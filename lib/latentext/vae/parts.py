@@ -64,7 +64,7 @@ class Decoder(nn.Module, ABC):
     banned_tokens: list[int]
     """Never generated."""
     faster_head: Callable[[Tensor], Tensor] | None = None
-    """A speed-up may put its own product with the head's weight here."""
+    """A speed-up may put its own output layer here."""
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]: ...
@@ -96,10 +96,7 @@ class Decoder(nn.Module, ABC):
         return list(range(len(latents)))
 
     def logits(self, hidden: Tensor) -> Tensor:
-        weight, bias = self.head()
-        if self.faster_head is None:
-            return cross_entropy.logits(hidden, weight, bias)
-        return self.faster_head(hidden).add_(0 if bias is None else bias)
+        return self.faster_head(hidden) if self.faster_head else cross_entropy.logits(hidden, *self.head())
 
     def training_losses(
         self,

@@ -95,6 +95,8 @@ class PretrainedVaeSettings(AutoencoderSettings):
     """Training scores a batch's own tokens, this many common ones, and half as many drawn from the rest."""
     gradient_checkpointing: bool = False
     """Compute the decoder's layers again on the way back, instead of keeping their activations."""
+    int8: bool = False
+    """Once trained, the model multiplies in 8 bits on a CPU with AVX2 or AVX-512. `four_bit` wins."""
 
     @model_validator(mode="after")
     def _check_schedule(self) -> Self:
@@ -134,6 +136,7 @@ class PretrainedVaeSettings(AutoencoderSettings):
             pretrained_dropout="no dropout",
             trained_encoder_layers="only the encoder's top {} layers trained",
             sampled_vocabulary="sampled softmax in training",
+            int8="scored in 8 bits where the CPU is fast at it",
             leading_space="a space before each sentence",
             whiten="whitened features",
             latent_scale="z scaled by {}",
@@ -190,8 +193,6 @@ class LlamaVaeSettings(PretrainedVaeSettings):
     `tune_embeddings: false`."""
     four_bit: bool = False
     """Load the frozen decoder's layers in 4 bits. Needs bitsandbytes, also to use the model."""
-    int8: bool = False
-    """Frozen weights in 8 bits where no gradient passes, on a CPU with AVX-512 VNNI. `four_bit` wins."""
     injected_layers: PositiveInt | None = None
     """Only this many layers at the top see z, so training never goes back through the others."""
     residual_scale: NonNegativeFloat = 0.0
@@ -230,7 +231,6 @@ class LlamaVaeSettings(PretrainedVaeSettings):
             train_encoder="frozen encoder",
             style_prefix="style prefix of {} sentences",
             four_bit="decoder in 4 bits",
-            int8="frozen weights in 8 bits where the CPU is fast at it",
             injected_layers="z in the top {} layers only",
             residual_scale="z also added to the residual stream",
             adapter_size="adapters of width {}",

@@ -13,6 +13,7 @@ from latentext.evaluation.reconstruction.settings import BleurtSettings
 from latentext.metrics.bleu import bleu4_statistics, exact_match, sentence_bleu1
 from latentext.metrics.bleurt import bleurt_scores
 from latentext.metrics.neighbours import NEAR_DUPLICATE, largest_overlap, retrieve
+from latentext.runtime.products import for_inference
 from latentext.storage.backbone_records import why_missing
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
@@ -31,7 +32,7 @@ def score_reconstructions(
 ) -> dict[str, Any]:
     """`cosine` and `bleurt` are backbone records. With `training`, retrieval from it is scored too."""
     cosine_model, missing = Backbone.read(cosine), why_missing(bleurt)
-    embed = partial(_unit_vectors, SentenceTransformerEncoder(cosine_model).to(device).eval())
+    embed = partial(_unit_vectors, for_inference(SentenceTransformerEncoder(cosine_model).to(device).eval()))
     metrics: dict[str, Metric] = {
         "bleu1": sentence_bleu1,
         "bleu4": bleu4_statistics,

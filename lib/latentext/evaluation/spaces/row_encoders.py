@@ -15,6 +15,7 @@ from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
 from latentext.evaluation.spaces.rows import Row, Source
 from latentext.evaluation.spaces.settings import Precision
+from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone
 from latentext.storage.code_digest import reached_digest
 from latentext.storage.files import sha256
@@ -86,4 +87,6 @@ def _open(source: Source, device: torch.device, dtype: torch.dtype) -> Callable[
     else:
         build = TokenStates if source.kind == "token-states" else SentenceTransformerEncoder
         encoder = build(Backbone.read(path)).to(device).eval()
+    if dtype == torch.float32:
+        for_inference(encoder)
     return lambda texts: features(encoder, texts, device, dtype)

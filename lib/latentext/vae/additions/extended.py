@@ -31,8 +31,8 @@ class ExtendedDecoder(FrozenDecoder):
         self.prefix_tokens = [
             token for tokens in self.tokenize(style_prefix) for token in (self.start_token, *tokens)
         ]
-        if style_prefix and self.tokenizer.bos_token_id is not None:
-            self.prefix_tokens.insert(0, self.tokenizer.bos_token_id)
+        if style_prefix and self.opening_token is not None:
+            self.prefix_tokens.insert(0, self.opening_token)
         self.first_position += len(self.prefix_tokens)
         self.max_tokens -= len(self.prefix_tokens)
 

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from latentext.runtime.products import float32_linear
 from latentext.vae.additions.word_code import AT_ONCE, turned
 from latentext.vae.latent import Gaussian
 from latentext.vae.settings import LearntCodeSettings
@@ -77,9 +78,8 @@ class LearntCode(nn.Module):
             return self._all_vectors if tokens is None else self._all_vectors[tokens]
         with torch.autocast(self.centre.device.type, enabled=False):
             embeddings = (self.embeddings() if tokens is None else self.embeddings()[tokens]).float()
-            found = functional.rms_norm(
-                (embeddings - self.centre) @ (self.whitening @ self.tokens), [self.size]
-            )
+            onto = self.tokens.T @ self.whitening.T
+            found = functional.rms_norm(float32_linear(embeddings, onto, -onto @ self.centre), [self.size])
         if tokens is None and not self.training and not torch.is_grad_enabled():
             self._all_vectors = found
         return found

@@ -1,41 +1,75 @@
-"""Frozen weights in 8-bit integers, which some CPUs multiply three times as fast as float32."""
+"""Products with 8-bit weights, by torch's own operators."""
+
+import warnings
 
 import torch
+from torch import Tensor, nn
 
-from latentext.training.devices import multiplies_int8
-from latentext.vae.network import Network
-from latentext.vae.settings import LlamaVaeSettings
+from latentext.training.devices import int8_instructions
+
+LARGEST = 127
+ROWS_AT_ONCE = 512
+"""So that a matrix is rounded within the processor's cache."""
+_LEAST_STEP = torch.tensor(1e-14)
 
 
-def use_int8(network: Network, for_training: bool) -> bool:
-    """If the settings ask for it and the device gains by it. Returns whether any layer was replaced.
+class Int8Matrix(nn.Module):
+    """Stands for a linear layer with this [outputs, inputs] weight. It passes no gradient.
 
-    Training goes back through the injected layers and the head, so for training those are left alone.
+    Each row of the input has its own step, so no sentence depends on the others in its batch.
     """
-    settings = network.settings
-    wanted = isinstance(settings, LlamaVaeSettings) and settings.int8 and not settings.four_bit
-    if not (wanted and multiplies_int8(network.device)):
-        return False
-    # Late, because numba and transformers are slow to import.
-    from latentext.vae.additions.coded import CodedDecoder
-    from latentext.vae.additions.extended import ExtendedDecoder
-    from latentext.vae.fast import int8_layers
-    from latentext.vae.llamavae import FrozenDecoder
 
-    decoder = network.decoder
-    assert isinstance(decoder, FrozenDecoder)
-    if isinstance(decoder, ExtendedDecoder):
-        with network.precision():
-            _ = decoder.prefix_states  # before rounding, because a model's first token has very large states
-    layers = decoder.fixed_layers() if for_training else list(decoder.stock_layers())
-    for layer in layers:
-        int8_layers.quantise_layer(layer)
-    if not for_training:
-        for layer in layers:
-            int8_layers.compile_norms(layer)
-        decoder.faster_head = int8_layers.Int8Matrix(decoder.head()[0])
-        decoder.new_cache = int8_layers.CompiledCache
-        if isinstance(decoder, CodedDecoder):
-            with torch.no_grad():
-                decoder.word_code.match_all = int8_layers.Int8Matrix(decoder.word_code.vectors())
-    return bool(layers)
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None = None, input_scales: Tensor | None = None
+    ) -> None:
+        """The inputs are divided by `input_scales` before rounding, and the weights multiplied."""
+        super().__init__()
+        parts = weight.detach().split(ROWS_AT_ONCE)
+        rounded = (_rounded(part if input_scales is None else part * input_scales) for part in parts)
+        integers, steps = map(torch.cat, zip(*rounded, strict=True))
+        self.bias, self.input_scales = None if bias is None else bias.detach().float(), input_scales
+        self.multiply = (_ByVnni if int8_instructions() == "vnni" else _ByAvx2)(integers, steps)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, -2).float()
+        if self.input_scales is not None:
+            rows = rows / self.input_scales
+        steps = torch.add(_LEAST_STEP, rows.abs().amax(dim=1, keepdim=True), alpha=1 / LARGEST)
+        outputs = self.multiply(rows / steps)
+        if self.bias is None:
+            outputs.mul_(steps)
+        else:
+            torch.addcmul(self.bias, outputs, steps, out=outputs)
+        return outputs.view(*inputs.shape[:-1], outputs.shape[1])
+
+
+def _rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """AVX2 adds two neighbouring products in 16 bits, so the sum of two neighbours has to fit too."""
+    weight = weight.float()
+    even = weight.shape[1] // 2 * 2
+    pairs = (weight[:, 0:even:2] + weight[:, 1:even:2]).abs_().amax(dim=1)
+    steps = weight.abs().amax(dim=1).maximum(pairs).clamp_(min=1e-12).div_(LARGEST)
+    return (weight / steps[:, None]).round_().to(torch.int8), steps
+
+
+class _ByVnni:
+    def __init__(self, integers: Tensor, steps: Tensor) -> None:
+        self.integers, self.steps = integers.T, steps
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        products = torch._int_mm(rows.round_().to(torch.int8), self.integers)
+        return products.view(torch.float32).copy_(products).mul_(self.steps)  # in the same memory
+
+
+class _ByAvx2:
+    """There `_int_mm` is a plain loop, and only FBGEMM is fast. torch has deprecated the way to it."""
+
+    def __init__(self, integers: Tensor, steps: Tensor) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            zeros = torch.zeros(len(steps), dtype=torch.long)
+            weight = torch._make_per_channel_quantized_tensor(integers, steps.double(), zeros, 0)
+            self.packed = torch.ops.quantized.linear_prepack(weight, None)
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+        return product(rows, 1.0, LARGEST + 1, self.packed)

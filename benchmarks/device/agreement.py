@@ -1,0 +1,126 @@
+"""Tiny models on the device and on the CPU. The two draw other noise, so trainings agree only roughly."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+import latentext
+from benchmarks.device import texts
+from latentext.align.embedalign.fit import fit_embedalign
+from latentext.align.settings import EmbedAlignSettings
+from latentext.baselines.words import fit as word_networks
+from latentext.baselines.words.kinds import network_class
+from latentext.baselines.words.settings import BayesianSettings, ElmoSettings, TranslationSettings
+from latentext.flow.fit import Pairs, fit_flows
+from latentext.flow.settings import InvertibleSettings
+from latentext.interfaces import Posterior
+from latentext.storage.backbones import Backbone, fetch
+from latentext.storage.tiny_backbones import build_tiny
+from latentext.vae.fit import Fitting, fit_new
+from latentext.vae.folder import write_network
+from latentext.vae.settings import parse_model
+
+Check = Callable[[], dict[str, Any]]
+Training = Callable[[torch.device], Any]
+"""Gives a history."""
+
+CPU = torch.device("cpu")
+TRAINING_TOLERANCE = 0.15
+SCORING_TOLERANCE = 0.03
+"""Relative. A GPU scores in bfloat16."""
+TRAINING = {"sentences": 64, "batch_size": 16, "learning_rate": 0.003}
+SENTENCES = texts.sentences(64, 5)
+
+_LLAMA = {"kind": "llamavae", "encoder": "sentence-t5", "decoder": "llama-gqa", "betas": [0.5]}
+_FROZEN = _LLAMA | {"tune_embeddings": False, "whiten": True, "style_prefix": 1, "sampled_vocabulary": 32}
+_STEERED = _FROZEN | {"train_encoder": False, "injected_layers": 1, "residual_scale": 0.3, "adapter_size": 4}
+_LSTM = {"embedding_size": 16, "hidden_size": 16}
+AUTOENCODERS = {
+    "llamavae, as published": _LLAMA | {"gradient_checkpointing": True},
+    "llamavae": _FROZEN,
+    "llamavae-plus": _STEERED | {"learnt_code": {}},
+    "word code": _STEERED | {"word_code": {}},
+    "optimus": {"kind": "optimus", "encoder": "bert", "decoder": "gpt2", "betas": [0.5]},
+    "betavae": _LSTM | {"kind": "betavae"},
+    "daae": _LSTM | {"kind": "daae"},
+}
+
+
+def checks(folder: Path, device: torch.device) -> dict[str, Check]:
+    tiny = cache(lambda kind: fetch(str(build_tiny(kind, folder / kind))))
+    trainings: dict[str, Training] = {"flow": _flow}
+    trainings |= {f"embedalign, {prior}": partial(_embedalign, prior) for prior in ("uniform", "jump", "hmm")}
+    for kind, settings in (
+        ("bayesian-skipgram", BayesianSettings),
+        ("translation", TranslationSettings),
+        ("elmo", ElmoSettings),
+    ):
+        entry = settings.parse({"kind": kind, "pair": "toy", "size": 8, "training": TRAINING}, kind)
+        trainings[kind] = partial(_word_network, entry)
+    found: dict[str, Check] = {
+        name: partial(_autoencoder, values, tiny, folder / name, device)
+        for name, values in AUTOENCODERS.items()
+    }
+    return found | {name: partial(_compared, training, device) for name, training in trainings.items()}
+
+
+def _compared(training: Training, device: torch.device) -> dict[str, Any]:
+    on_cpu, on_device = (np.mean([row["loss"] for row in training(each)]) for each in (CPU, device))
+    return _within("training_gap", on_cpu, on_device, TRAINING_TOLERANCE)
+
+
+def _within(name: str, expected: Any, found: Any, tolerance: float) -> dict[str, Any]:
+    gap = float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
+    return {name: gap} | ({} if gap <= tolerance else {"failed": f"{name} is over {tolerance}"})
+
+
+def _autoencoder(
+    values: dict[str, Any], tiny: Callable[[str], Backbone], folder: Path, device: torch.device
+) -> dict[str, Any]:
+    sizes = {"latent_size": 32, "max_tokens": 12, "initial_log_variance": -6, "training": TRAINING}
+    settings = parse_model(values | sizes)
+    backbones = {role: tiny(values[role]) for role in ("encoder", "decoder") if role in values}
+
+    def training(place: torch.device) -> Any:
+        trained = fit_new(settings, backbones, Fitting("check", "toy", SENTENCES, SENTENCES[:8], 0, place))
+        write_network(folder, trained.network, trained.record)
+        return trained.history
+
+    found, few = _compared(training, device), SENTENCES[:8]
+    ours, theirs = latentext.load(folder, "cpu"), latentext.load(folder, str(device))  # the device's model
+    found |= _within("encoding_gap", ours.encode(few), theirs.encode(few), 3 * SCORING_TOLERANCE)
+    found |= _within("loss_gap", ours.score(few).loss, theirs.score(few).loss, SCORING_TOLERANCE)
+    # Only reported: in a random model, rounding decides between tokens.
+    points, same = ours.encode(few), []
+    for options in ({}, {"beams": 3}, {"top_k": 5, "top_p": 0.9}):
+        same += list(np.equal(ours.decode(points, **options), theirs.decode(points, **options)))
+    same += list(
+        np.equal(*(each.edit(few[:2], SENTENCES[8:24], SENTENCES[24:40]) for each in (ours, theirs)))
+    )
+    return found | {"same_outputs": float(np.mean(same))}
+
+
+def _flow(device: torch.device) -> Any:
+    words, means, spreads = np.random.default_rng(0).normal(size=(3, 80, 6)).astype(np.float32)
+    settings = InvertibleSettings.parse({"blocks": 2, "hidden_size": 4, "training": TRAINING}, "flow")
+    pairs = Pairs(words, Posterior(means, spreads), np.arange(64), np.arange(64, 80))
+    return fit_flows(pairs, settings, 0, device, "check")[1]
+
+
+def _embedalign(prior: str, device: torch.device) -> Any:
+    second = dict.fromkeys(["gate", "sentence_latent"], prior != "uniform")
+    values = {"prior": prior, "support": 20, "table_learning_rate": 0.01, "training": TRAINING} | second
+    language = texts.language(64, 5, 30)
+    fitted = fit_embedalign(EmbedAlignSettings.parse(values, prior), [language], True, 0, device, "check")
+    fitted.model.choose(language.validation)
+    return fitted.history
+
+
+def _word_network(settings: Any, device: torch.device) -> Any:
+    train, validation, _ = texts.language(64, 5, 30)
+    build = network_class(settings.kind, None)
+    return word_networks.fit_network(build, settings, (train, validation), 0, device, "check").history

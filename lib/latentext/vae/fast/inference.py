@@ -1,0 +1,60 @@
+"""What makes a trained network answer faster on a CPU. It cannot be trained afterwards."""
+
+import torch
+from torch import nn
+
+from latentext.runtime.products import Float32Linear, for_inference, linear_layers
+from latentext.training.devices import multiplies_int8
+from latentext.vae.additions.coded import CodedDecoder
+from latentext.vae.additions.extended import ExtendedDecoder
+from latentext.vae.fast.int8 import Int8Matrix
+from latentext.vae.language_model import MemoryDecoder
+from latentext.vae.lean.t5 import SentenceT5
+from latentext.vae.network import Network
+from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
+
+ANY_SENTENCE = "the water in the pond is cold, and it does not move"
+
+
+@torch.no_grad()
+def speed_up(network: Network, exact: bool) -> None:
+    settings, decoder = network.settings, network.decoder
+    if network.device.type != "cpu" or not isinstance(decoder, MemoryDecoder):
+        return
+    assert isinstance(settings, PretrainedVaeSettings)
+    four_bit = isinstance(settings, LlamaVaeSettings) and settings.four_bit
+    if settings.int8 and not (exact or four_bit) and multiplies_int8(network.device):
+        _use_int8(network, decoder)
+    else:
+        decoder.faster_head = Float32Linear(*decoder.head()).forward
+    for_inference(network.encoder)
+    for_inference(decoder.stock_layers())
+    if isinstance(decoder, ExtendedDecoder) and decoder.steering:
+        for_inference(decoder.steering)
+
+
+def _use_int8(network: Network, decoder: MemoryDecoder) -> None:
+    if isinstance(decoder, ExtendedDecoder):
+        _ = decoder.prefix_states  # before rounding, because a model's first token has very large states
+    _round_matrices(decoder.stock_layers())
+    decoder.faster_head = _rounded_head(network, decoder).forward
+    if isinstance(decoder, CodedDecoder):
+        decoder.word_code.match_all = Int8Matrix(decoder.word_code.vectors()).forward
+    if isinstance(network.encoder, SentenceT5):  # the one encoder whose rounding has been measured
+        _round_matrices(network.encoder.model["0"])
+
+
+def _rounded_head(network: Network, decoder: MemoryDecoder) -> nn.Module:
+    """A few of the last state's dimensions are always large, and would leave the others no bits.
+
+    So the weights take over a part of their size (SmoothQuant; Xiao et al., 2023).
+    """
+    tokens = [decoder.start_token, *decoder.tokenize([ANY_SENTENCE])[0]][: decoder.max_tokens]
+    states = decoder.hidden_states(torch.zeros(1, network.settings.latent_size), [tokens])
+    sizes = states.square().mean(dim=0).sqrt().clamp(min=1e-9)
+    return Int8Matrix(*decoder.head(), input_scales=(sizes / sizes.median()).clamp(min=1).sqrt())
+
+
+def _round_matrices(model: nn.Module) -> None:
+    for parent, name, weight, bias in linear_layers(model):
+        setattr(parent, name, Int8Matrix(weight, bias))

@@ -1,0 +1,79 @@
+"""The device benchmark on the CPU, and what `plan` makes of it."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.device import agreement
+from benchmarks.device.__main__ import main
+from latentext.experiment.shapes import shape_of
+from training_support import untrained
+from workflow_support import ROOT
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_it_passes_on_the_cpu_and_plan_follows_it(folder, tiny, command):
+    models = dict.fromkeys(["llamavae-plus", "optimus", "aae", "laae", "daae", "betavae"])
+    models["llamavae"] = {"encoder": tiny("sentence-t5").path, "decoder": tiny("llama").path, "betas": [0]}
+    words = {"models": {"embedalign": {"vocabulary_size": 50, "training": {"batch_size": 4}}}}
+    (preset := folder / "mine.yaml").write_text(json.dumps({"models": models, "embedalign": words}))
+    main(output := folder / "measured.json", "cpu", [preset], steps=2)
+    record = json.loads(output.read_text())
+    rows = {row["check"]: row for row in record["checks"]}
+    assert rows["llamavae-plus"]["same_outputs"] == 1 and rows["elmo"]["training_gap"] == 0
+    method = f"llamavae, {tiny('llama').path}"
+    assert 0 < rows[method]["share_of_peak"] < 1
+
+    def seconds():
+        lines = command("plan", "results/table2.csv", "--configfile", preset, "--measured", output, "--json")[
+            1
+        ]
+        return json.loads(lines[-1])["trainings"][0]["seconds"]
+
+    before = seconds()
+    record["machine"]["corrections"][method] *= 2
+    output.write_text(json.dumps(record))
+    assert seconds() == pytest.approx(2 * before)
+
+
+@pytest.mark.parametrize("wrong", [2.0, np.nan])
+def test_a_device_that_disagrees_fails(wrong):
+    losses = iter([1.0, wrong])
+    assert "failed" in agreement._compared(lambda device: [{"loss": next(losses)}], agreement.CPU)
+
+
+@pytest.mark.parametrize(
+    ("name", "weights"),
+    [
+        ("huggyllama/llama-7b", 6_738_415_616 - 32000 * 4096),
+        ("TinyLlama/TinyLlama-1.1B-intermediate-step-1431k-3T", 1_100_048_384 - 32000 * 2048),
+        ("HuggingFaceTB/SmolLM2-135M", 134_515_008),
+        ("openai-community/gpt2", 124_439_808),
+    ],
+)
+def test_shipped_shapes_have_the_published_counts_less_a_separate_head(name, weights):
+    assert shape_of(name).weights == weights
+
+
+def test_offline_the_paper_preset_is_planned_whole(folder, command):
+    arguments = ["everything", "--configfile", ROOT / "presets/paper.yaml", "--tflops", "1e6", "--json"]
+    trainings = json.loads(*command("plan", *arguments)[1])["trainings"]
+    assert all(each["seconds"] and each["memory"] for each in trainings)
+    # However fast the card, Python has to get through 570,000 steps.
+    assert next(each["seconds"] for each in trainings if "en-fr/embedalign-" in each["model"]) > 3600
+
+
+def test_an_lstm_stays_in_float32_off_the_cpu():
+    network = untrained("aae", {}, dtype=torch.bfloat16)
+    elsewhere = type(network)(network.blueprint, torch.device("meta"), torch.bfloat16)
+    assert (network.dtype, elsewhere.dtype) == (torch.bfloat16, torch.float32)
