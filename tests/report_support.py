@@ -33,6 +33,9 @@ def table2_row(model, corpus, beta, mean, **changes):
     row |= AS_PUBLISHED[model] | {
         "recipe": "as published",
         "sentences_seen": 10**8,
+        "fidelity": "as published",
+        "differences": "",
+        "bleu1_shuffled": 0.0,
         "training_data": training_data(corpus),
     }
     return row | mean_interval(scores, 0).columns("bleu1") | changes

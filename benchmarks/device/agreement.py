@@ -39,7 +39,7 @@ _LLAMA = {"kind": "llamavae", "encoder": "sentence-t5", "decoder": "llama-gqa", 
 _FROZEN = _LLAMA | {"tune_embeddings": False, "whiten": True, "style_prefix": 1, "sampled_vocabulary": 32}
 _STEERED = _FROZEN | {"train_encoder": False, "injected_layers": 1, "residual_scale": 0.3, "adapter_size": 4}
 _LSTM = {"embedding_size": 16, "hidden_size": 16}
-AUTOENCODERS = {
+AUTOENCODERS: dict[str, Any] = {
     "llamavae, as published": _LLAMA | {"gradient_checkpointing": True},
     "llamavae": _FROZEN,
     "llamavae-plus": _STEERED | {"learnt_code": {}},
@@ -83,7 +83,9 @@ def _autoencoder(
 ) -> dict[str, Any]:
     sizes = {"latent_size": 32, "max_tokens": 12, "initial_log_variance": -6, "training": TRAINING}
     settings = parse_model(values | sizes)
-    backbones = {role: tiny(values[role]) for role in ("encoder", "decoder") if role in values}
+    backbones: dict[str, Backbone] = {
+        role: tiny(values[role]) for role in ("encoder", "decoder") if role in values
+    }
 
     def training(place: torch.device) -> Any:
         trained = fit_new(settings, backbones, Fitting("check", "toy", SENTENCES, SENTENCES[:8], 0, place))

@@ -138,7 +138,7 @@ def test_a_users_attribute_joins_the_table_and_an_absent_one_is_noted(tmp_path, 
         "4",
     )
     assert [(row["name"], row["method"]) for row in moves] == [("aae", "shift"), ("aae", "edit")]
-    assert "absent: not run" in Path("results/smoke/control.md").read_text()
+    assert "absent: not run" in Path("results/smoke/control.json").read_text()
     assert [row["amount"] for row in read_rows("results/smoke/control-by-amount.csv")] == [
         "",
         "1.0",

@@ -4,13 +4,17 @@ import numpy as np
 import pytest
 
 from latentext.errors import LatentextError
+from latentext.experiment.plans import departures
 from latentext.metrics.bootstrap import RESAMPLES, mean_interval
 from latentext.report.claims.claims import declared, judge_claims
+from latentext.report.fidelity import of_autoencoder, with_departures
 from latentext.report.published import published
 from latentext.report.tables.layouts import LAYOUTS
 from latentext.report.tables.reading import add_seed, difference
 from report_support import table2_row, table2_rows
 from workflow_support import config
+
+WHOLE = {"dataset": "wordnet", "partial": False, "sentences": 100_000}
 
 
 def verdict(tables, claim="llamavae-beats-optimus"):
@@ -26,9 +30,7 @@ def test_the_verdict_follows_the_paired_difference(lead, expected):
     assert first["bleu1_low"] < second["bleu1"] < first["bleu1_high"]
     found = verdict({"table2": rows})
     assert found["verdict"] == found["observed"] == expected
-    assert [
-        each for each in found["substitutes"].split("; ") if "WordNet" in each or "training text" not in each
-    ] == []
+    assert (found["fidelity"], found["substitutes"]) == ("as published", "")
     assert found["effect_low"] < found["effect"] == pytest.approx(lead) and lead < found["effect_high"]
 
 
@@ -37,30 +39,99 @@ def test_a_claim_without_its_table_or_rows_is_not_run():
     assert verdict({"table2": table2_rows(0.1)[::2]})["verdict"] == "not run"
 
 
+def as_the_preset_trains(preset, entry, lead):
+    """Table 2's rows on a whole WordNet, with `entry` in the place of LlaMaVAE."""
+    rows = []
+    for model, key, mean in (("llamavae", entry, 0.5 + lead), ("optimus", "optimus", 0.5)):
+        settings = config(preset).runs[f"{key}-beta0.0"].settings
+        found = of_autoencoder(settings, WHOLE, settings.training.budget(98_000) / 98_000)
+        rows.append(with_departures(table2_row(model, "wordnet", 0.0, mean), found))
+    return rows
+
+
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("preset", "entry", "level", "said"),
     [
-        ({"decoder": "small"}, "decoder is small"),
-        ({"recipe": "whitened features"}, "recipe is changed"),
-        ({"sentences_seen": 100}, "shorter training"),
-        ({"training_data": "mine.csv"}, "training text: mine.csv"),
-        ({"training_data": "WordNet 3.0 definitions, 4 to 10 words"}, "4 to 10 words"),
+        ("paper", "llamavae", "as published", ""),
+        ("gpu", "llamavae", "scaled down", "LlaMaVAE's decoder is TinyLlama"),
+        (None, "llamavae", "scaled down", "under 30 epochs"),
+        (None, "llamavae-plus", "another method", "z also codes the words"),
     ],
 )
-def test_substitutes_are_named_and_never_count_against_the_paper(change, said):
-    lost, won = (verdict({"table2": table2_rows(lead, **change)}) for lead in (-0.1, 0.1))
-    assert (lost["verdict"], lost["observed"], won["verdict"]) == (
-        "inconclusive",
-        "contradicted",
-        "supported",
-    )
-    assert said in lost["substitutes"] and said in won["substitutes"]
+def test_the_real_presets_reach_every_verdict_at_every_level(preset, entry, level, said):
+    for lead, expected in ((0.02, "supported"), (-0.02, "contradicted"), (0.001, "inconclusive")):
+        found = verdict({"table2": as_the_preset_trains(preset, entry, lead)})
+        assert (found["verdict"], found["fidelity"]) == (expected, level) and said in found["substitutes"]
+        assert found["covers"] == "1 of the source's 16 comparisons (wordnet)"
 
 
-def test_one_corpus_cannot_support_every_corpus_but_can_contradict_it():
-    won, lost = (verdict({"table2": table2_rows(lead, ["wordnet"])}) for lead in (0.1, -0.1))
-    assert (won["verdict"], won["holds"], lost["verdict"]) == ("inconclusive", 4, "contradicted")
-    assert "12 of its 16 comparisons were not run" in won["notes"]
+def test_the_paper_preset_is_as_published_in_every_table_and_the_default_is_not():
+    def found(preset):
+        settings = config(preset)
+        flows = departures.of_definitions(settings)
+        words = departures.word_columns(settings, "aer") + departures.word_columns(settings, "senteval")
+        slides = ("embedalign", "embedalign2", "ibm1", "ibm2", "diagonal", "skipgram")
+        return [
+            departures.of_tasks(settings, "table4"),
+            departures.of_starting_corpus(settings, settings.main_corpus),
+            *(each for name, each in flows.items() if "ridge" not in name),
+            *(each["departures"] for each in words if each["model"] in slides),
+            *(
+                of_autoencoder(settings.models[kind], WHOLE, 50)
+                for kind in ("aae", "laae", "daae", "betavae")
+            ),
+        ]
+
+    assert not any(found("paper")) and all(found(None))
+
+
+@pytest.mark.parametrize("change", [{"partial": True}, {"sentences": 60_000}, {"dataset": None}])
+def test_less_or_other_text_is_scaled_down(change):
+    settings = config("paper").models["llamavae"]
+    assert [each.level for each in of_autoencoder(settings, WHOLE | change, 30)] == ["scaled down"]
+
+
+def test_a_table_that_does_not_record_its_fidelity_is_not_taken_as_published():
+    assert verdict({"table2": table2_rows(0.1, fidelity=None)})["fidelity"] == "another method"
+
+
+@pytest.mark.parametrize(
+    ("lead", "seen", "expected"),
+    [
+        (0.1, 2e8, "inconclusive"),
+        (-0.1, 2e8, "contradicted"),
+        (0.1, 5e7, "supported"),
+        (-0.1, 5e7, "inconclusive"),
+    ],
+)
+def test_a_win_with_more_training_does_not_count(lead, seen, expected):
+    found = verdict({"table2": table2_rows(lead, sentences_seen=seen, fidelity="scaled down")})
+    assert found["verdict"] == expected and ("more text" in found["notes"]) == (expected == "inconclusive")
+
+
+def test_a_win_by_other_decoding_or_without_a_control_does_not_count():
+    shared = {"pair": "en-fr", "variant": "en-fr", "direction": "forward", "aer_control": 50}
+    for change, said in (
+        ({"link_threshold": 0.3}, "decoded differently"),
+        ({"aer_control": None}, "no control"),
+    ):
+        rows = [
+            exact(20, "aer", model="embedalign", **shared | change),
+            exact(30, "aer", model="ibm1", **shared),
+        ]
+        found = verdict({"embedalign/aer": rows}, "embedalign-beats-ibm1")
+        assert found["verdict"] == "inconclusive" and said in found["notes"]
+
+
+@pytest.mark.parametrize(
+    ("rank", "published_rank", "expected"),
+    [(0.3, None, "not run"), (0.3, 0.2235, "supported"), (0.495, 0.2235, "contradicted")],
+)
+def test_the_codwoe_baselines_are_beaten_on_codwoe_and_not_by_beating_chance(rank, published_rank, expected):
+    shared = {"dictionary": "some", "vectors": "sgns", "published_rank": published_rank}
+    rows = [exact(rank, "rank", model="llamavae", flow="paper", **shared)]
+    rows.append(exact(0.5, "rank", model="mean-vector", **shared))
+    assert verdict({"table8": rows}, "lookup-beats-baselines")["verdict"] == expected
 
 
 def test_a_winner_that_does_not_beat_its_control_decides_nothing():
@@ -185,6 +256,10 @@ def test_the_sources_own_tables_bear_their_claims_out():
             | exact(row["rank"], "rank")
             for row in published(table)
         ]
+    for name, rows in tables.items():  # the sources print no controls
+        scores = (score for score in LAYOUTS[name].scores if score.control)
+        controls = {score.control: 100 if score.lower_is_better else 0 for score in scores}
+        tables[name] = [row | controls for row in rows]
     judged = [
         row for row, found in judge_claims({name: {"rows": rows} for name, rows in tables.items()}) if found
     ]
@@ -198,7 +273,7 @@ def test_the_sources_own_tables_bear_their_claims_out():
 
 
 def test_every_claim_names_a_table_and_its_scores():
-    for claim in declared()[0].values():
+    for claim in declared().values():
         assert (
             claim.note
             if claim.table is None
@@ -210,7 +285,7 @@ def test_the_slides_claims_name_rows_that_cpu_long_builds():
     plan = config("cpu-long").embedalign
     runs = {f"embedalign/{table}": plan.runs(table, 0) for table in ("aer", "lexsub", "senteval")}
     runs["embedalign/ablation"] = plan.ablation_runs(0)
-    for name, claim in declared()[0].items():
+    for name, claim in declared().items():
         for side in (claim.better, claim.worse) if claim.table in runs else ():
             model = (claim.where | side)["model"]
             assert model in {"random", *(run.model for run in runs[claim.table])}, name

@@ -58,22 +58,35 @@ def test_the_page_is_whole_offline_fits_the_screen_and_keeps_text_as_text(tmp_pa
             assert AWKWARD in page.locator(place).first.inner_text()
         assert "publ. 0.83" in page.locator("#table2 .grid td").first.inner_text()
         assert (
-            page.locator("[id=table3] + dd").inner_text().endswith("table3.csv --configfile 'my config.yaml'")
+            page.locator("[id=table3] + dd")
+            .text_content()
+            .endswith("table3.csv --configfile 'my config.yaml'")
         )
-        assert not page.locator("aside:visible").count()
-        page.locator("#table2 .grid td a").first.click()
+        assert page.locator(".badge").first.bounding_box()["y"] < 600
+        assert not page.locator("[id=table3]").is_visible() and not page.locator("[popover]:visible").count()
+
+        page.locator("#table2 .scroll").first.evaluate("table => table.scrollLeft = 60")
+        corner, name = (page.locator(f"#table2 .grid {part} th").first for part in ("thead", "tbody"))
+        assert corner.bounding_box()["x"] == name.bounding_box()["x"]
+        (cell := page.locator("#table2 .grid td > button").nth(2)).click()
+        panel = page.locator("[popover]:visible")
+        assert f"BLEU-1 {cell.inner_text()} (95%: " in panel.inner_text()
+        below, above = sorted((each.bounding_box() for each in (cell, panel)), key=lambda box: -box["y"])
+        assert above["y"] + above["height"] <= below["y"] + 1
+        panel.locator("button").click()
         assert "Table 2" in page.locator("aside:visible").inner_text()
+        page.keyboard.press("Escape"), page.keyboard.press("Escape")
+        assert not panel.count()
 
 
 def test_claims_csv_has_every_claim_and_no_formula(tmp_path):
     rows = read_rows(report(tmp_path) / "claims.csv")
-    assert {row["verdict"] for row in rows} == {"inconclusive", "not run"}
-    assert AWKWARD in rows[0]["substitutes"] and not any(
+    assert {row["verdict"] for row in rows} == {"supported", "inconclusive", "not run"}
+    assert AWKWARD in rows[0]["covers"] and not any(
         cell.startswith("=") for row in rows for cell in row.values()
     )
     twin = (tmp_path / "claims.md").read_text(encoding="utf-8")
-    assert twin.count("| not run") == sum(row["verdict"] == "not run" for row in rows)
-    assert twin.count(r"inconclusive\*") == sum(bool(row["substitutes"]) for row in rows)
+    assert twin.count("| as published") == sum(bool(row["fidelity"]) for row in rows) == 2
 
 
 def compare(*arguments):

@@ -11,7 +11,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import write_csv, write_table
+from report_support import table2_rows
+
+PAPERS = ["BLEU-1", "BLEURT", "Cosine", "Loss ↓"]
 
 AWKWARD = [
     "50% & a_b <i>|",
@@ -133,3 +137,33 @@ def test_any_script_compiles_and_only_what_pdflatex_lacks_becomes_a_code(tmp_pat
     log = (tmp_path / "paper.log").read_text(errors="replace")
     printed = "".join(re.findall(r"\\OT1/cmr/m/n/10 (\S)$", log, re.MULTILINE))
     assert all(f"(U+{ord(each):04X})" in printed for each in "ƙ«ж中🙂") and "U+00E9" not in printed
+
+
+def test_a_scored_twin_has_the_papers_columns_and_marks(tmp_path):
+    rows = table2_rows(
+        0.1, betas=[0.0], published_bleu=0.83, published_bleurt=-0.2, fidelity="another method"
+    )
+    rows = [
+        row | {"bleu1": 0.6 - 0.1 * (index % 2), "cosine": 0.5, "loss": 1.0 + index, "kl": 9}
+        for index, row in enumerate(rows)
+    ]
+    rows[1] |= {"bleu1_shuffled": 0.49, "sentences_seen": 5}
+    write_scores(tmp_path / "table2.csv", "table2", rows, "Table 2: reconstruction.", ["a long story"])
+    header, _, first, second = (
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in (tmp_path / "table2.md").read_text().splitlines()[2:6]
+    )
+    assert header[:6] == ["Model", "Sentences seen", *(f"worldtree {each}" for each in PAPERS)]
+    assert len(header) == 2 + 16
+    assert first[:6] == [
+        "LlaMaVAE, β = 0.0 ‡",
+        "100,000,000",
+        "**0.60** (0.83)",
+        "– (−0.20)",
+        "**0.50**",
+        "1.00",
+    ]
+    assert second[1:3] == ["5 to 100,000,000", "0.50†"]
+    latex = (tmp_path / "table2.tex").read_text()
+    assert r"\caption{Reconstruction.}" in latex and r"\label{tab:table2}" in latex and "story" not in latex
+    assert latex.count(r"\begin{tabular}{ll" + "r@{}l" * 8 + "}") == 2 and r"\textbf{0.60} & " in latex

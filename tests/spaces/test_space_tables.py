@@ -15,7 +15,7 @@ from latentext.experiment.config import Config
 from latentext.experiment.plans.sentence_spaces import gather_tasks, row_groups, rows
 from latentext.experiment.steps import Project
 from latentext.report.tables.sentence_spaces import write_space_table
-from latentext.storage.files import write_record
+from latentext.storage.files import read_record, write_record
 from latentext.storage.schema import merged
 from spaces.support import CPU
 
@@ -90,7 +90,8 @@ def build(tmp_path):
         write_space_table(path, table, tasks, [tmp_path / "scores.json"], list(encoders), "small run")
         rows = csv.DictReader(path.read_text(encoding="utf-8").splitlines())
         found = {(row["model"], row["dataset"], row["protocol"]): row for row in rows}
-        return found, path.with_suffix(".md").read_text(encoding="utf-8")
+        details = read_record(path.with_suffix(".json"))["details"]
+        return found, "\n".join([path.with_suffix(".md").read_text(encoding="utf-8"), *details])
 
     return build
 
@@ -105,7 +106,7 @@ def test_table3(build):
     row = rows["glove", "STS-B", "cosine"]
     assert (row["spearman"], row["spearman_weighted"], row["test_examples"]) == ("50.0", "50.0", "3")
     assert (row["encoder"], row["published_spearman"], row["notes"]) == ("words.txt", "58.02", "small run")
-    assert re.search(r"\| glove +\| 50\.00 \(", twin)
+    assert re.search(r"\| glove ‡ +\| 50\.00†? \(58\.02\)", twin)
     for key, reason in {("glove", "flat"): "no correlation", ("flowed", "STS-B"): "a flow needs 20"}.items():
         assert rows[*key, "cosine"]["spearman"] == ""
         assert reason in rows[*key, "cosine"]["notes"]
@@ -127,7 +128,7 @@ def test_table4_states_samples_and_what_was_not_run(build):
     assert "subsampled to 20 of 40 test examples" in twin
     absent = [(row["accuracy"], row["notes"]) for row in rows.values() if row["dataset"] == "TopConst"]
     assert absent == [("", "small run; not run: no data")] * 3
-    assert re.search(r"\| fasttext +\| sklearn +\| 100\.0 +\| not run", twin)
+    assert re.search(r"\| fasttext, sklearn ‡ +\| \*\*100\.0\*\* ", twin) and "not run: no data" in twin
 
 
 def test_a_sentence_is_encoded_once_for_all_rows_tasks_and_tables(build, monkeypatch):

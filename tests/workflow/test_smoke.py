@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from latentext.errors import LatentextError
+from latentext.report.page import write_report
 from latentext.report.tables.layouts import LAYOUTS
 from latentext.report.tables.reading import read_tables
 from latentext.storage.files import read_record, sha256
@@ -101,15 +102,33 @@ def test_tables_8_and_9_have_their_controls(built):
         assert int(steps[0]["sentences"]) == (40 if on_test else 32)  # one batch holds all that it trains on
 
 
-def test_the_report_shows_every_table_and_judges_no_paper_by_a_smoke_test(built):
+def test_the_report_shows_every_table_and_says_that_a_smoke_test_is_not_as_published(built):
     page = (built / "results/smoke/report.html").read_text(encoding="utf-8")
-    assert all(f'<section id="{name}">' in page for name in LAYOUTS) and 'id="not-run"' not in page
+    assert all(f'<section id="{name}">' in page for name in LAYOUTS) and "with their commands" not in page
     assert page.count("data:image/png") == len(list((built / "results/smoke").rglob("*.png")))
-    assert set(re.findall(r'href="#([^"]+)"', page)) - set(re.findall(r' id="([^"]+)"', page)) == {"closed"}
+    assert set(re.findall(r'(?:href="#|popovertarget=")([^"]+)"', page)) <= set(
+        re.findall(r' id="([^"]+)"', page)
+    )
     claims = read_rows(built / "results/smoke/claims.csv")
     judged = [row for row in claims if row["effect"]]
-    assert len(judged) >= 5 and "contradicted" not in {row["verdict"] for row in claims}
-    assert all("smoke test" in row["substitutes"] and row["effect_low"] for row in judged)
+    assert len(judged) >= 5 and "smoke test" in page
+    assert all(row["fidelity"] in ("scaled down", "another method") and row["effect_low"] for row in judged)
+
+
+def test_twins_have_few_short_notes(built):
+    for name, table in read_tables(built / "results/smoke").items():
+        assert len(table["notes"]) <= 5 and all(len(note) <= 240 for note in table["notes"]), name
+
+
+def test_each_command_that_the_report_gives_is_for_a_table_built_here(built, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("results/smoke").mkdir(parents=True)
+    shutil.copy(built / "results/smoke/table1.json", "results/smoke")
+    write_report(Path("results/smoke"), {"scale": "", "report": {"other_seeds": []}}, ["presets/smoke.yaml"])
+    pattern = r"<code>snakemake --cores 8 (\S+) --configfile presets/smoke.yaml</code>"
+    targets = re.findall(pattern, Path("results/smoke/report.html").read_text(encoding="utf-8"))
+    assert len(targets) == len(LAYOUTS) - 1 == len(list(plan("smoke").nodes_of(targets)))
+    assert all((built / target).is_file() for target in targets)
 
 
 def test_each_row_has_a_key_of_its_own(built):

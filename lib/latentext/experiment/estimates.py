@@ -149,7 +149,7 @@ def product_rate(device: torch.device, threads: int) -> float:
     """Floating-point operations a second in matrix products, measured in a moment."""
     torch.set_num_threads(threads)
     size = 1024 if device.type == "cpu" else 8192
-    matrix, times = torch.randn(size, size, device=device, dtype=training_dtype(device)), []
+    matrix, times = torch.randn(size, size, device=device, dtype=training_dtype(device)), list[float]()
     while len(times) < 3 or sum(times) < 0.5:
         start = time.perf_counter()
         (matrix @ matrix)[0, 0].item()

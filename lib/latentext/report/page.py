@@ -11,18 +11,20 @@ from urllib.parse import unquote
 import jinja2
 import pandas as pd
 
-from latentext.report.claims.claims import judge_claims, outcome, substitutes
-from latentext.report.grid import grid_of
+from latentext.report.claims.claims import judge_claims, outcome
+from latentext.report.fidelity import LEVELS
 from latentext.report.lineage import Lineage
 from latentext.report.published import published
+from latentext.report.tables.grid import grid_of
 from latentext.report.tables.layouts import FIGURES, LAYOUTS
 from latentext.report.tables.models import config_key, run_title
 from latentext.report.tables.reading import Row, Tables, add_seed, read_tables
+from latentext.report.tables.twins import MARKS
 from latentext.report.tables.writing import with_scale, write_table
 from latentext.runtime.installation import code_version
 from latentext.storage.files import read_record, write_record, write_text
 
-VERDICTS = ("supported", "contradicted", "inconclusive", "not run")
+VERDICTS = ("supported", "contradicted", "inconclusive")
 EXAMPLES = 5
 
 
@@ -44,7 +46,7 @@ def write_report(
         | (_section(name, tables[name], sources) if name in tables else {})
         for name, layout in LAYOUTS.items()
     ]
-    version, counts = code_version(), Counter(row["verdict"] for row, _ in judged)
+    version, counts = code_version(), Counter((row["verdict"], row["fidelity"]) for row, _ in judged)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -55,8 +57,18 @@ def write_report(
     page = environment.get_template("page.html").render(
         scale=config["scale"],
         version=version,
-        counts={verdict: counts[verdict] for verdict in VERDICTS},
-        claims=judged,
+        counts=[
+            (verdict, level, counts[verdict, level])
+            for verdict in VERDICTS
+            for level in LEVELS
+            if counts[verdict, level]
+        ],
+        claims=[(row, found, _plotted(row)) for row, found in judged if found],
+        unjudged=[row for row, found in judged if not found],
+        shared_differences=list(
+            dict.fromkeys(part for row, _ in judged for part in row["substitutes"].split("; ") if part)
+        ),
+        marks=MARKS,
         outcome=outcome,
         built=[section for section in sections if "caption" in section],
         missing=[section for section in sections if "caption" not in section],
@@ -66,9 +78,7 @@ def write_report(
             for file in sorted(results.glob(pattern))
         ],
         examples=_examples(tables, sources.lineage),
-        sources=list(sources.entries.values()),
-        jobs=sources.lineage.jobs,
-        job_numbers={name: number for number, name in enumerate(sources.lineage.jobs)},
+        sources=sources,
     )
     _write_claims(results / "claims.csv", [row for row, _ in judged], config["scale"])
     write_record(
@@ -77,25 +87,36 @@ def write_report(
     write_text(results / "report.html", page)
 
 
+def _plotted(row: Row) -> dict[str, float | None]:
+    """Where the effects lie on a line from 0 to 100, with no effect at 50. Each claim has its own scale."""
+    values = {name: row[name] for name in ("effect", "effect_low", "effect_high", "published_effect")}
+    known = {name: value for name, value in values.items() if value is not None and value == value}
+    reach = max(map(abs, known.values())) or 1.0
+    return {name: round(50 + 45 * known[name] / reach, 1) if name in known else None for name in values}
+
+
 def _write_claims(path: Path, rows: Sequence[Row], scale: str) -> None:
     shaped = [
         {
             "Claim": row["text"],
-            "Verdict": row["verdict"] + "*" * bool(row["substitutes"]),
-            "Hold, fail, open": "{holds}, {fails}, {open}".format_map(row) if row["seeds"] else "",
-            "Score": row["score"],
+            "Verdict": row["verdict"],
+            "Fidelity": row["fidelity"],
+            "Hold, fail, open": "{holds}, {fails}, {open}".format_map(row),
+            "Of": row["comparisons"],
             "Effect": _signed(row["effect"]),
-            "95% interval": " to ".join(filter(None, map(_signed, (row["effect_low"], row["effect_high"])))),
-            "Deviation over seeds": _signed(row["effect_seed_std"]).lstrip("+"),
-            "Published effect": _signed(row["published_effect"]),
+            "Published": _signed(row["published_effect"]),
         }
         for row in rows
+        if row["covers"]
     ]
     notes = [
-        "* With substitute models, data or budgets, which never count against the source.",
-        "An effect is the mean gap over a claim's comparisons, and is positive if it goes as claimed.",
+        "A claim is judged on the comparisons that were run, of so many in the source. A verdict that is not "
+        "as published is about this run's models.",
+        "An effect is the mean gap over those comparisons, and is positive if it goes as claimed.",
+        f"The CSV has intervals, differences, and {len(rows) - len(shaped)} claims not judged.",
     ]
-    write_table(path, rows, pd.DataFrame(shaped), with_scale("The sources' claims.", scale), notes)
+    frame = pd.DataFrame(shaped or None, columns=None if shaped else ["Claim", "Verdict", "Fidelity"])
+    write_table(path, rows, frame, with_scale("The sources' claims.", scale), notes)
 
 
 class _Sources:
@@ -106,11 +127,8 @@ class _Sources:
         self.entries: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def number(self, table: str, row: Row) -> int:
-        whole, own = (
-            f"{table}.csv",
-            [self.lineage.as_named(each, table) for each in row.get("cell_sources") or []],
-        )
-        if (key := (whole, *own)) not in self.entries:
+        whole, *own = key = self._key(table, row)
+        if key not in self.entries:
             names = self.lineage.behind(own or [whole])
             jobs = [self.lineage.jobs[name] for name in names]
             self.entries[key] = {
@@ -128,6 +146,13 @@ class _Sources:
             }
         return self.entries[key]["number"]
 
+    def entry(self, table: str, row: Row) -> dict[str, Any]:
+        self.number(table, row)
+        return self.entries[self._key(table, row)]
+
+    def _key(self, table: str, row: Row) -> tuple[str, ...]:
+        return f"{table}.csv", *(self.lineage.as_named(each, table) for each in row.get("cell_sources") or [])
+
     def jobs_behind(self, table: str) -> list[dict[str, Any]]:
         return [self.lineage.jobs[name] for name in self.lineage.behind([f"{table}.csv"])]
 
@@ -135,13 +160,16 @@ class _Sources:
 def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
     layout, rows, jobs = LAYOUTS[name], table["rows"], sources.jobs_behind(name)
     return {
-        **{key: table[key] for key in ("caption", "notes", "header", "body")},
+        **{key: table[key] for key in ("caption", "header", "body")},
+        "details": table.get("details") or table["notes"],
         "source": sources.number(name, {}),
         "changed": sorted({file for job in jobs for file in job["changed_inputs"]}),
         "other_code": [job for job in jobs if job["other_code"]],
-        "grid": grid_of(layout, rows, lambda row: sources.number(name, row)) if layout.scores else None,
+        "grid": grid_of(layout, rows, layout.scores) if layout.scores and rows else None,
         "published": published(layout.published) if layout.published else [],
-        "substitutes": list(dict.fromkeys(text for row in rows for text in substitutes(row))),
+        "differences": list(
+            dict.fromkeys(part for row in rows for part in (row.get("differences") or "").split("; ") if part)
+        ),
     }
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
+from latentext.experiment.plans import departures
 from latentext.experiment.plans.autoencoders import model_file, processes
 from latentext.experiment.plans.data import backbone_file, build_corpus, dataset_file
 from latentext.experiment.steps import Kind, Project, Work, step, table
@@ -214,7 +215,7 @@ def definition_table(project: Project, flow_table: str) -> Work:
             "scores": [project.file(score_definitions, **place) for place in places],
             "_curves": [project.file(flow_curves, **place) for place in places],
         },
-        {"scale": config.scale, "seed": config.seed},
+        {"scale": config.scale, "seed": config.seed, "departures": departures.of_definitions(config)},
     )
 
 

@@ -8,6 +8,7 @@ from latentext.errors import LatentextError
 from latentext.evaluation.spaces.rows import Row, RowGroup, Source
 from latentext.evaluation.spaces.settings import PUBLISHED_VECTORS, EncoderSettings, Pooling
 from latentext.experiment.config import Config
+from latentext.experiment.plans import departures
 from latentext.experiment.plans.autoencoders import model_file
 from latentext.experiment.plans.data import backbone_file, build_corpus, dataset_file
 from latentext.experiment.steps import Kind, Project, Work, step, table
@@ -79,7 +80,12 @@ def sentence_space_table(project: Project, space_table: Table) -> Work:
                 project.file(score_sentence_spaces, space_table=space_table, encoder=n) for n in names
             ],
         },
-        {"rows": [row.name for row in rows(project, space_table)], "scale": project.config.scale},
+        {
+            "rows": [row.name for row in rows(project, space_table)],
+            "scale": project.config.scale,
+            "of_tasks": departures.of_tasks(project.config, space_table),
+            "of_corpus": departures.of_starting_corpus(project.config, _corpus(project.config)),
+        },
     )
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from latentext.data.build.task_settings import Table
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
-from latentext.experiment.plans import word_models
+from latentext.experiment.plans import departures, word_models
 from latentext.experiment.plans.data import dataset_file
 from latentext.experiment.plans.sentence_spaces import gather_tasks
 from latentext.experiment.steps import Kind, Project, Work, step, table
@@ -150,7 +150,14 @@ def embedalign_table(project: Project, slide_table: str) -> Work:
         )
     random = project.files(substitute_at_random) if slide_table == "lexsub" else []
     not_run = [] if slide_table == "ablation" else _not_run(project, slide_table)
-    return Work({"scores": random + files}, {"scale": project.config.scale, "not_run": not_run})
+    return Work(
+        {"scores": random + files},
+        {
+            "scale": project.config.scale,
+            "not_run": not_run,
+            "about": departures.word_columns(project.config, slide_table),
+        },
+    )
 
 
 @step(Kind.REPORT, {"figure": "embedalign/alignments/{pair}.png"}, "embedalign/alignments-{pair}", _choices)

@@ -1,7 +1,7 @@
 """Verdicts on the claims of claims.yaml, computed from the tables."""
 
-import re
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -11,10 +11,18 @@ import numpy as np
 import yaml
 from pydantic import Field
 
-from latentext.report.tables.layouts import LAYOUTS
+from latentext.metrics.bootstrap import RESAMPLES, Interval
+from latentext.report.fidelity import ANOTHER_METHOD, AS_PUBLISHED, with_departures
+from latentext.report.published import published
+from latentext.report.tables.grid import BUDGETS
+from latentext.report.tables.layouts import LAYOUTS, Score
 from latentext.report.tables.models import TITLES, config_key, is_ours
-from latentext.report.tables.reading import Difference, Row, Tables, difference
+from latentext.report.tables.reading import Difference, Row, Tables, beats_control, difference
 from latentext.storage.schema import Settings
+
+BUDGET_SLACK = 1.02
+"""Two models may leave out a few different sentences as too long."""
+UNRECORDED = "the table does not record how it differs, so build it again"
 
 Selection = dict[str, Any]
 """For each column, a value or a list of them. `table` names another table than the claim's."""
@@ -39,103 +47,99 @@ class Claim(Settings):
     """How many the source makes."""
     exceptions: int = 0
     """How many of them the claim can lose."""
+    beats_published: bool = False
+    """The other side is the source's baseline, as printed."""
+    equal_budgets: bool = True
+    """False if more training text is a part of what is claimed."""
     substitute: str | None = None
+    """What stands for a row of the source that cannot be identified."""
     note: str | None = None
-
-
-class Standard(Settings):
-    """What a row needs, to be the source's own experiment. A row without the column is not held to it."""
-
-    where: Selection = Field(default_factory=dict)
-    column: str
-    matches: str | None = None
-    never: str | None = None
-    at_least: float | None = None
-    otherwise: str
-
-    def broken_by(self, row: Row) -> bool:
-        if (value := row.get(self.column)) is None or not _selected(row, self.where):
-            return False
-        if self.at_least is not None:
-            return value < self.at_least
-        return bool(re.search(self.never, value)) if self.never else not re.search(str(self.matches), value)
 
 
 class Comparison(NamedTuple):
     label: str
     difference: Difference
     """Positive if it goes as claimed."""
-    beat_controls: tuple[bool, bool]
-    """For the row that is claimed to be better, and the other."""
+    doubts: tuple[str | None, str | None]
+    """Why a win would not count: of the row that is claimed to be better, and of the other."""
     published: float | None
-    substitutes: list[str]
+    about: Row
+    """The `fidelity` and `differences` of both rows, and their `place`."""
 
 
 @cache
-def declared() -> tuple[dict[str, Claim], list[Standard]]:
+def declared() -> dict[str, Claim]:
     found = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-    claims = {name: Claim.parse(each, f"claim {name}") for name, each in found["claims"].items()}
-    return claims, [Standard.parse(each, "standards") for each in found["standards"]]
-
-
-def substitutes(row: Row) -> list[str]:
-    """How a row's models, data and budget differ from its source's."""
-    return [each.otherwise.format(row[each.column]) for each in declared()[1] if each.broken_by(row)]
+    return {name: Claim.parse(each, f"claim {name}") for name, each in found["claims"].items()}
 
 
 def judge_claims(tables: Tables) -> list[tuple[Row, list[Comparison]]]:
     """A row of claims.csv for each claim, with the comparisons behind it."""
     judged = []
-    for name, claim in declared()[0].items():
+    for name, claim in declared().items():
         found = list(_comparisons(claim, tables))
         row = {"claim": name, "source": claim.source, "text": claim.text} | _verdict(claim, found, tables)
         judged.append((row, found))
     return judged
 
 
-def outcome(comparison: Comparison, among: int) -> str:
-    """A loss has to stand out among all of a claim's comparisons, since any one could sink it."""
-    if comparison.difference.sign() > 0 and comparison.beat_controls[0]:
-        return "holds"
-    return "fails" if comparison.difference.sign(among) < 0 and comparison.beat_controls[1] else "open"
+def outcome(comparison: Comparison, among: int) -> tuple[str, str | None]:
+    """With the reason why a clear difference is open. A loss has to stand out among all of a claim's
+    comparisons, since any one could sink it."""
+    if comparison.difference.sign() > 0:
+        found, doubt = "holds", comparison.doubts[0]
+    elif comparison.difference.sign(among) < 0:
+        found, doubt = "fails", comparison.doubts[1]
+    else:
+        found, doubt = "open", None
+    return "open" if doubt else found, doubt
 
 
 def _verdict(claim: Claim, found: Sequence[Comparison], tables: Tables) -> Row:
-    outcomes, total = [outcome(each, len(found)) for each in found], max(claim.comparisons, len(found))
-    holds, fails = outcomes.count("holds"), outcomes.count("fails")
-    faithful_fails = sum(
-        how == "fails" and not each.substitutes for how, each in zip(outcomes, found, strict=True)
-    )
-    notes = [claim.note]
+    judged, total = [outcome(each, len(found)) for each in found], max(claim.comparisons, len(found))
+    holds, fails, undecided = (sum(how == each for how, _ in judged) for each in ("holds", "fails", "open"))
+    admitted = (
+        claim.exceptions * len(found) / total
+    )  # the source's share of losses, among those that were run
+    needed, notes = len(found) - math.floor(admitted), [claim.note, *dict.fromkeys(why for _, why in judged)]
     if claim.table is None:
-        observed = "inconclusive"
+        verdict = "inconclusive"
     elif not found:
-        observed = "not run"
+        verdict = "not run"
         missing = [name for name in _tables_of(claim) if name not in tables]
         notes.append(
             f"needs {' and '.join(missing)}" if missing else f"{claim.table} lacks the rows to compare"
         )
-    elif fails > claim.exceptions:
-        observed = "contradicted"
+    elif fails > math.ceil(admitted):
+        verdict = "contradicted"
     else:
-        observed = "supported" if holds >= total - claim.exceptions else "inconclusive"
-    verdict = observed
-    if observed == "contradicted" and faithful_fails <= claim.exceptions:
-        verdict = "inconclusive"
-        notes.append("it fails with substitutes, which does not count against the source")
-    if 0 < len(found) < total:
-        notes.append(f"{total - len(found)} of its {total} comparisons were not run")
-    counts = {"comparisons": total, "needed": total - claim.exceptions, "holds": holds, "fails": fails}
+        verdict = "supported" if holds >= needed else "inconclusive"
+    places = ", ".join(dict.fromkeys(filter(None, (each.about["place"] for each in found))))
+    covers = f"{len(found)} of the source's {total} comparisons" + f" ({places})" * bool(places)
+    about = _together(each.about for each in found)
+    counts = {"comparisons": total, "needed": needed, "holds": holds, "fails": fails, "open": undecided}
     return {
         "verdict": verdict,
-        "observed": observed,
+        "fidelity": about["fidelity"] if found else None,
+        "covers": covers if found else None,
+        "observed": verdict,
         "table": claim.table,
         "score": " or ".join(claim.scores),
         **_effect(found),
-        **(counts | {"open": outcomes.count("open")} if claim.table else {}),
-        "substitutes": "; ".join(dict.fromkeys(text for each in found for text in each.substitutes)),
+        **(counts if claim.table else {}),
+        "substitutes": about["differences"],
         "notes": "; ".join(filter(None, notes)),
     }
+
+
+def _together(rows: Iterable[Row]) -> Row:
+    """A row from before the column `fidelity` is taken for the furthest."""
+    departures = [
+        (row.get("fidelity") or ANOTHER_METHOD, text)
+        for row in rows
+        for text in ((row["differences"] or "").split("; ") if row.get("fidelity") else [UNRECORDED])
+    ]
+    return with_departures({}, departures)
 
 
 def _effect(found: Sequence[Comparison]) -> Row:
@@ -167,37 +171,66 @@ def _comparisons(claim: Claim, tables: Tables) -> Iterator[Comparison]:
     if claim.table is None:
         return
     layout = LAYOUTS[claim.table]
-    published = {score.column: score.published for score in layout.scores}
-    controls = {score.column: score.control for score in layout.scores}
+    scores = {score.column: score for score in layout.scores}
     sides = [list(_cells(claim, side, tables)) for side in (claim.better, claim.worse)]
+    if claim.beats_published:
+        sides[1] = _published_baselines(claim, [row for row, _ in sides[0]])
     for (better, first), (worse, second) in product(*sides):
         if any(better.get(name) != worse.get(name) for name in claim.same):
             continue
         cells = [(better, first), (worse, second)][:: -1 if claim.lower_is_better else 1]
         printed = [
-            _first(row, published.get(column) or published[claim.scores[-1]], claim.published_otherwise)
+            _first(
+                row, scores[column].published or scores[claim.scores[-1]].published, claim.published_otherwise
+            )
             for row, column in cells
         ]
         names = [" ".join(dict.fromkeys(filter(None, layout.key(row)))) for row in (better, worse)]
+        about = with_departures(
+            _together([better, worse]), [(ANOTHER_METHOD, claim.substitute)] if claim.substitute else []
+        )
+        place = {row.get(layout.group or "dictionary") for row in (better, worse)}
         yield Comparison(
             " against ".join(dict.fromkeys(names)),
             difference(*cells[0], *cells[1]),
-            (_beats(claim, better, first, controls[first]), _beats(claim, worse, second, controls[second])),
+            (
+                _doubt(claim, better, worse, scores[first], about),
+                None if claim.beats_published else _doubt(claim, worse, better, scores[second], about),
+            ),
             None if printed[0] is None or printed[1] is None else printed[0] - printed[1],
-            [*filter(None, [claim.substitute]), *substitutes(better), *substitutes(worse)],
+            about | {"place": place.pop() if len(place) == 1 else None},
         )
+
+
+def _published_baselines(claim: Claim, rows: list[Row]) -> list[tuple[Row, str]]:
+    """The source's own figures. They compare only with rows on its data, which have published values."""
+    (column,) = claim.scores
+    places = {(row["dictionary"], row["vectors"]) for row in rows if row.get("published_rank") is not None}
+    found = []
+    for each in published(str(claim.table)):
+        for dictionary, vectors in sorted(places):
+            if (each["model"], each["embedding"]) == ("baseline", vectors):
+                row = {"model": "published baseline", "dictionary": dictionary, "vectors": vectors}
+                row |= {column: each[column], f"published_{column}": each[column]}
+                draws = Interval(np.full(RESAMPLES, each[column])).columns(column)
+                found.append((with_departures(row | draws), column))
+    return found
+
+
+def _doubt(claim: Claim, winner: Row, loser: Row, score: Score, about: Row) -> str | None:
+    """A win with less training counts all the more. The source's own budgets count as they are."""
+    if winner.get("link_threshold", 0) != loser.get("link_threshold", 0):
+        return "the rows are decoded differently"
+    for column in BUDGETS if claim.equal_budgets and about["fidelity"] != AS_PUBLISHED else ():
+        if winner.get(column) and loser.get(column) and winner[column] > BUDGET_SLACK * loser[column]:
+            return "the winner trained on more text"
+    return {True: None, False: "the winner does not beat its control", None: "the winner has no control"}[
+        beats_control(winner, score)
+    ]
 
 
 def _first(row: Row, *columns: str | None) -> float | None:
     return next((row[name] for name in columns if name and row.get(name) is not None), None)
-
-
-def _beats(claim: Claim, row: Row, column: str, control: str | None) -> bool:
-    """Whether the score's whole interval is better than its control, if it has one."""
-    if (chance := _first(row, control)) is None:
-        return True
-    worst = _first(row, f"{column}_{'high' if claim.lower_is_better else 'low'}", column)
-    return worst is not None and (worst < chance if claim.lower_is_better else worst > chance)
 
 
 def _cells(claim: Claim, side: Selection, tables: Tables) -> Iterator[tuple[Row, str]]:

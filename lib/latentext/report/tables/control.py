@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from latentext.report.tables.models import model_columns, number, paper_order, run_title
+from latentext.report.tables.models import model_columns, paper_order, run_title
 from latentext.report.tables.repeats import over_repeats
+from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import with_scale, write_csv, write_table
 from latentext.storage.files import read_record
 
@@ -15,11 +16,10 @@ Row = dict[str, Any]
 METHOD = (
     "Each sentence is moved to the attribute's other side. Accuracy is the share that the judge then puts "
     "there. G is the geometric mean of accuracy and BLEU. It rewards copying and ignores grammar, so read it "
-    "with the perplexity. The CSV has 95% intervals."
+    "with the perplexity."
 )
 PUBLISHED = "published outputs, scored here; the system was trained with sentiment labels"
-SHOWN = {"Accuracy": ("accuracy", 1), "BLEU": ("bleu", 1), "G": ("g", 1), "Perplexity": ("perplexity", 0)}
-COLUMNS = ["corpus", "attribute", "name", "method", "amount", *(column for column, _ in SHOWN.values())]
+COLUMNS = ["corpus", "attribute", "name", "method", "amount", "accuracy", "bleu", "g", "perplexity"]
 
 
 def write_control(
@@ -48,7 +48,10 @@ def write_control(
         for part in (False, True)
     )
     caption = with_scale("Control: moving sentences towards an attribute.", scale)
-    write_table(path, whole or pd.DataFrame(columns=COLUMNS), _shaped(whole), caption, notes)
+    if whole:
+        write_scores(path, "control", whole, caption, notes)
+    else:
+        write_table(path, empty := pd.DataFrame(columns=COLUMNS), empty, caption, notes[1:])
     write_csv(curve, by_amount or pd.DataFrame(columns=COLUMNS))
     return by_amount
 
@@ -61,12 +64,3 @@ def _row(scored: Row, models: Path, scale: str) -> Row:
     if scored["method"] in ("copy", "published"):
         return {"model": None, **scored, "notes": PUBLISHED if scored["method"] == "published" else ""}
     return {"model": None, **scored, **model_columns(models / scored["name"]), "notes": scale}
-
-
-def _shaped(rows: list[Row]) -> pd.DataFrame:
-    lines = [
-        [row["corpus"], row["attribute"], system_title(row), row["method"]]
-        + [number(row[column], digits) for column, digits in SHOWN.values()]
-        for row in rows
-    ]
-    return pd.DataFrame(lines, columns=["Corpus", "Attribute", "System", "Method", *SHOWN])

@@ -1,20 +1,21 @@
 """Tables 8 and 9, with their sample definitions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from latentext.data.dictionary import SPLITS, Dictionary
 from latentext.metrics.bootstrap import mean_interval, paired_p_value
 from latentext.metrics.mover import mover_scores
+from latentext.report.fidelity import ANOTHER_METHOD, Departure, with_departures
 from latentext.report.published import published
-from latentext.report.tables.models import TITLES, config_key, model_columns, number
+from latentext.report.tables.models import model_columns
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.writing import with_scale, write_csv, write_table
+from latentext.report.tables.twins import write_scores
+from latentext.report.tables.writing import with_scale, write_csv
 from latentext.storage.files import read_record
 
 Row = dict[str, Any]
@@ -24,16 +25,22 @@ CAPTIONS = {
 }
 ON_TEST = "TRAINED ON ITS TEST ITEMS, so it measures capacity and not generalisation"
 METHOD = (
-    "MoverScore is given on both scales in use, 1 − d and 1/(1 + d); in brackets, the same "
-    "definitions given to the wrong words. Chance rank is 0.5, and lower is better. "
-    "The CSV has 95% intervals."
+    "MoverScore is given on both scales in use, 1 − d and 1/(1 + d). Its control gives the same "
+    "definitions to the wrong words. Chance rank is 0.5, and lower is better."
 )
 SCORES = ("inn_loss", "sense_bleu", "lemma_bleu", "moverscore", "moverscore_inverse", "mse", "cosine", "rank")
 PUBLISHED = ("inn_loss", "sense_bleu", "moverscore", "mse", "cosine", "rank")
 ORDER = ("flow", "ridge", "nearest-neighbour", "mean-vector", "shuffled-glosses", "constant-gloss")
 
 
-def write_definition_table(path: Path, results: Path, scores: Sequence[Path], scale: str, seed: int) -> None:
+def write_definition_table(
+    path: Path,
+    results: Path,
+    scores: Sequence[Path],
+    scale: str,
+    seed: int,
+    departures: Mapping[str, list[Departure]] | None = None,
+) -> None:
     """`path` is table8.csv or table9.csv. Each of `scores` is in a folder named after its dictionary."""
     table, rows, samples, notes = path.stem, [], [], [METHOD]
     warning = ON_TEST if table == "table9" else ""
@@ -51,6 +58,12 @@ def write_definition_table(path: Path, results: Path, scores: Sequence[Path], sc
             own = [file.parent / row["name"] / file.name] if row["name"] else []
             row["cell_sources"] = list(map(str, own or [results / "dictionaries" / name / "dictionary.json"]))
             row |= {"test_items": len(tested)} | _published(table, row)
+            parts = [f"dictionary {name}", *([f"flow {row['flow']}", "autoencoders"] if row["flow"] else [])]
+            row = with_departures(row, [each for part in parts for each in (departures or {}).get(part, [])])
+            if not row["flow"]:
+                row = with_departures(
+                    row, [Departure(ANOTHER_METHOD, "controls in place of the CODWOE baselines")]
+                )
             rows.append(
                 row | {"notes": "; ".join(filter(None, [scale, warning, overlap, *_notes(row, answers)]))}
             )
@@ -71,7 +84,7 @@ def write_definition_table(path: Path, results: Path, scores: Sequence[Path], sc
     )
     write_csv(path.with_name(f"{table}-definitions.csv"), samples)
     caption = with_scale(with_scale(CAPTIONS[table], warning), scale)
-    write_table(path, rows, pd.DataFrame(map(_cells, rows)), caption, notes)
+    write_scores(path, table, rows, caption, notes)
 
 
 def _labels(dictionary: str, answers: Row) -> Row:
@@ -85,7 +98,17 @@ def _origin(answers: Row, models: Path, dictionary: Dictionary) -> Row:
     model = model_columns(models / answers["run"]) if "run" in answers else {}
     origin = {
         key: model.get(key)
-        for key in ("corpus", "beta", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
+        for key in (
+            "corpus",
+            "beta",
+            "encoder",
+            "decoder",
+            "recipe",
+            "sentences_seen",
+            "training_data",
+            "fidelity",
+            "differences",
+        )
     }
     origin["flow_recipe"] = "; ".join(answers["departures"]) or "as published" if "flow" in answers else None
     return origin | {
@@ -146,24 +169,3 @@ def _about(name: str, dictionary: Dictionary, encoder: str) -> str:
     parts += [f"{kind}: {source}" for kind, source in dictionary.vector_sources.items()]
     parts += [f"{count:,} entries dropped as {reason}" for reason, count in dictionary.dropped.items()]
     return f"{name}: {dictionary.source}; {'; '.join(parts)}. MoverScore encoder: {encoder}."
-
-
-def _cells(row: Row) -> dict[str, str]:
-    key = config_key(row) if row["name"] else ""
-    title = TITLES.get(key, key)
-    method = f"{title}, flow {row['flow']}" if row["flow"] else ", ".join(filter(None, [title, row["model"]]))
-
-    def mover(name: str) -> str:
-        return "" if row[name] is None else f"{number(row[name], 3)} ({row[f'{name}_shuffled']:.3f})"
-
-    return {
-        "Dictionary": row["dictionary"],
-        "Method": method,
-        "Vectors": row["vectors"] or "",
-        "INN loss": number(row["inn_loss"], 0),
-        "Sense-BLEU": number(row["sense_bleu"], 4),
-        "Lemma-BLEU": number(row["lemma_bleu"], 4),
-        "1 − d": mover("moverscore"),
-        "1/(1 + d)": mover("moverscore_inverse"),
-        **{title: number(row[title.lower()], 3) for title in ("MSE", "Cosine", "Rank")},
-    }

@@ -1,35 +1,21 @@
 """The slides' tables: alignment, lexical substitution, the sentence tasks and the ablation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from latentext.data.catalog.registry import dataset
 from latentext.data.store import how_to_supply
 from latentext.report.published import published
-from latentext.report.tables.models import number
-from latentext.report.tables.seeds import Row, model_notes, over_seeds, title, with_deviation
-from latentext.report.tables.writing import with_scale, write_table
+from latentext.report.tables.seeds import Row, model_notes, over_seeds, title
+from latentext.report.tables.twins import write_scores
+from latentext.report.tables.writing import with_scale
 
-SEEDS = (
-    "± is the sample deviation over seeds. The CSV has 95% intervals over test examples, averaged over seeds"
-)
-PUBLISHED = "and the slides' values, which come from far more and other training text."
+SEEDS = "Intervals are over test examples, averaged over seeds."
 
 
 def _spread(name: str) -> list[str]:
     return [name, f"{name}_std", f"{name}_low", f"{name}_high"]
-
-
-def _shaped(
-    rows: Sequence[Row], line: Callable[[Row], dict[str, str]], cell: Callable[[Row], dict[str, str]]
-) -> pd.DataFrame:
-    lines: dict[tuple[str, ...], dict[str, str]] = {}
-    for row in rows:
-        lines.setdefault(tuple(line(row).values()), line(row)).update(cell(row))
-    return pd.DataFrame(list(lines.values()))
 
 
 def _published(table: str, row: Row, keys: Sequence[str], column: str) -> Any:
@@ -45,9 +31,7 @@ def _with_published(row: Row, name: str, value: Any) -> Row:
     }
 
 
-def _write(
-    path: Path, rows: list[Row], shaped: pd.DataFrame, caption: str, notes: list[str], not_run: Sequence[Row]
-) -> None:
+def _write(path: Path, rows: list[Row], caption: str, notes: list[str], not_run: Sequence[Row]) -> None:
     """Each of `not_run` becomes an empty row, which says how to supply the dataset that it `needs`."""
     names: dict[str, list[str]] = {}
     for each in not_run:
@@ -56,11 +40,19 @@ def _write(
         rows = [*rows, {column: known.get(column) for column in rows[0]}]
         names.setdefault(note, []).append(title(each) + (f" on {each['pair']}" if each["pair"] else ""))
     notes = [*notes, *(f"{', '.join(models)}: {note}." for note, models in names.items())]
-    write_table(path, rows, shaped, caption, notes)
+    write_scores(path, f"embedalign/{path.stem}", rows, caption, notes)
 
 
 def write_aer(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
-    columns = [*_spread("aer"), "precision", "recall", "aer_control", "validation_aer", "test_pairs"]
+    columns = [
+        *_spread("aer"),
+        "precision",
+        "recall",
+        "aer_control",
+        "validation_aer",
+        "test_pairs",
+        "link_threshold",
+    ]
     rows, built_in = [], {each["pair"] for each in results if each["built_in"]}
     for row in over_seeds(results, ("model", "variant", "pair", "direction"), columns, scale):
         comparable = (
@@ -71,36 +63,16 @@ def write_aer(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[
                 row, "aer", _published("aer", row, ("model", "pair"), "aer") if comparable else None
             )
         )
-    controls = [
-        row
-        | {
-            "model": "control",
-            "direction": "forward",
-            "variant": row["pair"],
-            "aer": row["aer_control"],
-            "aer_std": None,
-        }
-        for row in rows
-    ]
-    shaped = _shaped(
-        [*rows, *controls],
-        lambda row: {
-            "Model": row["model"] if row["variant"] == row["pair"] else title(row),
-            "Direction": row["direction"],
-        },
-        lambda row: {row["pair"]: with_deviation(row, "aer")},
-    )
     notes = [
         "Forward gives each target word at most one link. The control links each to the word at the same "
         "relative place. Count-based aligners also train on the gold pairs' text, never on their links; "
-        "EmbedAlign's training text has no gold pairs added. "
-        f"{SEEDS}, {PUBLISHED}",
+        "EmbedAlign's training text has no gold pairs added. " + SEEDS,
         *dict.fromkeys(
             f"{row['pair']}: scored on {row['test_pairs']:,} pairs of {row['data']}." for row in rows
         ),
         *model_notes(results),
     ]
-    _write(path, rows, shaped, with_scale("Word alignment: error rate in percent.", scale), notes, not_run)
+    _write(path, rows, with_scale("Word alignment: error rate in percent.", scale), notes, not_run)
 
 
 def write_lexsub(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
@@ -118,22 +90,17 @@ def write_lexsub(path: Path, results: Sequence[Row], scale: str, not_run: Sequen
         for row in rows
     ]
     # The first row is the random one.
+    rows = [row | {"gap_control": rows[0]["gap"]} for row in rows]
     weak = [row for row in rows[1:] if row["gap"] is not None and row["gap_low"] <= rows[0]["gap_high"]]
     for row in weak:
         row["notes"] = "; ".join(filter(None, [row["notes"], "DOES NOT CLEARLY BEAT A RANDOM RANKING"]))
-    shaped = _shaped(
-        rows,
-        lambda row: {"Model": title(row)},
-        lambda row: {row["ranking"]: with_deviation(row, "gap") + " †" * (row in weak)},
-    )
     notes = [
         "A column for each way to rank the candidates. Entries of several words are left out. "
-        "† marks a score whose interval is not above the random ranking's. "
-        f"{SEEDS}, {PUBLISHED}",
+        "The control is a random ranking. " + SEEDS,
         f"{rows[0]['items']:,} items of {rows[0]['data']}.",
         *model_notes(results),
     ]
-    _write(path, rows, shaped, with_scale("Lexical substitution: GAP in percent.", scale), notes, not_run)
+    _write(path, rows, with_scale("Lexical substitution: GAP in percent.", scale), notes, not_run)
 
 
 CAPTIONS = {"senteval": "Transfer tasks", "sts": "Semantic textual similarity", "probing": "Probing"}
@@ -143,7 +110,7 @@ def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str, not_run
     table = path.stem
     columns = [*_spread("accuracy"), "accuracy_majority", "f1"] if table != "sts" else []
     columns += (
-        [*_spread("spearman"), "spearman_shuffled", "pearson", "pearson_weighted"]
+        [*_spread("spearman"), "spearman_shuffled", *_spread("pearson"), "pearson_weighted"]
         if table != "probing"
         else []
     )
@@ -155,33 +122,17 @@ def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str, not_run
             for row in rows
         ]
 
-    def cell(row: Row) -> dict[str, str]:
-        name = next((name for name in ("accuracy", "spearman") if row.get(name) is not None), None)
-        return {row["dataset"]: with_deviation(row, name) if name else "not run"}
-
     whole = [row for row in rows if row.get("layer") is None]
-    controls = [
-        {
-            "model": "control",
-            "dataset": row["dataset"],
-            "accuracy": row.get("accuracy_majority"),
-            "spearman": row.get("spearman_shuffled"),
-        }
-        for row in whole[::-1]
-        if row["protocol"]
-    ]
-    shaped = _shaped([*whole, *controls], lambda row: {"Model": title(row)}, cell)
     tasks = {each["dataset"]: [each["data"], *each.get("task_notes", [])] for each in results}
     protocols = ", ".join(dict.fromkeys(row["protocol"] for row in whole if row["protocol"]))
     notes = [
         f"A sentence's vector is the mean of its words' unless stated. Protocols: {protocols}. "
-        f"The control is the majority class, or the first model on shuffled pairs. {SEEDS}"
-        + (f", {PUBLISHED}" if table == "senteval" else "."),
+        f"The control is the majority class, or the first model on shuffled pairs. {SEEDS}",
         *(f"{name}: {'; '.join(parts)}." for name, parts in tasks.items()),
         *model_notes(results),
     ]
-    caption = f"{CAPTIONS[table]}: accuracy in percent, and Spearman's correlation (x 100) for scored pairs."
-    _write(path, rows, shaped, with_scale(caption, scale), notes, not_run)
+    caption = f"{CAPTIONS[table]}: accuracy in percent, and correlation (x 100) for scored pairs."
+    _write(path, rows, with_scale(caption, scale), notes, not_run)
 
 
 def write_ablation(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
@@ -189,28 +140,29 @@ def write_ablation(path: Path, results: Sequence[Row], scale: str, not_run: Sequ
     keys = ("model", "variant")
     aligned = [each for each in results if "direction" in each]
     rows = over_seeds(
-        aligned, keys, [*_spread("aer"), "validation_aer", "validation_loss", "validation_loss_std"], scale
+        aligned,
+        keys,
+        [
+            *_spread("aer"),
+            "aer_control",
+            "link_threshold",
+            "validation_aer",
+            "validation_loss",
+            "validation_loss_std",
+        ],
+        scale,
     )
     gaps = over_seeds([each for each in results if each.get("ranking") == "kl"], keys, _spread("gap"), scale)
     rows = [
         {key: row[key] for key in keys} | {key: gap[key] for key in gap if key.startswith("gap")} | row
         for row, gap in zip(rows, gaps, strict=True)
     ]
-    shaped = _shaped(
-        rows,
-        lambda row: {"Model": row["model"]},
-        lambda row: {
-            "AER": with_deviation(row, "aer"),
-            "GAP by KL": with_deviation(row, "gap"),
-            "Validation loss": number(row["validation_loss"]),
-        },
-    )
     notes = [
         "Each row after the first changes one part, with any setting that goes with it. "
-        f"Validation loss is the negative bound for each source word. {SEEDS}.",
+        f"Validation loss is the negative bound for each source word. {SEEDS}",
         *model_notes(aligned),
     ]
-    _write(path, rows, shaped, with_scale(f"Ablation on {rows[0]['variant']}.", scale), notes, not_run)
+    _write(path, rows, with_scale(f"Ablation on {rows[0]['variant']}.", scale), notes, not_run)
 
 
 WRITERS = {

@@ -13,6 +13,14 @@ class Score(NamedTuple):
     digits: int = 2
     published: str | None = None
     control: str | None = None
+    chance: float | None = None
+    """The control, if it is the same for every row."""
+    ranks: bool = True
+    """Whether the best value of a column means anything."""
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.title.endswith("↓")
 
 
 class TableLayout(NamedTuple):
@@ -25,6 +33,12 @@ class TableLayout(NamedTuple):
     """None in a table of sentences."""
     published: str | None = None
     """Its name in published.yaml."""
+    method: str = ""
+    """The twins' first note."""
+    printed: int | None = None
+    """The twins have so many of the first scores, as the source does; all if None."""
+    printed_rows: tuple[tuple[str, Any], ...] = ()
+    """And only the rows with these values, if there are any."""
 
     def key(self, row: Mapping[str, Any]) -> tuple[str, ...]:
         """Unique among a table's rows."""
@@ -38,14 +52,17 @@ def _with_shuffled(title: str, column: str, published: str | None = None, digits
 
 _RECONSTRUCTION = (
     _with_shuffled("BLEU-1", "bleu1", "published_bleu"),
-    _with_shuffled("BLEU-4", "bleu4"),
     _with_shuffled("BLEURT", "bleurt", "published_bleurt"),
     _with_shuffled("Cosine", "cosine", "published_cosine"),
-    _with_shuffled("Loss ↓", "loss", "published_loss"),
+    _with_shuffled("Loss ↓", "loss", "published_loss")._replace(ranks=False),
+    _with_shuffled("BLEU-4", "bleu4"),
+    _with_shuffled("Exact", "exact_match"),
     Score("KL", "kl", 0),
-    Score("BLEU-1, meaning alone", "bleu1_meaning"),
+    Score("Loss from the prior ↓", "iw_loss", 1),
+    Score("BLEU-1, meaning alone", "bleu1_meaning", control="bleu1_shuffled"),
     Score("BLEU-1, sampled z", "bleu1_sampled"),
     Score("BLEU-1, retrieval", "bleu1_retrieval"),
+    Score("BLEU-1, novel sentences", "bleu1_novel"),
 )
 _DEFINITIONS = (
     Score("INN loss ↓", "inn_loss", 0, "published_inn_loss"),
@@ -53,21 +70,39 @@ _DEFINITIONS = (
     _with_shuffled("MoverScore, 1/(1 + d)", "moverscore_inverse", "published_moverscore", 3),
     Score("MSE ↓", "mse", 3, "published_mse"),
     Score("Cosine", "cosine", 3, "published_cosine"),
-    Score("Rank ↓", "rank", 3, "published_rank"),
+    Score("Rank ↓", "rank", 3, "published_rank", chance=0.5),
+    _with_shuffled("MoverScore, 1 − d", "moverscore", digits=3),
 )
+_DEFINING = "MoverScore is 1/(1 + d); the paper's baselines are on the scale 1 − d. Chance rank is 0.5."
 _DEFINERS = ("dictionary", "model", "name", "flow", "vectors")
 _ACCURACY = Score("Accuracy", "accuracy", 1, "published_accuracy", "accuracy_majority")
 _SPEARMAN = _with_shuffled("Spearman", "spearman", "published_spearman")
 _WEIGHTED = _with_shuffled("Weighted", "spearman_weighted", "published_spearman_weighted")
 _AER = Score("AER ↓", "aer", 1, "published_aer", "aer_control")
-_GAP = Score("GAP", "gap", 1, "published_gap")
-_ROLES = ("z_diff", "z_min_var", "mig", "disentanglement", "completeness", "informativeness")
+_GAP = Score("GAP", "gap", 1, "published_gap", "gap_control")
+_ROLES = ("z-diff", "z-min-var", "MIG", "Disentanglement", "Completeness", "Informativeness")
 _WORD_MODELS = ("model", "variant")
 
 LAYOUTS = {
     "table1": TableLayout("Table 1: corpora", published="table1"),
-    "table2": TableLayout("Table 2: reconstruction", ("name",), "corpus", _RECONSTRUCTION, "table2"),
-    "table3": TableLayout("Table 3: similarity", ("name",), "dataset", (_SPEARMAN, _WEIGHTED), "table3"),
+    "table2": TableLayout(
+        "Table 2: reconstruction",
+        ("name",),
+        "corpus",
+        _RECONSTRUCTION,
+        "table2",
+        "Greedy decoding from the posterior's mean. Loss is per token of each model's own vocabulary.",
+        4,
+    ),
+    "table3": TableLayout(
+        "Table 3: similarity",
+        ("name",),
+        "dataset",
+        (_SPEARMAN, _WEIGHTED),
+        "table3",
+        "A set's subsets are concatenated.",
+        1,
+    ),
     "table4": TableLayout("Table 4: probing", ("name", "protocol"), "dataset", (_ACCURACY,), "table4"),
     "table5": TableLayout("Table 5: an interpolation by LlaMaVAE", published="paths"),
     "table6": TableLayout(
@@ -76,22 +111,32 @@ LAYOUTS = {
         "corpus",
         (
             Score("Smoothness", "smoothness", 2, "published_smoothness", "smoothness_matched"),
-            Score("Distinct sentences", "distinct_sentences", 1),
+            Score("Distinct sentences", "distinct_sentences", 1, ranks=False),
             Score("Largest step ↓", "largest_step_share"),
             Score("Steadiness", "steadiness"),
             Score("Inner perplexity over the ends' ↓", "perplexity_ratio"),
         ),
         "table6",
+        "The distance between a path's ends over the sum of its steps. One jump scores a perfect 1, "
+        "so read it with the distinct sentences among the eleven.",
+        2,
     ),
     "table7": TableLayout("Table 7: traversal"),
-    "table8": TableLayout("Table 8: definitions, Flow(tr)", _DEFINERS, None, _DEFINITIONS, "table8"),
-    "table9": TableLayout("Table 9: definitions, Flow(all)", _DEFINERS, None, _DEFINITIONS, "table9"),
+    "table8": TableLayout(
+        "Table 8: definitions, Flow(tr)", _DEFINERS, None, _DEFINITIONS, "table8", _DEFINING, 6
+    ),
+    "table9": TableLayout(
+        "Table 9: definitions, Flow(all)", _DEFINERS, None, _DEFINITIONS, "table9", _DEFINING, 6
+    ),
     "table10": TableLayout("Table 10: an interpolation by the other models"),
     "table11": TableLayout("Table 11: more interpolations"),
     "table12": TableLayout("Table 12: more interpolations"),
     "transfer": TableLayout("Transfer tasks", ("name", "protocol"), "dataset", (_ACCURACY, _SPEARMAN)),
     "disentanglement": TableLayout(
-        "Disentanglement", ("name",), "corpus", tuple(_with_shuffled(name, name) for name in _ROLES)
+        "Disentanglement",
+        ("name",),
+        "corpus",
+        tuple(_with_shuffled(name, name.lower().replace("-", "_")) for name in _ROLES),
     ),
     "control": TableLayout(
         "Control",
@@ -103,20 +148,43 @@ LAYOUTS = {
             Score("G", "g", 1),
             Score("Perplexity ↓", "perplexity", 0),
         ),
+        method="G is the geometric mean of accuracy and BLEU. It ignores grammar; see the perplexity.",
     ),
-    "embedalign/aer": TableLayout("Word alignment", (*_WORD_MODELS, "direction"), "pair", (_AER,), "aer"),
-    "embedalign/lexsub": TableLayout("Lexical substitution", _WORD_MODELS, "ranking", (_GAP,), "lexsub"),
+    "embedalign/aer": TableLayout(
+        "Word alignment",
+        (*_WORD_MODELS, "direction"),
+        "pair",
+        (_AER,),
+        "aer",
+        "Forward: each foreign word has at most one link.",
+        printed_rows=(("direction", "forward"),),
+    ),
+    "embedalign/lexsub": TableLayout(
+        "Lexical substitution",
+        _WORD_MODELS,
+        "ranking",
+        (_GAP,),
+        "lexsub",
+        "A column for each way to rank the candidates.",
+    ),
     "embedalign/senteval": TableLayout(
         "SentEval",
         _WORD_MODELS,
         "dataset",
-        (_ACCURACY._replace(published="published_score"), Score("Pearson", "pearson", 1, "published_score")),
+        (
+            _ACCURACY._replace(published="published_score"),
+            Score("Pearson", "pearson", 1, "published_score", "spearman_shuffled"),
+        ),
         "senteval",
     ),
     "embedalign/ablation": TableLayout("EmbedAlign-2's parts", _WORD_MODELS, None, (_AER, _GAP)),
     "embedalign/sts": TableLayout("Word representations: similarity", _WORD_MODELS, "dataset", (_SPEARMAN,)),
     "embedalign/probing": TableLayout(
-        "Word representations: probing", (*_WORD_MODELS, "layer"), "dataset", (_ACCURACY,)
+        "Word representations: probing",
+        (*_WORD_MODELS, "layer"),
+        "dataset",
+        (_ACCURACY,),
+        printed_rows=(("layer", None),),
     ),
 }
 

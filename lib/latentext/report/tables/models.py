@@ -1,12 +1,11 @@
 """What every table says about a trained autoencoder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
-
-import pandas as pd
+from typing import Any
 
 from latentext.data.catalog.corpora import CORPORA
+from latentext.report.fidelity import of_autoencoder, with_departures
 from latentext.report.published import published
 from latentext.report.tables.layouts import FURTHER_SEED
 from latentext.storage.files import read_record
@@ -26,23 +25,18 @@ OURS = "llamavae-plus"
 """The entry of our own recipe. It is of LlaMaVAE's kind, but no published figure or claim is about it."""
 
 
-class Mean(float):
-    """Over seeds. A twin's cell shows the deviation too."""
-
-    deviation: float
-
-    def __new__(cls, value: float, deviation: float = 0.0) -> Self:
-        made = super().__new__(cls, value)
-        made.deviation = deviation
-        return made
-
-
 def model_columns(folder: Path) -> dict[str, Any]:
     """`model` is the kind, `name` the folder, and `recipe` how the method differs from the paper's."""
     description = read_description(folder)
     settings, training = description.blueprint.settings, description.training
     corpus = folder.parent.parent.parent / "corpora" / training.corpus / "corpus.json"
-    return {
+    built = read_record(corpus) if corpus.is_file() else None
+    passes = (
+        training.sentences_seen / max(built["sizes"]["train"] - training.sentences_too_long, 1)
+        if built
+        else 0
+    )
+    row = {
         "corpus": training.corpus,
         "model": settings.kind,
         "name": folder.name,
@@ -55,9 +49,10 @@ def model_columns(folder: Path) -> dict[str, Any]:
         "tokens_seen": training.tokens_seen,
         "train_tflop": training.flops / 1e12,
         "train_precision": training.precision,
-        "training_data": read_record(corpus)["source"] if corpus.is_file() else None,
+        "training_data": built and built["source"],
         "cell_sources": [str(folder / DESCRIPTION_FILE)],
     }
+    return with_departures(row, of_autoencoder(settings, built, passes))
 
 
 def config_key(row: Mapping[str, Any]) -> str:
@@ -94,13 +89,7 @@ def recipe_notes(rows: list[dict[str, Any]]) -> list[str]:
 
 def number(value: float | None, digits: int = 2) -> str:
     """A cell of a twin. None and NaN are empty."""
-    if isinstance(value, Mean):
-        return f"{value:.{digits}f} ± {value.deviation:.{digits}f}"
     return "" if value is None or value != value else f"{value:.{digits}f}"
-
-
-def with_control(row: Mapping[str, Any], name: str) -> str:
-    return "" if row[name] is None else f"{number(row[name])} ({number(row[f'{name}_shuffled'])})"
 
 
 def published_row(table: str, row: Mapping[str, Any], dataset: str | None) -> dict[str, Any]:
@@ -109,18 +98,3 @@ def published_row(table: str, row: Mapping[str, Any], dataset: str | None) -> di
         return {}
     paper = {(each["corpus"], each["model"], each["beta"]): each for each in published(table)}
     return paper.get((dataset and CORPORA[dataset].paper_name, row["model"], row["beta"]), {})
-
-
-def by_model_and_corpus(
-    rows: list[dict[str, Any]], cells: Callable[[dict[str, Any]], dict[str, str]]
-) -> pd.DataFrame:
-    """The paper's shape: a line for each model and beta, and a group of columns for each corpus."""
-    lines: dict[str, dict[tuple[str, str], str]] = {}
-    for row in sorted(rows, key=paper_order):
-        start = {("", "Model"): model_title(row), ("", "β"): "" if row["beta"] is None else str(row["beta"])}
-        line = lines.setdefault(row["name"], start)
-        line |= {(row["corpus"], title): cell for title, cell in cells(row).items()}
-    shaped = pd.DataFrame(list(lines.values()))
-    corpora = list(dict.fromkeys(corpus for corpus, _ in shaped.columns))
-    shaped = shaped[sorted(shaped.columns, key=lambda column: corpora.index(column[0]))]
-    return shaped.set_axis(pd.MultiIndex.from_tuples(shaped.columns), axis=1)

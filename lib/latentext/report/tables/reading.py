@@ -7,7 +7,7 @@ import numpy as np
 
 from latentext.errors import LatentextError
 from latentext.metrics.bootstrap import RESAMPLES, unpacked
-from latentext.report.tables.layouts import LAYOUTS
+from latentext.report.tables.layouts import LAYOUTS, Score
 from latentext.storage.files import read_record
 
 Row = dict[str, Any]
@@ -37,6 +37,16 @@ def score_columns(table: str, row: Row) -> list[str]:
     """Those that the report shows, and any other with an interval."""
     resampled = (key.removesuffix("_draws") for key in row if key.endswith("_draws"))
     return list(dict.fromkeys([*(score.column for score in LAYOUTS[table].scores), *resampled]))
+
+
+def beats_control(row: Row, score: Score) -> bool | None:
+    """Whether the score's whole interval is better than its control. None if either is missing."""
+    control = row.get(score.control or "") if score.chance is None else score.chance
+    worst = row.get(f"{score.column}_{'high' if score.lower_is_better else 'low'}")
+    worst = row.get(score.column) if worst is None else worst
+    if control is None or worst is None or worst != worst:
+        return None
+    return bool(worst < control if score.lower_is_better else worst > control)
 
 
 def _well_formed(table: str, row: Any) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 
 from latentext.metrics.bootstrap import Interval, unpacked
 from latentext.report.tables.layouts import FURTHER_SEED
-from latentext.report.tables.models import Mean
 
 Row = dict[str, Any]
 _NO_SCORES = ("beta", "amount", "published_")
@@ -53,6 +52,6 @@ def _mean(group: list[Row]) -> Row:
             row[column] = round(statistics.mean(values))
         else:
             values = list(map(float, values))
-            row[column] = Mean(statistics.mean(values), deviation := statistics.stdev(values))
-            row |= {f"{column}_std": deviation, f"{column}_by_seed": values}
+            row[column] = statistics.mean(values)
+            row |= {f"{column}_std": statistics.stdev(values), f"{column}_by_seed": values}
     return row | intervals | {"seeds": len(group)}

@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 
 from latentext.metrics.bootstrap import packed, unpacked
-from latentext.report.tables.models import number
+from latentext.report.fidelity import with_departures
 from latentext.storage.files import read_record
 
 Row = dict[str, Any]
-_ABOUT = ("corpus", "recipe", "pairs_seen", "objective")
+_ABOUT = ("corpus", "recipe", "pairs_seen", "objective", "fidelity", "differences")
 
 
-def read_results(files: Sequence[Path]) -> list[Row]:
-    """Each result with its record's `run` and `about`."""
+def read_results(files: Sequence[Path], about: Sequence[Row] = ()) -> list[Row]:
+    """Each result with its record's `run` and `about`, and what `about` says of its model and variant."""
+    said = {(each["model"], each["variant"]): with_departures(each, each["departures"]) for each in about}
     return [
-        record["run"] | record["about"] | result | {"file": str(file)}
+        said.get((record["run"]["model"], record["run"]["variant"]), with_departures({}))
+        | record["run"]
+        | record["about"]
+        | result
+        | {"file": str(file)}
         for file, record in zip(files, map(read_record, files), strict=True)
         for result in record["results"]
     ]
@@ -54,11 +59,6 @@ def title(row: Row) -> str:
     return (
         f"{row['model']} {row['variant']}" if row.get("variant") not in (None, "pretrained") else row["model"]
     )
-
-
-def with_deviation(row: Row, name: str) -> str:
-    deviation = row.get(f"{name}_std")
-    return number(row[name], 1) + ("" if deviation is None else f" ± {number(deviation, 1)}")
 
 
 def model_notes(results: Sequence[Row]) -> list[str]:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from latentext.data.build.task_settings import Table
 from latentext.data.store import DatasetFiles
 from latentext.data.tasks import SPLITS, Task
 from latentext.evaluation.spaces.rows import Row
+from latentext.report.fidelity import ANOTHER_METHOD, Departure, scaled_down, short_name, with_departures
 from latentext.report.published import published
-from latentext.report.tables.models import is_ours, model_columns, number, run_title
+from latentext.report.tables.models import is_ours, model_columns, run_title
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.writing import with_scale, write_table
+from latentext.report.tables.twins import write_scores
+from latentext.report.tables.writing import with_scale
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
 
@@ -23,15 +23,14 @@ CAPTIONS = {
     "transfer": "Transfer tasks: accuracy in percent, and Spearman's correlation (x 100) for scored pairs.",
 }
 METHODS = {
-    "table3": "A set with subsets shows all pairs concatenated / the subsets' mean weighted by size. "
-    "In brackets: the control, with each pair given another's second sentence. "
-    "The CSV has 95% intervals and the published values.",
-    "table4": "The control is the majority class. The CSV has 95% intervals and the published values, "
-    "which are for the whole of SentEval's own data.",
-    "transfer": "The control is the majority class or, in brackets, shuffled pairs. Scored pairs have one "
-    "protocol: a trained softmax for SICK-R, else the cosine (concatenated / weighted by subset). "
-    "The CSV has 95% intervals.",
+    "table3": "Spearman is over all pairs of a set, and Weighted is the mean of its subsets by their size. "
+    "The control gives each pair another's second sentence.",
+    "table4": "The control is the majority class. The published values are for all of SentEval's own data.",
+    "transfer": "The control is the majority class, or shuffled pairs. Scored pairs have one protocol: a "
+    "trained softmax for SICK-R, else the cosine.",
 }
+BASELINE_ENCODERS = {"bert": "bert-base-uncased", "bert-large": "bert-large-uncased"}
+"""By what precedes the last hyphen of a row's name."""
 _SPEARMAN = [
     f"spearman{kind}{end}"
     for kind in ("", "_weighted")
@@ -61,6 +60,8 @@ ABOUT = (
     "sentences_seen",
     "training_data",
     "cell_sources",
+    "fidelity",
+    "differences",
 )
 # A row's `model`, and its names in published.yaml: concatenated, then weighted.
 PUBLISHED_AS = {
@@ -83,9 +84,19 @@ class Entry(NamedTuple):
 
 
 def write_space_table(
-    path: Path, table: Table, tasks: Sequence[Task], scores: Sequence[Path], order: Sequence[str], scale: str
+    path: Path,
+    table: Table,
+    tasks: Sequence[Task],
+    scores: Sequence[Path],
+    order: Sequence[str],
+    scale: str,
+    of_tasks: Sequence[Departure] = (),
+    of_corpus: Sequence[Departure] = (),
 ) -> None:
-    """`scores` are the jobs' records, and `order` names the rows."""
+    """`scores` are the jobs' records, and `order` names the rows.
+
+    `of_tasks` are departures of all rows, and `of_corpus` of those that were trained here.
+    """
     records = [read_record(each) for each in scores]
     by_name = {
         found["row"]["name"]: _entry(found, file)
@@ -101,11 +112,7 @@ def write_space_table(
             Entry("Majority class", about, None, {name: [each] for name, each in majority.items()})
         )
 
-    rows, lines, remarks = [], dict[tuple[str, str], dict[str, str]](), dict[tuple[str, str], list[str]]()
-    titles, by_task = (
-        {entry.about["name"]: entry.title for entry in entries},
-        {task.name: task for task in tasks},
-    )
+    rows, remarks = [], dict[tuple[str, str], list[str]]()
 
     def protocols_of(model: str) -> list[str]:
         return ["majority"] if model == "majority" else protocols
@@ -113,26 +120,17 @@ def write_space_table(
     for entry in entries:
         for task, result in _results(entry, tasks, protocols_of(entry.about["model"])):
             row = _row(table, entry, task, result, majority.get(task.name))
+            row = with_departures(row, [*of_tasks, *(of_corpus if row["corpus"] else ())])
             parts = [scale, entry.note, *task.notes, *result["notes"]]
             rows.append(row | {"notes": "; ".join(filter(None, parts))})
             for note in result["notes"]:
                 remarks.setdefault((task.name, note), []).append(entry.title)
     rows = over_repeats(rows, "dataset", "protocol")
-    for row in rows:
-        own_protocols, cell = protocols_of(row["model"]), _cell(row, by_task[row["dataset"]])
-        for protocol in [row["protocol"]] if row["protocol"] in own_protocols else own_protocols:
-            lines.setdefault((protocol, titles[row["name"]]), {})[row["dataset"]] = cell
-
-    labels = sorted(lines, key=lambda key: [*protocols, "majority"].index(key[0]))
-    shaped = pd.DataFrame([lines[key] for key in labels], columns=[task.name for task in tasks])
-    shaped.insert(0, "Model", [title for _, title in labels], allow_duplicates=True)
     notes = [METHODS[table]]
-    if table != "table3":
-        shaped.insert(1, "Protocol", [protocol for protocol, _ in labels], allow_duplicates=True)
     if "mlp" in protocols:
         notes.append(f"MLP: hidden sizes {classifiers['hidden_sizes']}, dropout {classifiers['dropouts']}.")
     notes += _task_notes(tasks, remarks, {each.title for each in by_name.values()}) + _entry_notes(entries)
-    write_table(path, rows, shaped, with_scale(CAPTIONS[table], scale), notes)
+    write_scores(path, table, rows, with_scale(CAPTIONS[table], scale), notes)
 
 
 def _entry(found: dict[str, Any], record: Path) -> Entry:
@@ -145,14 +143,21 @@ def _entry(found: dict[str, Any], record: Path) -> Entry:
             key: trained[key]
             for key in ("beta", "corpus", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
         }
+        about |= {key: trained[key] for key in ("fidelity", "differences")}
         if not row.is_baseline:
             about["model"], title = trained["model"], run_title(trained)
     elif row.source.kind.startswith("vector"):
         name = DatasetFiles.read(file).source if row.source.kind == "vector-dataset" else file.name
         about |= {"encoder": row.stand_in or name, "recipe": "mean of word vectors"}
+        if row.stand_in or row.source.kind == "vector-file":
+            about = with_departures(about, [Departure(ANOTHER_METHOD, f"{row.name} is {about['encoder']}")])
     else:
         recipe = f"{row.pooling} pooling of the last layer" if row.pooling else "its own pooling"
         about |= {"encoder": Backbone.read(file).name, "recipe": recipe}
+        name, wanted = short_name(about["encoder"]), BASELINE_ENCODERS.get(row.name.rpartition("-")[0])
+        about = with_departures(
+            about, scaled_down(encoder=wanted not in (None, name) and f"{row.name} is {name}")
+        )
     if row.flow:
         about["recipe"] += (
             f"; flow of {row.flow.blocks} blocks fitted to each task's sentences, without labels"
@@ -201,15 +206,6 @@ def _published(table: Table, row: dict[str, Any]) -> dict[str, float | None]:
     if table == "table4":
         return {"published_accuracy": value(concatenated) if row["protocol"] == "mlp" else None}
     return {}
-
-
-def _cell(row: dict[str, Any], task: Task) -> str:
-    if not task.splits:
-        return "not run"
-    if task.kind == "classification" or row["spearman"] is None:
-        return number(row.get("accuracy"), 1)
-    weighted = f" / {number(row['spearman_weighted'])}" if task.splits["test"][0].subset else ""
-    return f"{number(row['spearman'])}{weighted} ({number(row['spearman_shuffled'], 1)})"
 
 
 def _task_notes(

@@ -47,8 +47,8 @@ def write_table1(path: Path, records: Sequence[Path]) -> None:
         for row in rows
     )
     caption = "Table 1: corpora after cleaning, beside the sizes published in the LlaMaVAE paper."
-    notes_below = [f"{row['corpus']}: {row['notes']}." for row in rows if row["notes"]]
-    write_table(path, rows, shaped, caption, notes_below)
+    details = [f"{row['corpus']}: {row['notes']}." for row in rows if row["notes"]]
+    write_table(path, rows, shaped, caption, details=details)
 
 
 def _row(name: str, measured: dict[str, Any], paper: dict[str, Any] | None, notes: str) -> dict[str, Any]:

@@ -13,18 +13,16 @@ from latentext.metrics.bleu import corpus_bleu4
 from latentext.metrics.bootstrap import interval, mean_interval, ratio_interval
 from latentext.metrics.neighbours import NEAR_DUPLICATE
 from latentext.report.tables.models import (
-    by_model_and_corpus,
     model_columns,
     model_title,
-    number,
     paper_order,
     published_row,
     recipe_notes,
     run_title,
-    with_control,
 )
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.writing import with_scale, write_table
+from latentext.report.tables.twins import write_scores
+from latentext.report.tables.writing import with_scale
 from latentext.storage.files import read_record
 
 SCORES = ("bleu1", "bleu4", "bleurt", "cosine", "loss", "exact_match")
@@ -33,28 +31,18 @@ CLEAR_LOSS_MARGIN = 0.5
 METHOD = (
     "Greedy decoding from the posterior's mean. BLEU-1 is the mean over sentences and BLEU-4 is over the "
     "corpus. Loss is in nats per token of each model's own vocabulary, so it compares within a model only. "
-    "In brackets: the control, with each sentence given another's latent vector. TFLOP is training compute. "
-    "The CSV has 95% intervals and the published values."
+    "The control gives each sentence another's latent vector."
 )
 PERPLEXITY = (
-    "Perplexity: per token, from the prior, by importance weighting with {} draws from the posterior. It is "
-    "an upper bound on average, and a loose one where the KL is large."
+    "Loss from the prior: the logarithm of the perplexity, by importance weighting with {} draws from the "
+    "posterior. It is an upper bound on average, and a loose one where the KL is large."
 )
 FURTHER = {
-    "meaning": (
-        "Meaning alone",
-        "Meaning alone: BLEU-1 / BLEU-4 / loss with the part `words` of z set to zero.",
-    ),
-    "sampled": ("Sampled z", "Sampled z: BLEU-1 / BLEU-4 from a draw from the posterior."),
-    "retrieval": (
-        "Retrieval",
-        "Retrieval: BLEU-1 / BLEU-4 of the training sentence that is nearest by cosine.",
-    ),
-    "novel": (
-        "Novel",
-        f"Novel: BLEU-1 / BLEU-4 / loss on sentences whose words have a Jaccard index below {NEAR_DUPLICATE} "
-        "with every training sentence's.",
-    ),
+    "meaning": "Meaning alone: with the part `words` of z set to zero.",
+    "sampled": "Sampled z: from a draw from the posterior.",
+    "retrieval": "Retrieval: the training sentence that is nearest by cosine, as the answer.",
+    "novel": f"Novel sentences: their words have a Jaccard index below {NEAR_DUPLICATE} with "
+    "every training sentence's.",
 }
 
 
@@ -83,11 +71,11 @@ def write_table2(
             f"{corpus}: {count:,} {split} sentences of {data['source']}. Cosine: {record['cosine_model']}."
         )
         notes += _grouped(corpus, found)
-    notes += [text for kind, (_, text) in FURTHER.items() if any(f"bleu1_{kind}" in row for row in rows)]
+    notes += [text for kind, text in FURTHER.items() if any(f"bleu1_{kind}" in row for row in rows)]
     if samples := max(row.get("importance_samples", 0) for row in rows):
         notes.append(PERPLEXITY.format(samples))
     caption = with_scale(f"Table 2: reconstruction of {split} sentences.", scale)
-    write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes + recipe_notes(rows))
+    write_scores(path, "table2", rows, caption, notes + recipe_notes(rows))
 
 
 def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
@@ -202,20 +190,3 @@ def _grouped(corpus: str, found: list[tuple[dict[str, Any], list[str]]]) -> list
         who = f", {'; '.join(dict.fromkeys(titles))}" if others else ""
         lines.append(f"{corpus}{who}: {note}.")
     return lines
-
-
-def _cells(row: dict[str, Any]) -> dict[str, str]:
-    shown = {"BLEU-1": "bleu1", "BLEU-4": "bleu4", "BLEURT": "bleurt", "Cosine": "cosine", "Loss": "loss"}
-    further = {
-        title: " / ".join(number(row[key]) for name in SCORES if (key := f"{name}_{kind}") in row)
-        for kind, (title, _) in FURTHER.items()
-        if f"bleu1_{kind}" in row
-    }
-    return {title: with_control(row, name) for title, name in shown.items()} | {
-        **further,
-        "Exact": with_control(row, "exact_match"),
-        **({"Perplexity": f"{row['iw_perplexity']:.4g}"} if row.get("iw_perplexity") else {}),
-        "KL": number(row["kl"], 1),
-        "TFLOP": number(row["train_tflop"], 1),
-        "Beats control": "yes" if row["beats_control"] else "NO",
-    }

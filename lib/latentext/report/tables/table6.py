@@ -9,24 +9,21 @@ import numpy as np
 from latentext.metrics.bootstrap import interval, mean_interval
 from latentext.metrics.perplexity import perplexity
 from latentext.report.tables.models import (
-    by_model_and_corpus,
     model_columns,
-    number,
     paper_order,
     published_row,
 )
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.writing import with_scale, write_table
+from latentext.report.tables.twins import write_scores
+from latentext.report.tables.writing import with_scale
 from latentext.storage.files import read_record
 
 METHOD = (
-    "Smoothness is the Word Mover's Distance between a path's ends over the sum of its ten steps, with a 95% "
-    "interval. A single jump scores a perfect 1, so read it with the distinct sentences among the eleven and "
-    "the largest step's share. A path that never moves is undefined and left out of the means. The control "
-    "keeps each path's ends and takes its other sentences from other paths. The matched control does so with "
-    "as many distinct sentences as the path itself has. Steadiness is 1 if a path moves evenly from one end "
-    "to the other, and 0 for one jump halfway. Perplexity is of the distinct sentences between the ends, "
-    "with the ends' in brackets."
+    "Smoothness is the Word Mover's Distance between a path's ends over the sum of its ten steps. A single "
+    "jump scores a perfect 1, so read it with the distinct sentences among the eleven and the largest step's "
+    "share. A path that never moves is undefined and left out of the means. The control keeps each path's "
+    "ends, and takes as many distinct sentences as the path has from other paths. Steadiness is 1 if a path "
+    "moves evenly from one end to the other, and 0 for one jump halfway."
 )
 
 
@@ -53,7 +50,7 @@ def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, 
             f"Perplexity: {record['fluency_model']}."
         )
     caption = with_scale("Table 6: interpolation smoothness between test sentences.", scale)
-    write_table(path, rows, by_model_and_corpus(rows, _cells), caption, notes)
+    write_scores(path, "table6", rows, caption, notes)
 
 
 def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:
@@ -109,20 +106,3 @@ def _notes(row: dict[str, Any], run: dict[str, Any]) -> list[str]:
     if run["cut_off"]:
         notes.append(f"{run['cut_off']} sentences cut off at max_tokens")
     return notes
-
-
-def _cells(row: dict[str, Any]) -> dict[str, str]:
-    bounds = f" [{number(row['smoothness_low'])}, {number(row['smoothness_high'])}]"
-    return {
-        "Smoothness": "" if row["smoothness"] is None else number(row["smoothness"]) + bounds,
-        "Control": number(row["smoothness_shuffled"]),
-        "Matched control": number(row["smoothness_matched"]),
-        "Distinct": number(row["distinct_sentences"], 1),
-        "Largest step": number(row["largest_step_share"]),
-        "Steadiness": number(row["steadiness"]),
-        "Perplexity": f"{number(row['inner_perplexity'], 0)} ({number(row['end_perplexity'], 0)})"
-        if row["end_perplexity"]
-        else "",
-        "Undefined": str(row["undefined_paths"]),
-        "Published": number(row["published_smoothness"]),
-    }

@@ -6,7 +6,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from latentext.report.tables.latex import Body, Figure, latex_table
 from latentext.storage.files import write_record, write_text
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
@@ -24,30 +24,6 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 # An underscore inside a word is no markup, and brackets are none unless a link's target follows.
 _MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]")
 _MARKDOWN_BLOCK = re.compile(r"^([0-9]+(?=[.)]( |$))|(?=[-+#=\[]))")
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau upsilon phi chi psi omega"  # noqa: E501
-_LATEX = {
-    **{character: "\\" + character for character in "%&_#${}"},
-    # After `\\` or a rule, these would be read as the command's option.
-    **{character: "{" + character + "}" for character in "[]*"},
-    # pdfLaTeX knows accented Latin letters, but neither Greek nor mathematical signs.
-    **{chr(ord("α") + i): f"$\\{name}$" if name != "o" else "$o$" for i, name in enumerate(_GREEK.split())},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "Δ": r"$\Delta$",
-    "Σ": r"$\Sigma$",
-    "−": "$-$",
-    "≈": r"$\approx$",
-    "≤": r"$\leq$",
-    "≥": r"$\geq$",
-    "\ufffd": "?",
-}
-_NEED_T1 = "«»ÐÞðþĄąĐđĘęĮįŊŋŲųǪǫ˛‚„‹›"  # pdfLaTeX knows them, but its default font encoding has none
 
 
 def write_csv(path: Path, rows: Rows) -> None:
@@ -60,9 +36,15 @@ def write_csv(path: Path, rows: Rows) -> None:
 
 
 def write_table(
-    path_csv: Path, rows: Rows, shaped: pd.DataFrame, caption: str, notes: Sequence[str] = ()
+    path_csv: Path,
+    rows: Rows,
+    shaped: pd.DataFrame,
+    caption: str,
+    notes: Sequence[str] = (),
+    details: Sequence[str] = (),
 ) -> None:
-    """Write `rows` to the CSV and `shaped` to the `.md` and `.tex` beside it. The `.json` has both.
+    """Write `rows` to the CSV and `shaped` to the `.md` and `.tex` beside it. The `.json` has both,
+    and the `details`, which the report shows.
 
     All text is taken literally. `shaped` may have two levels of columns; its index, unless it is
     made of unnamed integers, becomes the first columns.
@@ -74,13 +56,24 @@ def write_table(
         [_line(label) for label in shaped.columns.get_level_values(level)]
         for level in range(shaped.columns.nlevels)
     ]
-    body = [[_line(cell) for cell in row] for row in shaped.itertuples(index=False)]
+    body = [
+        [each if isinstance(each, Figure) else _line(each) for each in row]
+        for row in shaped.itertuples(index=False)
+    ]
     caption, notes = _line(caption), [_line(note) for note in notes]
     write_text(Path(path_csv).with_suffix(".md"), _markdown_table(header, body, caption, notes))
-    write_text(Path(path_csv).with_suffix(".tex"), _latex_table(header, body, caption, notes))
+    write_text(
+        Path(path_csv).with_suffix(".tex"), latex_table(Path(path_csv).stem, header, body, caption, notes)
+    )
     records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
     tidy = [{key: _plain(value) for key, value in row.items()} for row in records]
-    record = {"caption": caption, "notes": notes, "header": header, "body": body, "rows": tidy}
+    record: dict[str, Any] = {
+        "caption": caption,
+        "notes": notes,
+        "details": list(map(_line, details)),
+        "header": header,
+    }
+    record |= {"body": [list(map(str, row)) for row in body], "rows": tidy}
     write_record(Path(path_csv).with_suffix(".json"), record)
     write_csv(path_csv, rows)
 
@@ -136,64 +129,18 @@ def markdown_text(text: str) -> str:
     return _markdown(_line(text))
 
 
-def _markdown_table(header: list[list[str]], body: list[list[str]], caption: str, notes: list[str]) -> str:
+def _markdown_cell(cell: str | Figure) -> str:
+    if isinstance(cell, Figure) and cell.is_best:
+        return f"**{cell.number}**{_markdown(cell.rest)}"
+    return _markdown(str(cell))
+
+
+def _markdown_table(header: list[list[str]], body: Body, caption: str, notes: list[str]) -> str:
     # Markdown has one header row, so each column carries its group's name.
     names = [" ".join(filter(None, labels)) for labels in zip(*header, strict=True)]
-    cells = [[_markdown(cell) for cell in row] for row in [names, *body]]
+    cells = [list(map(_markdown_cell, row)) for row in [names, *body]]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     table = "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells)
     first, *last = (_MARKDOWN_BLOCK.sub(r"\1\\", _markdown(text)) for text in [caption, *notes])
     return "\n\n".join(filter(None, [first, table, *last])) + "\n"
-
-
-def _latex(text: str) -> str:
-    escaped = "".join(_LATEX.get(character, character) for character in unicodedata.normalize("NFC", text))
-    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # no ligatures: `--cores` keeps its two hyphens
-
-
-def _latex_row(cells: Sequence[str]) -> str:
-    # `\cmidrule` and `\midrule` look ahead for a parenthesis or bracket.
-    return re.sub(r"^\(", "{(}", " & ".join(cells)) + r" \\"
-
-
-def _latex_groups(labels: list[str]) -> list[str]:
-    cells, rules, start = [], "", 1
-    for label, columns in groupby(labels):
-        span = len(list(columns))
-        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{_latex(label)}}}" if span > 1 else _latex(label))
-        if label and span > 1:
-            rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}"
-        start += span
-    return [_latex_row(cells) + rules]
-
-
-def _latex_fallbacks(text: str) -> list[str]:
-    """pdfLaTeX stops at a character that it cannot set, so print its code. Other engines ignore this."""
-    lines = []
-    for character in sorted(each for each in set(text) if not each.isascii()):
-        name = rf"u8:\detokenize{{{character}}}"
-        needed = r"\csname f@encoding\endcsname\string\th" if character in _NEED_T1 else name
-        define = rf"\expandafter\def\csname {name}\endcsname{{(U+{ord(character):04X})}}"
-        lines.append(rf"\ifcsname {needed}\endcsname\else{define}\fi")
-    return lines
-
-
-def _latex_table(header: list[list[str]], body: list[list[str]], caption: str, notes: list[str]) -> str:
-    lines = [
-        r"\centering",
-        rf"\caption{{{_latex(caption)}}}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{'l' * max(1, len(header[0]))}}}",
-        r"\toprule",
-        *(line for labels in header[:-1] for line in _latex_groups(labels)),
-        _latex_row([_latex(label) for label in header[-1]]),
-        r"\midrule",
-        *(_latex_row([_latex(cell) for cell in row]) for row in body),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        *(rf"\par\smallskip{{\footnotesize\raggedright {_latex(note)}\par}}" for note in notes),
-        r"\end{table}",
-    ]
-    opening = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}", *_latex_fallbacks("".join(lines))]
-    return "\n".join(opening + lines) + "\n"

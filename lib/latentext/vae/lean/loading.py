@@ -69,7 +69,7 @@ def _llama_trial(backbone: Backbone) -> Facts:
         return {}  # the others depend on the length, which a short trial would miss
     config = {key: getattr(stock.config, key) for key in LLAMA_KEYS.split()}
     config["frequencies"] = stock.model.get_decoder().rotary_emb.inv_freq.tolist()
-    facts = {"config": config, "tokenizer": stock.tokenizer.to_str()}
+    facts: Facts = {"config": config, "tokenizer": stock.tokenizer.to_str()}
     facts |= {"special": stock.special_tokens, "opening": stock.opening_token}
 
     def logits(model: Any) -> Tensor:

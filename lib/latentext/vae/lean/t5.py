@@ -64,7 +64,7 @@ class SentenceT5(Encoder):
             encoder=group(block=blocks, final_layer_norm=last_norm),
         )
         # Made as the stock one is, so that a seed starts the rest of the network in the same way.
-        last = nn.Linear(*dense.shape[::-1], bias=False)
+        last = nn.Linear(dense.shape[1], len(dense), bias=False)
         last.weight.data = dense.float()
         self.model: Any = nn.ModuleDict({"0": group(model=t5), "2": group(linear=last)})
         self.frozen_blocks, self.room = 0, REMEMBERED_BYTES

@@ -1,0 +1,96 @@
+"""A table of scores as a paper prints it: its columns, the published values beside ours, and few notes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import shorten
+
+import pandas as pd
+
+from latentext.report.tables.grid import MISSED_CONTROL, NOT_MEASURED, OTHER_METHOD, Cell, Grid, grid_of
+from latentext.report.tables.latex import Figure
+from latentext.report.tables.layouts import LAYOUTS, TableLayout
+from latentext.report.tables.reading import Row
+from latentext.report.tables.writing import write_table
+
+LONGEST_NOTE = 240
+MARKS = {
+    MISSED_CONTROL: "Does not clearly beat its control.",
+    OTHER_METHOD: "Another method than the source's.",
+    NOT_MEASURED: "Not measured; the CSV's notes say why.",
+    "±": "Deviation over seeds.",
+}
+
+
+def write_scores(path: Path, table: str, rows: Sequence[Row], caption: str, details: Sequence[str]) -> None:
+    """`details` go to the record and the report alone."""
+    layout = LAYOUTS[table]
+    shown = [line for row in _printed_rows(layout, rows) for line in _with_meaning_alone(row)]
+    grid = grid_of(layout, shown, layout.scores[: layout.printed])
+    write_table(path, rows, _shaped(grid), caption, _notes(layout, grid, shown), details)
+
+
+def _printed_rows(layout: TableLayout, rows: Sequence[Row]) -> Sequence[Row]:
+    kept = [row for row in rows if all(row.get(name) == value for name, value in layout.printed_rows)] or rows
+    # A model that is scored on the pair that it was trained on takes one line for all pairs.
+    return [
+        row | {"variant": None} if "pair" in row and row["variant"] == row["pair"] else row for row in kept
+    ]
+
+
+def _with_meaning_alone(row: Row) -> list[Row]:
+    """A code of the words copies them, so the line to compare with others is the one without it."""
+    if row.get("bleu1_meaning") is None:
+        return [row]
+    about = {key: row.get(key) for key in ("model", "beta", "corpus", "fidelity", "sentences_seen")}
+    scores = {key.replace("_meaning", ""): value for key, value in row.items() if "_meaning" in key}
+    name = f"{row['name'].rpartition('-beta')[0]}, meaning alone"
+    return [row | {"copies": True}, about | scores | {"name": f"{row['name']} alone", "line_title": name}]
+
+
+def _shaped(grid: Grid) -> pd.DataFrame:
+    labels = [("", "Model"), *([("", grid.budget_title)] if grid.budget_title else [])]
+    if grid.groups and len(grid.groups) == len(grid.columns):
+        labels += [("", group) for group, _ in grid.columns]
+    else:
+        labels += [(group, score.title) for group, score in grid.columns]
+    best = [_best([line.cells[index] for line in grid.lines]) for index in range(len(grid.columns))]
+    body = [
+        [line.title, *([line.budget] if grid.budget_title else []), *map(_figure, line.cells, best)]
+        for line in grid.lines
+    ]
+    grouped = any(group for group, _ in labels)
+    columns = pd.MultiIndex.from_tuples(labels) if grouped else [title for _, title in labels]
+    return pd.DataFrame(body, columns=columns, dtype=object)
+
+
+def _best(cells: list[Cell | None]) -> str | None:
+    rivals = [each for each in cells if each and each.value != NOT_MEASURED and not each.row.get("copies")]
+    if len(rivals) < 2 or not rivals[0].score.ranks:
+        return None
+    choose = min if rivals[0].score.lower_is_better else max
+    return choose(rivals, key=lambda cell: cell.row[cell.score.column]).value
+
+
+def _figure(cell: Cell | None, best: str | None) -> Figure | str:
+    if cell is None:
+        return ""
+    is_best = cell.value == best and not cell.row.get("copies")
+    return Figure(cell.value, cell.after_value + f" ({cell.published})" * bool(cell.published), is_best)
+
+
+def _notes(layout: TableLayout, grid: Grid, rows: Sequence[Row]) -> list[str]:
+    cells = [cell for line in grid.lines for cell in line.cells if cell]
+    text = "".join([*(line.title for line in grid.lines), *(each.value + each.after_value for each in cells)])
+    differences = dict.fromkeys(
+        part for row in rows for part in (row.get("differences") or "").split("; ") if part
+    )
+    data = dict.fromkeys(row["data"] for row in rows if row.get("data"))
+    notes = [
+        layout.method,
+        "In brackets: the published value. " * any(cell.published for cell in cells)
+        + " ".join(f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in text),
+        f"Data: {'; '.join(data)}." * (bool(data) and layout.group != "dataset"),
+        f"Unlike the source: {'; '.join(differences)}." * bool(differences and layout.published),
+        "The CSV and the report have intervals, controls and recipes.",
+    ]
+    return [shorten(note, LONGEST_NOTE, placeholder=" … (see the CSV).") for note in notes if note]
