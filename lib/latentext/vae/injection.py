@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-SPARE_SLOTS = 6
+SPARE_SLOTS = 12
 
 KeysAndValues = tuple[Tensor, Tensor]  # each [sentences, key heads, slots, head size]
 
@@ -132,26 +132,54 @@ class PackedSentences:
 
 
 class GrowingCache:
-    """One new token per sentence at a time. It is written in place, so no gradient passes."""
+    """One new token per sentence at a time. It is written in place, so no gradient passes.
+
+    The prefix is kept once for all sentences, since reading the cache takes longer than computing with it.
+    """
 
     def __init__(self, opening: Opening) -> None:
         self.opening = opening
         self.layers: dict[int, Tensor] = {}  # each [keys or values, sentences, key heads, room, head size]
         self.lengths: dict[int, int] = {}
 
-    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
-        if layer in self.layers:
-            cached, place = self.layers[layer], self.lengths[layer]
-        else:
-            cached = torch.stack(self.opening.before(layer, (key[:, :, :0], value[:, :, :0])))
-            place = cached.shape[3]
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float, **_: Any) -> Tensor:
+        keys, values = self._extended(layer, key, value)
+        with torch.autocast(query.device.type, enabled=False):
+            grouped = (
+                query.reshape(*key.shape[:2], -1, key.shape[3]) * scale
+            )  # [sentences, key heads, group, size]
+            scores = grouped @ keys.mT
+            if not self.opening.prefix:
+                output = scores.softmax(dim=3) @ values
+            else:
+                prefix_keys, prefix_values = self.opening.prefix[layer]
+                shared = _times_shared(grouped, prefix_keys.mT)
+                own, shared = (
+                    torch.cat([scores, shared], dim=3).softmax(dim=3).tensor_split([keys.shape[2]], dim=3)
+                )
+                output = (own @ values).add_(_times_shared(shared, prefix_values))
+        return output.view(len(query), 1, query.shape[1], -1)
+
+    def _extended(self, layer: int, key: Tensor, value: Tensor) -> Tensor:
+        if layer not in self.layers:
+            self.layers[layer] = key.new_empty(2, *key.shape[:2], SPARE_SLOTS, key.shape[3])
+            self.lengths[layer] = int(layer in self.opening.slots)
+            if self.lengths[layer]:
+                self.layers[layer][:, :, :, 0] = self.opening.slots[layer]
+        cached, place = self.layers[layer], self.lengths[layer]
         if place == cached.shape[3]:
             cached = self.layers[layer] = functional.pad(cached, (0, 0, 0, SPARE_SLOTS))
         self.lengths[layer] = place + 1
-        torch.stack([key, value], out=cached[:, :, :, place : place + 1])
-        return _grouped_attention(query, *cached[:, :, :, : place + 1], **options)
+        torch.stack([key, value], out=cached.narrow(3, place, 1))
+        return cached.narrow(3, 0, place + 1)
 
     def select(self, rows: Tensor) -> None:
         """Go on with these sentences only. A row may repeat."""
         for layer, cached in self.layers.items():
             self.layers[layer] = cached.index_select(1, rows)
+
+
+def _times_shared(rows: Tensor, matrices: Tensor) -> Tensor:
+    """[sentences, key heads, group, n] by [1, key heads, n, m], without a copy of that for each sentence."""
+    product = torch.bmm(rows.transpose(0, 1).flatten(1, 2), matrices[0].to(rows.dtype))
+    return product.unflatten(1, (len(rows), -1)).transpose(0, 1)

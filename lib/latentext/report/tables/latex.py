@@ -56,7 +56,7 @@ def latex_table(name: str, header: list[list[str]], body: Body, caption: str, no
     figures = [any(isinstance(row[index], Figure) for row in body) for index in range(len(header[0]))]
     lines = [
         r"\centering",
-        rf"\caption{{{_latex(caption)}}}",
+        rf"\caption{{{_latex(caption)}}}\smallskip",
         rf"\label{{tab:{re.sub(r'[^A-Za-z0-9]', '-', name)}}}",
     ]
     for columns in _panels(header, figures):

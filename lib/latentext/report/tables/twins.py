@@ -1,8 +1,8 @@
 """A table of scores as a paper prints it: its columns, the published values beside ours, and few notes."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
-from textwrap import shorten
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from latentext.report.tables.layouts import LAYOUTS, TableLayout
 from latentext.report.tables.reading import Row
 from latentext.report.tables.writing import write_table
 
-LONGEST_NOTE = 240
+LISTED_CHARACTERS = 200
 MARKS = {
     MISSED_CONTROL: "Does not clearly beat its control.",
     OTHER_METHOD: "Another method than the source's.",
@@ -89,8 +89,15 @@ def _notes(layout: TableLayout, grid: Grid, rows: Sequence[Row]) -> list[str]:
         layout.method,
         "In brackets: the published value. " * any(cell.published for cell in cells)
         + " ".join(f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in text),
-        f"Data: {'; '.join(data)}." * (bool(data) and layout.group != "dataset"),
-        f"Unlike the source: {'; '.join(differences)}." * bool(differences and layout.published),
+        _listing("Data", list(data)) * (layout.group != "dataset"),
+        _listing("Unlike the source", list(differences)) * bool(layout.published),
         "The CSV and the report have intervals, controls and recipes.",
     ]
-    return [shorten(note, LONGEST_NOTE, placeholder=" … (see the CSV).") for note in notes if note]
+    return [note.strip() for note in notes if note]
+
+
+def _listing(title: str, parts: list[str]) -> str:
+    """As many whole parts as make a short note."""
+    kept = sum(end <= LISTED_CHARACTERS for end in accumulate(len(part) + 2 for part in parts))
+    rest = [f"{len(parts) - kept} more in the CSV"] if parts[kept:] else []
+    return f"{title}: {'; '.join(parts[:kept] + rest)}." if parts else ""

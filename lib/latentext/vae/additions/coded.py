@@ -60,7 +60,9 @@ class CodedDecoder(ExtendedDecoder):
         from_meaning = super().start(latents[:, : self.meaning_size])
         if latents.shape[1] == self.meaning_size:
             return from_meaning
-        return _CodedDecoding(self, from_meaning, self.first_readings(latents))
+        readings = self.first_readings(latents)
+        has_faded = isinstance(self.word_code, LearntCode) and not readings[:, -1].any()
+        return from_meaning if has_faded else _CodedDecoding(self, from_meaning, readings)
 
     def decoding_order(self, latents: Tensor) -> list[int]:
         """A code's size tells the sentence's length, and equal lengths keep a batch full."""
