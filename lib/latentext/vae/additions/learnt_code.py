@@ -20,6 +20,7 @@ from latentext.vae.additions.word_code import AT_ONCE, turned
 from latentext.vae.latent import Gaussian
 from latentext.vae.settings import LearntCodeSettings
 
+ROWS_AT_ONCE = 2048
 SEAL_PAIRS = 16
 CHANCE_FIT = 0.5
 """The cosine that unrelated seals hardly ever reach."""
@@ -78,8 +79,11 @@ class LearntCode(nn.Module):
             return self._all_vectors if tokens is None else self._all_vectors[tokens]
         with torch.autocast(self.centre.device.type, enabled=False):
             embeddings = (self.embeddings() if tokens is None else self.embeddings()[tokens]).float()
-            onto = self.tokens.T @ self.whitening.T
-            found = functional.rms_norm(float32_linear(embeddings, onto, -onto @ self.centre), [self.size])
+            parts = embeddings.split(ROWS_AT_ONCE)  # which stay in the processor's cache
+            onto = (self.whitening @ self.tokens).T
+            found = torch.cat(
+                [functional.rms_norm(float32_linear(part - self.centre, onto), [self.size]) for part in parts]
+            )
         if tokens is None and not self.training and not torch.is_grad_enabled():
             self._all_vectors = found
         return found
