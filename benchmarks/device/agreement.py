@@ -20,8 +20,10 @@ from latentext.flow.settings import InvertibleSettings
 from latentext.interfaces import Posterior
 from latentext.storage.backbones import Backbone, fetch
 from latentext.storage.tiny_backbones import build_tiny
+from latentext.training.devices import training_dtype
+from latentext.vae.description import read_description
 from latentext.vae.fit import Fitting, fit_new
-from latentext.vae.folder import write_network
+from latentext.vae.folder import read_network, write_network
 from latentext.vae.settings import parse_model
 
 Check = Callable[[], dict[str, Any]]
@@ -29,10 +31,11 @@ Training = Callable[[torch.device], Any]
 """Gives a history."""
 
 CPU = torch.device("cpu")
-TRAINING_TOLERANCE = 0.15
-SCORING_TOLERANCE = 0.03
-"""Relative. A GPU scores in bfloat16."""
-TRAINING = {"sentences": 64, "batch_size": 16, "learning_rate": 0.003}
+# Relative. A GPU computes in bfloat16.
+START_TOLERANCE = 0.15
+LEARNING_TOLERANCE = 0.6
+ARITHMETIC_TOLERANCE = 0.1
+TRAINING = {"epochs": 12, "batch_size": 64, "learning_rate": 0.01}
 SENTENCES = texts.sentences(64, 5)
 
 _LLAMA = {"kind": "llamavae", "encoder": "sentence-t5", "decoder": "llama-gqa", "betas": [0.5]}
@@ -69,8 +72,11 @@ def checks(folder: Path, device: torch.device) -> dict[str, Check]:
 
 
 def _compared(training: Training, device: torch.device) -> dict[str, Any]:
-    on_cpu, on_device = (np.mean([row["loss"] for row in training(each)]) for each in (CPU, device))
-    return _within("training_gap", on_cpu, on_device, TRAINING_TOLERANCE)
+    """The first losses, and by how much they fall."""
+    on_cpu, on_device = (np.array([row["loss"] for row in training(each)]) for each in (CPU, device))
+    falls = [each[:2].mean() - each[-2:].mean() for each in (on_cpu, on_device)]
+    found = _within("start_gap", on_cpu[0], on_device[0], START_TOLERANCE)
+    return found | _within("learning_gap", falls[0], falls[1], LEARNING_TOLERANCE)
 
 
 def _within(name: str, expected: Any, found: Any, tolerance: float) -> dict[str, Any]:
@@ -94,8 +100,10 @@ def _autoencoder(
 
     found, few = _compared(training, device), SENTENCES[:8]
     ours, theirs = latentext.load(folder, "cpu"), latentext.load(folder, str(device))  # the device's model
-    found |= _within("encoding_gap", ours.encode(few), theirs.encode(few), 3 * SCORING_TOLERANCE)
-    found |= _within("loss_gap", ours.score(few).loss, theirs.score(few).loss, SCORING_TOLERANCE)
+    found |= _within("encoding_gap", ours.encode(few), theirs.encode(few), ARITHMETIC_TOLERANCE)
+    (cpu_gradient, *_), (gradient, forced, cached) = (_without_noise(folder, each) for each in (CPU, device))
+    found |= _within("gradient_gap", cpu_gradient, gradient, ARITHMETIC_TOLERANCE)
+    found |= _within("cache_gap", forced, cached, ARITHMETIC_TOLERANCE)
     # Only reported: in a random model, rounding decides between tokens.
     points, same = ours.encode(few), []
     for options in ({}, {"beams": 3}, {"top_k": 5, "top_p": 0.9}):
@@ -104,6 +112,30 @@ def _autoencoder(
         np.equal(*(each.edit(few[:2], SENTENCES[8:24], SENTENCES[24:40]) for each in (ours, theirs)))
     )
     return found | {"same_outputs": float(np.mean(same))}
+
+
+def _without_noise(folder: Path, device: torch.device) -> list[np.ndarray]:
+    """The gradient of z, and what another z does to the logits: in one pass, and token by token."""
+    dtype = torch.float32 if device == CPU else training_dtype(device)
+    network = read_network(folder, read_description(folder).blueprint, device, dtype)
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.LSTM):
+            layer.train()  # or cuDNN gives no gradient
+    decoder, generator = network.decoder, torch.Generator().manual_seed(0)
+    latents = torch.randn(2, network.settings.meaning_size, generator=generator).to(device).requires_grad_()
+    tokens = [decoder.start_token, *decoder.tokenize(SENTENCES[:1])[0]]
+    with network.precision():
+        forced = decoder.logits(decoder.hidden_states(latents, [tokens] * 2)).unflatten(0, (2, -1))
+        with torch.no_grad():
+            decoding = decoder.start(latents)
+            cached = torch.stack(
+                [decoding.next_logits(torch.tensor([each] * 2, device=device)) for each in tokens], dim=1
+            )
+    (gradient,) = torch.autograd.grad(forced.logsumexp(dim=2).sum(), latents)
+    return [
+        each.detach().float().cpu().numpy()
+        for each in (gradient, forced[0] - forced[1], cached[0] - cached[1])
+    ]
 
 
 def _flow(device: torch.device) -> Any:

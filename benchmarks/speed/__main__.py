@@ -97,6 +97,7 @@ def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path
     from scipy.stats import spearmanr
 
     from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4
+    from latentext.vae.fast.int8 import Int8Matrix
     from latentext.vae.inference import TrainedAutoencoder
 
     texts = read_split(corpus / "validation.txt")[:sentences]
@@ -111,7 +112,8 @@ def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path
                 first, second = (model.encode(rows[column].tolist()) for column in (0, 1))
                 cosines = (first * second).sum(1) / ((first**2).sum(1) * (second**2).sum(1)) ** 0.5
                 line += f", Spearman {100 * spearmanr(cosines, rows[2]).statistic:.2f}"
-            print(f"{folder.name}, {'float32' if exact else '8 bits'}: {line}", flush=True)
+            rounded = any(isinstance(each, Int8Matrix) for each in model.network.modules())
+            print(f"{folder.name}, {'8 bits' if rounded else 'float32'}: {line}", flush=True)
 
 
 @app.command()
@@ -122,6 +124,7 @@ def editing(model: Path, corpus: Path, toward: Path, away: Path, sentences: int 
         file, direction, nowhere = Path(folder, "texts.txt"), f"{folder}/direction", Path(os.devnull)
         examples = ["--toward", str(toward), "--away", str(away)]
         measure([*program, "direction", str(model), *examples, "-o", direction], nowhere)
+        seconds = []
         for count in (1, sentences):
             file.write_text("\n".join(texts[:count]), encoding="utf-8")
             edit, _ = measure([*program, "edit", str(model), str(file), "--direction", direction], nowhere)
@@ -129,6 +132,9 @@ def editing(model: Path, corpus: Path, toward: Path, away: Path, sentences: int 
             print(
                 f"{count} sentences: edit {edit:.1f} s, reconstruct {plain:.1f} s, ratio {edit / plain:.1f}"
             )
+            seconds.append((edit, plain))
+    edit, plain = ((many - one) / (sentences - 1) for one, many in zip(*seconds, strict=True))
+    print(f"each further sentence: edit {edit:.3f} s, reconstruct {plain:.3f} s, ratio {edit / plain:.1f}")
 
 
 @app.command()

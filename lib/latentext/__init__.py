@@ -32,15 +32,18 @@ __all__ = [
 ]
 
 
-def load(path: str | os.PathLike[str], device: str = "auto") -> "Model":
-    """Open a model folder or a Hugging Face Hub id (`USER/NAME[@REVISION]`), in evaluation mode."""
+def load(path: str | os.PathLike[str], device: str = "auto", *, exact: bool = False) -> "Model":
+    """Open a model folder or a Hugging Face Hub id (`USER/NAME[@REVISION]`), in evaluation mode.
+
+    With `exact`, a model whose settings have `int8` stays in floating point.
+    """
     from latentext.vae.description import find_model_folder
 
     folder = find_model_folder(os.fspath(path))  # first, so that a wrong path does not wait for torch
 
     from latentext.api.model import Model
 
-    return Model(folder, device)
+    return Model(folder, device, exact)
 
 
 def train(

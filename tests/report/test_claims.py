@@ -95,18 +95,11 @@ def test_a_table_that_does_not_record_its_fidelity_is_not_taken_as_published():
     assert verdict({"table2": table2_rows(0.1, fidelity=None)})["fidelity"] == "another method"
 
 
-@pytest.mark.parametrize(
-    ("lead", "seen", "expected"),
-    [
-        (0.1, 2e8, "inconclusive"),
-        (-0.1, 2e8, "contradicted"),
-        (0.1, 5e7, "supported"),
-        (-0.1, 5e7, "inconclusive"),
-    ],
-)
-def test_a_win_with_more_training_does_not_count(lead, seen, expected):
+@pytest.mark.parametrize("lead", [0.1, -0.1])
+@pytest.mark.parametrize("seen", [2e8, 5e7])
+def test_rows_with_different_budgets_decide_nothing_either_way(lead, seen):
     found = verdict({"table2": table2_rows(lead, sentences_seen=seen, fidelity="scaled down")})
-    assert found["verdict"] == expected and ("more text" in found["notes"]) == (expected == "inconclusive")
+    assert found["verdict"] == "inconclusive" and "different budgets" in found["notes"]
 
 
 def test_a_win_by_other_decoding_or_without_a_control_does_not_count():

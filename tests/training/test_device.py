@@ -10,6 +10,8 @@ import torch
 from benchmarks.device import agreement
 from benchmarks.device.__main__ import main
 from latentext.experiment.shapes import shape_of
+from latentext.vae import language_model
+from latentext.vae.injection import GrowingCache
 from training_support import untrained
 from workflow_support import ROOT
 
@@ -30,8 +32,8 @@ def test_it_passes_on_the_cpu_and_plan_follows_it(folder, tiny, command):
     main(output := folder / "measured.json", "cpu", [preset], steps=2)
     record = json.loads(output.read_text())
     rows = {row["check"]: row for row in record["checks"]}
-    assert rows["llamavae-plus"]["same_outputs"] == 1 and rows["elmo"]["training_gap"] == 0
-    method = f"llamavae, {tiny('llama').path}"
+    assert rows["llamavae-plus"]["same_outputs"] == 1 and rows["elmo"]["learning_gap"] == 0
+    method = f"llamavae, {tiny('llama').path}, batches of 32"
     assert 0 < rows[method]["share_of_peak"] < 1
 
     def seconds():
@@ -46,10 +48,19 @@ def test_it_passes_on_the_cpu_and_plan_follows_it(folder, tiny, command):
     assert seconds() == pytest.approx(2 * before)
 
 
-@pytest.mark.parametrize("wrong", [2.0, np.nan])
-def test_a_device_that_disagrees_fails(wrong):
-    losses = iter([1.0, wrong])
-    assert "failed" in agreement._compared(lambda device: [{"loss": next(losses)}], agreement.CPU)
+@pytest.mark.parametrize("losses", [[2.0] * 6, [4, 4, 3.5, 3.5, 3, 3], [np.nan] * 6])
+def test_a_device_that_learns_nothing_or_something_else_fails(losses):
+    histories = iter([[2, 2, 1.5, 1.5, 1, 1], losses])
+    found = agreement._compared(lambda device: [{"loss": each} for each in next(histories)], agreement.CPU)
+    assert "failed" in found
+
+
+def test_a_cache_that_forgets_z_fails(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        language_model, "GrowingCache", lambda opening: GrowingCache(opening._replace(slots={}))
+    )
+    found = agreement._autoencoder(agreement.AUTOENCODERS["llamavae"], tiny, tmp_path, agreement.CPU)
+    assert found["failed"].startswith("cache_gap")
 
 
 @pytest.mark.parametrize(

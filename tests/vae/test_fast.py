@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -85,7 +86,8 @@ def test_a_rounded_model_is_saved_and_copied_whole(tiny, tmp_path, kind):
     model.save(tmp_path / "second")
     first, second = ((tmp_path / each / "weights.safetensors").read_bytes() for each in ("first", "second"))
     assert first == second
-    assert np.array_equal(copy.deepcopy(model).score(SENTENCES).loss, model.score(SENTENCES).loss)
+    texts = [*SENTENCES, "a <|endoftext|> b"]
+    assert np.array_equal(copy.deepcopy(model).score(texts).loss, model.score(texts).loss)
 
 
 @pytest.mark.parametrize("family", ["llama", "llama-gqa"])
@@ -156,6 +158,27 @@ def test_a_model_that_computes_otherwise_stays_stock(tiny, tmp_path, kind, file,
 def test_an_encoder_that_trains_with_dropout_keeps_it(tiny):
     encoder = untrained("llamavae", backbones(tiny)).train().encoder
     assert not torch.equal(encoder(SENTENCES), encoder(SENTENCES))
+
+
+def test_checkpointing_stays_on_without_dropout(tiny):
+    network = untrained("llamavae", backbones(tiny), gradient_checkpointing=True, pretrained_dropout=False)
+    for mode in (True, False):
+        assert [layer.training for layer in network.train(mode).decoder.stock_layers()] == [mode] * 2
+
+
+def test_other_parts_or_a_broken_cache_leave_the_stock_model(tiny, tmp_path, monkeypatch):
+    folder = shutil.copytree(tiny("sentence-t5").folder(), tmp_path / "model")
+    pooling = {
+        "word_embedding_dimension": 32,
+        "pooling_mode_mean_tokens": True,
+        "pooling_mode_max_tokens": True,
+    }
+    (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
+    assert loading.lean_encoder(fetch(str(folder))) is None
+    monkeypatch.setattr(
+        loading, "cached_assets_path", partial(loading.cached_assets_path, assets_dir=folder / "config.json")
+    )
+    assert loading.lean_encoder(tiny("sentence-t5")) is None
 
 
 def test_a_second_load_imports_no_transformers(tiny, tmp_path):

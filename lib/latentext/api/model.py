@@ -62,8 +62,8 @@ class Model(Evaluable):
     `**decoding` stands for `beams`, `top_k`, `top_p`, `temperature`, `seed` and `max_tokens`.
     """
 
-    def __init__(self, folder: Path, device: str = "auto") -> None:
-        self._autoencoder = TrainedAutoencoder(Path(folder), device)
+    def __init__(self, folder: Path, device: str = "auto", exact: bool = False) -> None:
+        self._autoencoder = TrainedAutoencoder(Path(folder), device, exact=exact)
         self._folder = Path(folder).resolve()
         self.latent_size: int = self._autoencoder.latent_size
         meaning_size = self._autoencoder.meaning_size

@@ -10,6 +10,7 @@ from pydantic import Field, PositiveFloat
 
 from latentext.align.settings import EmbedAlignSettings
 from latentext.experiment.shapes import shape_of
+from latentext.runtime.products import MOST_PACKED
 from latentext.storage.files import read_record
 from latentext.storage.schema import Settings
 from latentext.training.devices import training_dtype
@@ -58,11 +59,13 @@ class Machine(Settings):
 def method_name(settings: ModelSettings | EmbedAlignSettings) -> str:
     """Equal for trainings whose steps cost about the same."""
     if isinstance(settings, EmbedAlignSettings):
-        return f"embedalign, {settings.inference}, {settings.prior}"
-    if isinstance(settings, LstmSettings):
-        return f"lstm, {settings.hidden_size}"
-    coded = settings.meaning_size < settings.latent_size
-    return f"{settings.kind}{' with a code' * coded}, {settings.decoder}"
+        name = f"embedalign, {settings.inference}, {settings.prior}"
+    elif isinstance(settings, LstmSettings):
+        name = f"lstm, {settings.hidden_size} wide, z of {settings.latent_size}"
+    else:
+        coded = settings.meaning_size < settings.latent_size
+        name = f"{settings.kind}{' with a code' * coded}, {settings.decoder}"
+    return f"{name}, batches of {settings.training.batch_size}"
 
 
 def autoencoder_estimate(
@@ -97,6 +100,7 @@ def autoencoder_estimate(
     memory = PROGRAM_BYTES + TRAINED_BYTES * trained + size * encoder.weights
     memory += at_once * tokens * decoder.width * kept_layers * 24 * size
     memory += decoder.weights * (0.6 if four_bit else size) if frozen else 0
+    memory += 2 * size * decoding * (frozen and half and decoding <= MOST_PACKED)
 
     common = settings.sampled_vocabulary
     head = min(1.5 * common * decoder.width, decoder.embeddings) if common else decoder.embeddings

@@ -11,6 +11,8 @@ Model = TypeVar("Model", bound=nn.Module)
 
 SMALLEST_PRODUCT = 4_000_000  # multiplications; below it, oneDNN's set-up costs more than it saves
 USUAL_ROWS = 256
+MOST_PACKED = 500_000_000
+"""Weights. Packing keeps two more copies of each."""
 
 
 def linear_layers(model: nn.Module) -> Iterator[tuple[nn.Module, str, Tensor, Tensor | None]]:
@@ -32,6 +34,8 @@ def for_inference(model: Model) -> Model:
 
 def pack_frozen(model: nn.Module, dtype: torch.dtype) -> None:
     """For training: frozen weights are rounded and laid out once, and not for each product."""
+    if sum(weight.numel() for weight in model.parameters()) > MOST_PACKED:
+        return
     for parent, name, weight, bias in linear_layers(model):
         if not weight.requires_grad:
             packs = dtype == torch.bfloat16 and torch.backends.mkldnn.is_available()

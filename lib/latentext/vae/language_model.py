@@ -48,7 +48,6 @@ class MemoryDecoder(Decoder):
     ) -> None:
         super().__init__()
         self.model, self.tokenizer, special, self.opening_token = pretrained
-        self.tokenizer.encode_special_tokens = True  # as the text that they are
         config = pretrained.config
         if settings.gradient_checkpointing:
             self.model.activation_checkpointing_enable({"use_reentrant": False})
@@ -92,6 +91,7 @@ class MemoryDecoder(Decoder):
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         lines = [" ".join(text.split()) for text in texts]
         lines = [line and self.opening_space + line for line in lines]
+        self.tokenizer.encode_special_tokens = True  # as the text that they are; a copy forgets this
         return [each.ids for each in self.tokenizer.encode_batch_fast(lines, add_special_tokens=False)]
 
     def detokenize(self, tokens: Sequence[int]) -> str:

@@ -28,7 +28,7 @@ class FrozenDecoder(MemoryDecoder):
     def train(self, mode: bool = True) -> Self:
         """The frozen model's dropout stays off."""
         super().train(mode)
-        without_dropout(self.model)
+        without_dropout(self.model, mode)
         return self
 
 

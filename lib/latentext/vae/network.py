@@ -59,8 +59,8 @@ class Network(nn.Module, ABC):
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         if isinstance(self.settings, PretrainedVaeSettings) and not self.settings.pretrained_dropout:
-            without_dropout(self.encoder)
-            without_dropout(self.decoder.get_submodule("model"))
+            without_dropout(self.encoder, mode)
+            without_dropout(self.decoder.get_submodule("model"), mode)
         return self
 
     def precision(self) -> torch.autocast:
@@ -92,9 +92,8 @@ class Network(nn.Module, ABC):
         return fitting
 
 
-def without_dropout(model: nn.Module) -> None:
+def without_dropout(model: nn.Module, training: bool) -> None:
     """Evaluation mode, except that layers which are computed again on the way back still are."""
-    training = model.training
     model.eval()
     for layer in model.modules():
         if getattr(layer, "gradient_checkpointing", False):

@@ -31,6 +31,14 @@ class AutoencoderSettings(Settings):
         """The dimensions of z that come from the encoder."""
         return self.latent_size
 
+    def _other_rate(self) -> list[str]:
+        rate = self.training.learning_rate
+        return (
+            [f"learning rate {rate}"]
+            if rate != TrainingSettings.model_fields["learning_rate"].default
+            else []
+        )
+
     def _changed(self, **descriptions: str) -> list[str]:
         """The descriptions, filled in, of the named settings that are not at their defaults."""
         fields, values = type(self).model_fields, dict(self)
@@ -129,23 +137,30 @@ class PretrainedVaeSettings(AutoencoderSettings):
     def departures(self) -> list[str]:
         """How the method differs from the paper's, for the table's `recipe` column."""
         continued = ["continued from beta 0"] if self.continuation else []
-        return continued + self._changed(
-            init_from="fine-tuned from {}",
-            latent_size="latent size {}",
-            tune_embeddings="frozen word embeddings with an output bias",
-            pretrained_dropout="no dropout",
-            trained_encoder_layers="only the encoder's top {} layers trained",
-            sampled_vocabulary="sampled softmax in training",
-            int8="scored in 8 bits where the CPU is fast at it",
-            leading_space="a space before each sentence",
-            whiten="whitened features",
-            latent_scale="z scaled by {}",
-            initial_log_variance="log-variance started at {}",
-            beta_cycles="beta cycles {}",
-            beta_hold="beta held at zero for {:.0%} of a cycle",
-            beta_ramp="beta rising over {:.0%} of a cycle",
-            kl_threshold="KL threshold {}",
-            kl_threshold_on="threshold on the {} KL",
+        return (
+            continued
+            + self._other_rate()
+            + self._changed(
+                encoder_learning_rate="the encoder's rate {}",
+                decoder_learning_rate="the decoder's rate {}",
+                posterior_learning_rate="the posterior's rate {}",
+                init_from="fine-tuned from {}",
+                latent_size="latent size {}",
+                tune_embeddings="frozen word embeddings with an output bias",
+                pretrained_dropout="no dropout",
+                trained_encoder_layers="only the encoder's top {} layers trained",
+                sampled_vocabulary="sampled softmax in training",
+                int8="scored in 8 bits where the CPU is fast at it",
+                leading_space="a space before each sentence",
+                whiten="whitened features",
+                latent_scale="z scaled by {}",
+                initial_log_variance="log-variance started at {}",
+                beta_cycles="beta cycles {}",
+                beta_hold="beta held at zero for {:.0%} of a cycle",
+                beta_ramp="beta rising over {:.0%} of a cycle",
+                kl_threshold="KL threshold {}",
+                kl_threshold_on="threshold on the {} KL",
+            )
         )
 
 
@@ -266,7 +281,8 @@ class LstmSettings(AutoencoderSettings):
     """If false, decoding never chooses `<unk>`, which a briefly trained model prefers to any word."""
 
     def departures(self) -> list[str]:
-        return self._changed(
+        return self._other_rate() + self._changed(
+            posterior_learning_rate="the posterior's rate {}",
             init_from="fine-tuned from {}",
             latent_size="latent size {}",
             vocabulary_size="{} words",

@@ -72,7 +72,9 @@ def _content(source: Source) -> str:
 
 @lru_cache(maxsize=1)
 def _network(description: str, device: torch.device) -> Network:
-    return TrainedAutoencoder(Path(description).parent, str(device)).network
+    return TrainedAutoencoder(
+        Path(description).parent, str(device), exact=True
+    ).network  # as the other rows are
 
 
 @lru_cache(maxsize=1)

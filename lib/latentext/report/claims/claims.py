@@ -50,7 +50,7 @@ class Claim(Settings):
     beats_published: bool = False
     """The other side is the source's baseline, as printed."""
     equal_budgets: bool = True
-    """False if more training text is a part of what is claimed."""
+    """False if the source does not give the two sides one budget either."""
     substitute: str | None = None
     """What stands for a row of the source that cannot be identified."""
     note: str | None = None
@@ -218,12 +218,13 @@ def _published_baselines(claim: Claim, rows: list[Row]) -> list[tuple[Row, str]]
 
 
 def _doubt(claim: Claim, winner: Row, loser: Row, score: Score, about: Row) -> str | None:
-    """A win with less training counts all the more. The source's own budgets count as they are."""
+    """The source's own budgets count as they are."""
     if winner.get("link_threshold", 0) != loser.get("link_threshold", 0):
         return "the rows are decoded differently"
     for column in BUDGETS if claim.equal_budgets and about["fidelity"] != AS_PUBLISHED else ():
-        if winner.get(column) and loser.get(column) and winner[column] > BUDGET_SLACK * loser[column]:
-            return "the winner trained on more text"
+        seen = [row[column] for row in (winner, loser) if row.get(column)]
+        if seen and max(seen) > BUDGET_SLACK * min(seen):
+            return "the rows have different budgets"
     return {True: None, False: "the winner does not beat its control", None: "the winner has no control"}[
         beats_control(winner, score)
     ]

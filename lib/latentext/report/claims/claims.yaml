@@ -18,6 +18,8 @@ claims:
     better: {model: llamavae, beta: 0}
     worse: {model: [aae, laae, daae, betavae]}
     same: [corpus]
+    equal_budgets: false
+    note: the LSTMs start from nothing, and see more text
     comparisons: 16
   quality-falls-with-beta:
     source: LlaMaVAE, section 4.1

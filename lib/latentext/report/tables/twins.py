@@ -41,7 +41,10 @@ def _with_meaning_alone(row: Row) -> list[Row]:
     """A code of the words copies them, so the line to compare with others is the one without it."""
     if row.get("bleu1_meaning") is None:
         return [row]
-    about = {key: row.get(key) for key in ("model", "beta", "corpus", "fidelity", "sentences_seen")}
+    about = {
+        key: row.get(key)
+        for key in ("model", "beta", "corpus", "fidelity", "sentences_seen", "bleu1_shuffled")
+    }
     scores = {key.replace("_meaning", ""): value for key, value in row.items() if "_meaning" in key}
     name = f"{row['name'].rpartition('-beta')[0]}, meaning alone"
     return [row | {"copies": True}, about | scores | {"name": f"{row['name']} alone", "line_title": name}]

@@ -6,6 +6,7 @@ stock one, such as the tokenizer as transformers builds it. Later loads import n
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import metadata
@@ -120,15 +121,21 @@ def _tried(backbone: Backbone, family: str, trial: Callable[[Backbone], Facts]) 
         return {}
     if not isinstance(config, dict) or config.get("model_type") != family or size > LARGEST_BYTES:
         return {}
+    try:
+        file = _outcome_file(folder)
+    except (OSError, ValueError):  # the cache's folder cannot be made
+        return {}
     with suppress(OSError, LatentextError):
-        return read_record(_outcome_file(folder))["facts"]
+        return read_record(file)["facts"]
+    if not os.access(file.parent, os.W_OK):  # a trial at every load would cost more than it saves
+        return {}
     try:
         with torch.no_grad(), torch.autocast("cpu", enabled=False), PrivateDraws():
             facts = trial(backbone)
-    except (KeyError, AttributeError, FileNotFoundError, SafetensorError):  # it has other parts
+    except (LookupError, AttributeError, RuntimeError, OSError, SafetensorError):  # it has other parts
         facts = {}
-    with suppress(OSError, LatentextError):  # a cache that cannot be written only costs time
-        write_record(_outcome_file(folder), {"facts": facts})
+    with suppress(OSError, LatentextError):
+        write_record(file, {"facts": facts})
     return facts
 
 
