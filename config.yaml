@@ -36,8 +36,8 @@ models:
       initial_log_variance: -3
       posterior_learning_rate: 3.0e-4
       validation_sentences: 48
-      training: {sentences: 2560, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
-      continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.2}
+      training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+      continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
       beta_cycles: 2
 
   optimus:
@@ -71,7 +71,7 @@ models:
     learnt_code: {share: 0.375}
     initial_log_variance: -8
     posterior_learning_rate: 3.0e-5
-    training: {sentences: 4800, epochs: 4, batch_size: 32, learning_rate: 0.01, validations: 1}
+    training: {sentences: 4000, epochs: 4, batch_size: 32, learning_rate: 0.01, validations: 1}
 
   aae:
     kind: aae
