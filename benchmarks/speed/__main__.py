@@ -1,5 +1,6 @@
 """A model's speed beside its peers, on one thread, in turns. docs/speed.md has the commands and figures."""
 
+import csv
 import json
 import os
 import subprocess
@@ -92,11 +93,11 @@ def start(models: list[Path], rounds: int = 3) -> None:
 
 @app.command()
 def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path | None = None) -> None:
-    """Scores in float32 and 8 bits. PAIRS is a CSV of two sentences and their similarity, with no header."""
+    """Scores in float32 and 8 bits. PAIRS is a file of STS-B's, such as sts-test.csv."""
     import pandas as pd
     from scipy.stats import spearmanr
 
-    from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4
+    from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, sentence_bleu1
     from latentext.vae.fast.int8 import Int8Matrix
     from latentext.vae.inference import TrainedAutoencoder
 
@@ -105,13 +106,14 @@ def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path
         for exact in (True, False):
             model = TrainedAutoencoder(folder, "cpu", exact=exact)
             found = model.score(texts, means := model.encode(texts))
-            bleu = corpus_bleu4(bleu4_statistics(texts, model.decode(means)))
-            line = f"BLEU-4 {bleu:.3f}, loss {found.loss.sum() / found.tokens.sum():.3f}"
+            bleu = corpus_bleu4(bleu4_statistics(texts, outputs := model.decode(means)))
+            line = f"BLEU-1 {sentence_bleu1(texts, outputs).mean():.3f}, BLEU-4 {bleu:.3f}, "
+            line += f"loss {found.loss.sum() / found.tokens.sum():.3f}"
             if pairs:
-                rows = pd.read_csv(pairs, header=None, keep_default_na=False)
-                first, second = (model.encode(rows[column].tolist()) for column in (0, 1))
+                rows = pd.read_table(pairs, header=None, usecols=[4, 5, 6], quoting=csv.QUOTE_NONE)
+                first, second = (model.encode(rows[column].tolist()) for column in (5, 6))
                 cosines = (first * second).sum(1) / ((first**2).sum(1) * (second**2).sum(1)) ** 0.5
-                line += f", Spearman {100 * spearmanr(cosines, rows[2]).statistic:.2f}"
+                line += f", Spearman {100 * spearmanr(cosines, rows[4]).statistic:.2f}"
             rounded = any(isinstance(each, Int8Matrix) for each in model.network.modules())
             print(f"{folder.name}, {'8 bits' if rounded else 'float32'}: {line}", flush=True)
 

@@ -20,7 +20,7 @@ def train(
         str | None, Option(help="A sentence-transformers model: a Hub id or a folder.")
     ] = None,
     decoder: Annotated[str | None, Option(help="A causal language model: a Hub id or a folder.")] = None,
-    budget: Annotated[int | None, Option(help="Sentences to see, repeats included. Default: 4,800.")] = None,
+    budget: Annotated[int | None, Option(help="Sentences to see, repeats included. Default: 4,000.")] = None,
     epochs: Annotated[int | None, Option(help="The most passes over the sentences.")] = None,
     seed: Annotated[int, Option(help="Decides the start and the order of the sentences.")] = 0,
     settings: Annotated[

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from latentext.report.figures.writing import write_figure
 from latentext.report.tables.models import is_ours, model_columns, paper_order, run_title
@@ -28,7 +29,8 @@ def write_loss_figure(path: Path, histories: Sequence[Path]) -> None:
             if "validation_loss_shuffled" in checks:
                 wrong = checks["validation_loss_shuffled"]
                 axis.plot(checks["sentences"], wrong, "x:", color=f"C{index}", label=f"{title}, wrong z")
-        axis.set(xlim=(0, None), ylim=(0, None), xlabel="sentences seen", title=corpus)
-        axis.set_ylabel("validation loss, nats per token of its own vocabulary")
+        axis.set(xlim=(0, None), yscale="log", xlabel="sentences seen", title=corpus)
+        axis.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
+        axis.set_ylabel("validation loss, nats per token")
         axis.legend(fontsize="small")
     write_figure(path, figure)
