@@ -123,7 +123,7 @@ def editing(model: Path, corpus: Path, toward: Path, away: Path, sentences: int 
     """`edit` and `reconstruct` of the same sentences: as whole commands, and for each further sentence."""
     texts, program = read_split(corpus / "validation.txt"), [sys.executable, "-m", "latentext.cli"]
     with tempfile.TemporaryDirectory() as folder:
-        file, direction, nowhere = Path(folder, "texts.txt"), f"{folder}/direction", Path(os.devnull)
+        file, direction, nowhere = Path(folder, "texts.txt"), f"{folder}/direction.json", Path(os.devnull)
         examples = ["--toward", str(toward), "--away", str(away)]
         measure([*program, "direction", str(model), *examples, "-o", direction], nowhere)
         seconds = []

@@ -33,9 +33,11 @@ def ctranslate2(folder: str) -> Callable[..., float]:
 
 
 def decode(folder: str) -> Callable[..., float]:
+    from latentext.training.cpu_tuning import tune_process
     from latentext.vae.inference import TrainedAutoencoder
     from latentext.vae.options import DecodingOptions
 
+    tune_process()  # as the commands do
     model = TrainedAutoencoder(Path(folder), "cpu")
     model.network.decoder.stop_tokens = []  # so that both sides write as many tokens
     options = DecodingOptions(max_tokens=TOKENS - 1)  # the last step is the one that looks for the end
@@ -49,10 +51,10 @@ def decode(folder: str) -> Callable[..., float]:
 
 
 def stock(folder: str) -> Callable[..., float]:
-    """In float32, which is also faster on a CPU than the float16 of sentence-t5's files."""
+    """In float32, as it advises for a CPU. It would keep the float16 of sentence-t5's files."""
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(folder, device="cpu").float()
+    model = SentenceTransformer(folder, device="cpu", model_kwargs={"dtype": "float32"})
     return lambda texts: rate(len(texts), lambda: model.encode(texts))
 
 

@@ -102,6 +102,13 @@ def test_rows_with_different_budgets_decide_nothing_either_way(lead, seen):
     assert found["verdict"] == "inconclusive" and "different budgets" in found["notes"]
 
 
+@pytest.mark.parametrize(
+    ("lead", "expected"), [(0.018, "inconclusive"), (-0.018, "inconclusive"), (0.03, "supported")]
+)
+def test_a_gap_that_8_bits_could_cause_decides_nothing(lead, expected):
+    assert verdict({"table2": table2_rows(lead, int8=True)})["verdict"] == expected
+
+
 def test_a_win_by_other_decoding_or_without_a_control_does_not_count():
     shared = {"pair": "en-fr", "variant": "en-fr", "direction": "forward", "aer_control": 50}
     for change, said in (

@@ -8,7 +8,7 @@ import yaml
 
 from latentext.data.catalog.registry import datasets
 from latentext.errors import LatentextError
-from latentext.report.tables.writing import markdown_text
+from latentext.report.tables.markdown import markdown_text
 from latentext.storage.backbones import Backbone, hub_file
 from latentext.storage.files import read_record
 from latentext.storage.folder import AUTOENCODER

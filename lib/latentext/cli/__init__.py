@@ -1,5 +1,7 @@
 """The `latentext` command. Nothing here imports torch before a command needs a model."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -86,6 +88,9 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
 
 
 def main() -> None:
+    # Going through torch's objects for garbage would take a fifth of a short command, mostly at its end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"

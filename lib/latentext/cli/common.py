@@ -4,11 +4,15 @@ import functools
 import inspect
 import json
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from latentext.vae.description import find_model_folder
 from latentext.vae.options import DecodingOptions
+
+if TYPE_CHECKING:
+    from latentext.api.model import Model
 
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A model folder or a Hugging Face Hub id.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
@@ -44,6 +48,16 @@ def with_decoding(command: Callable[..., None]) -> Callable[..., None]:
     wrapped.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapped
+
+
+def load(model: str, device: str) -> "Model":
+    found = find_model_folder(model)  # first, so that a wrong path does not wait for torch
+
+    from latentext.api.model import Model
+    from latentext.training.cpu_tuning import tune_process
+
+    tune_process()
+    return Model(found, device)
 
 
 def show(text: str, as_json: bool, **details: Any) -> None:

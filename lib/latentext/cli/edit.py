@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from latentext import load
-from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
+from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding
 from latentext.cli.files import Column, Delimiter, Encoding, FileOrSentence, Format, input_lines
 from latentext.data.readers.sentences import is_sentence, read_items
 from latentext.data.settings import FileSettings

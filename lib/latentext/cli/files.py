@@ -194,6 +194,8 @@ def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], s
 def _open(model: str, device: str) -> "TrainedAutoencoder":
     folder = find_model_folder(model)
 
+    from latentext.training.cpu_tuning import tune_process
     from latentext.vae.inference import TrainedAutoencoder
 
+    tune_process()
     return TrainedAutoencoder(folder, device)

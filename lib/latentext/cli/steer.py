@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from latentext import load
-from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
+from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding
 from latentext.vae.options import DecodingOptions, Movement
 
 Sentence = Annotated[str, Argument(help="A sentence, in quotes.")]

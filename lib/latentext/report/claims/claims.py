@@ -49,6 +49,8 @@ class Claim(Settings):
     """How many of them the claim can lose."""
     beats_published: bool = False
     """The other side is the source's baseline, as printed."""
+    rounding: float = 0.0
+    """By how much 8-bit arithmetic can move the score. With such a row, a smaller gap decides nothing."""
     equal_budgets: bool = True
     """False if the source does not give the two sides one budget either."""
     substitute: str | None = None
@@ -221,6 +223,9 @@ def _doubt(claim: Claim, winner: Row, loser: Row, score: Score, about: Row) -> s
     """The source's own budgets count as they are."""
     if winner.get("link_threshold", 0) != loser.get("link_threshold", 0):
         return "the rows are decoded differently"
+    gap = abs(winner[score.column] - (_first(loser, *claim.scores) or 0))
+    if gap < claim.rounding and (winner.get("int8") or loser.get("int8")):
+        return "the gap is within what scoring in 8 bits can cause"
     for column in BUDGETS if claim.equal_budgets and about["fidelity"] != AS_PUBLISHED else ():
         seen = [row[column] for row in (winner, loser) if row.get(column)]
         if seen and max(seen) > BUDGET_SLACK * min(seen):

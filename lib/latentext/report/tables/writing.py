@@ -4,7 +4,6 @@ import csv
 import io
 import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
@@ -13,7 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from latentext.report.tables.latex import Body, Figure, latex_table
+from latentext.report.tables.latex import Figure, latex_table
+from latentext.report.tables.markdown import markdown_table, one_line
 from latentext.storage.files import write_record, write_text
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
@@ -21,9 +21,6 @@ Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
 RECORD_ONLY = ("_draws", "_by_seed", "cell_sources")
 """Endings of the keys that only the record has: for paired intervals, and for where a row came from."""
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-# An underscore inside a word is no markup, and brackets are none unless a link's target follows.
-_MARKDOWN = re.compile(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]")
-_MARKDOWN_BLOCK = re.compile(r"^([0-9]+(?=[.)]( |$))|(?=[-+#=\[]))")
 
 
 def write_csv(path: Path, rows: Rows) -> None:
@@ -61,7 +58,7 @@ def write_table(
         for row in shaped.itertuples(index=False)
     ]
     caption, notes = _line(caption), [_line(note) for note in notes]
-    write_text(Path(path_csv).with_suffix(".md"), _markdown_table(header, body, caption, notes))
+    write_text(Path(path_csv).with_suffix(".md"), markdown_table(header, body, caption, notes))
     write_text(
         Path(path_csv).with_suffix(".tex"), latex_table(Path(path_csv).stem, header, body, caption, notes)
     )
@@ -115,32 +112,4 @@ def _spreadsheet_cell(value: Any) -> str:
 
 
 def _line(value: Any) -> str:
-    visible = (" " if unicodedata.category(c) == "Cc" else c for c in _text(value))
-    return " ".join("".join(visible).split())
-
-
-def _markdown(text: str) -> str:
-    text = _MARKDOWN.sub(r"\\\g<0>", text)
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def markdown_text(text: str) -> str:
-    """On one line, and with no markup."""
-    return _markdown(_line(text))
-
-
-def _markdown_cell(cell: str | Figure) -> str:
-    if isinstance(cell, Figure) and cell.is_best:
-        return f"**{cell.number}**{_markdown(cell.rest)}"
-    return _markdown(str(cell))
-
-
-def _markdown_table(header: list[list[str]], body: Body, caption: str, notes: list[str]) -> str:
-    # Markdown has one header row, so each column carries its group's name.
-    names = [" ".join(filter(None, labels)) for labels in zip(*header, strict=True)]
-    cells = [list(map(_markdown_cell, row)) for row in [names, *body]]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    table = "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells)
-    first, *last = (_MARKDOWN_BLOCK.sub(r"\1\\", _markdown(text)) for text in [caption, *notes])
-    return "\n\n".join(filter(None, [first, table, *last])) + "\n"
+    return one_line(_text(value))
