@@ -1,6 +1,6 @@
-"""Our aligners beside fast_align, as whole commands on one thread, and their growth with the corpus.
+"""Our aligners beside fast_align or eflomal, as whole commands on one thread.
 
-python -m benchmarks.alignment FAST_ALIGN CORPUS [--gold LINKS] [--model NAME]
+python -m benchmarks.alignment PEER CORPUS [--gold LINKS] [--model NAME]
 """
 
 import subprocess
@@ -19,37 +19,44 @@ from latentext.metrics.aer import alignment_scores, link_counts
 OURS = [sys.executable, "-m", "latentext.cli", "align", "--threads", "1"]
 
 
+def error_rate(links: Path, gold: Path) -> float:
+    right = read_links(gold).annotations()
+    # Only the last lines, or the next command would start as a copy of a large process.
+    last = subprocess.run(["tail", "-n", str(len(right)), links], capture_output=True, check=True)
+    links.write_bytes(last.stdout)
+    found = [each.possible for each in read_links(links, base=0).annotations()]
+    return alignment_scores(link_counts(found, right))["aer"] or 0.0
+
+
 def main(
-    fast_align: Path,
+    peer: Annotated[Path, typer.Argument(help="The program fast_align, or eflomal-align.")],
     corpus: Annotated[Path, typer.Argument(help="Lower-cased `source ||| target` lines.")],
     gold: Annotated[Path | None, typer.Option(help="Links of the corpus's last pairs.")] = None,
     rounds: int = 1,
-    model: str = "diagonal",
+    model: Annotated[str | None, typer.Option(help="By default the one that is most like the peer.")] = None,
 ) -> None:
-    ours = [*OURS, "--model", model]
+    """Beside eflomal, which has one sampler here, both sides align in both directions."""
     with tempfile.TemporaryDirectory() as folder:
-        output, tenth = Path(folder, "links"), Path(folder, "tenth")
+        output, tenth, forward = Path(folder, "links"), Path(folder, "tenth"), Path(folder, "forward")
+        theirs = [str(peer.absolute()), "-i", str(corpus)]
+        if "eflomal" in peer.name:
+            ours = [*OURS, "--model", model or "joint-hmm", "--symmetrize", "grow-diag-final-and"]
+            theirs += ["--n-samplers", "1", "--overwrite", "-f", str(forward), "-r", f"{folder}/reverse"]
+        else:
+            ours, forward = [*OURS, "--model", model or "diagonal"], output
+            theirs += ["-d", "-o", "-v"]
         with corpus.open("rb") as lines, tenth.open("wb") as sample:
             sample.writelines(line for number, line in enumerate(lines) if number % 10 == 0)
-        measure([*ours, str(tenth)], output)  # the first call compiles the kernels
         commands = {
-            "fast_align": [str(fast_align.absolute()), "-d", "-o", "-v", "-i", str(corpus)],
-            "latentext": [*ours, str(corpus)],
-            "latentext, every tenth pair": [*ours, str(tenth)],
+            peer.name: (theirs, forward),
+            "latentext": ([*ours, str(corpus)], output),
+            "latentext, every tenth pair": ([*ours, str(tenth)], None),
         }
-        for name, command in [*commands.items()] * rounds:
+        first = {"latentext, every tenth pair, compiling if it has to": ([*ours, str(tenth)], None)}
+        for name, (command, links) in [*first.items(), *[*commands.items()] * rounds]:
             seconds, megabytes = measure(command, output)
-            line = f"{name}: {seconds:.1f} CPU s, {megabytes:.0f} MB"
-            if gold and command[-1] == str(corpus):
-                right = read_links(gold).annotations()
-                # Only the last lines, or the next command would start as a copy of a large process.
-                last = subprocess.run(
-                    ["tail", "-n", str(len(right)), output], capture_output=True, check=True
-                )
-                output.write_bytes(last.stdout)
-                found = [each.possible for each in read_links(output, base=0).annotations()]
-                line += f", AER {alignment_scores(link_counts(found, right))['aer']:.1f}"
-            print(line, flush=True)
+            rate = f", AER {error_rate(links, gold):.1f}" if gold and links else ""
+            print(f"{name}: {seconds:.1f} CPU s, {megabytes:.0f} MB{rate}", flush=True)
 
 
 if __name__ == "__main__":
