@@ -1,4 +1,4 @@
-"""latentext: `./run snakemake --cores 8 results/table2.csv`. The targets are listed in docs/workflow.md."""
+"""latentext: `./run snakemake --cores 8 results/table2.csv`. The targets are listed in docs/reproduce.md."""
 
 import sys
 

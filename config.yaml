@@ -16,7 +16,7 @@ corpora:
 
 # Every model is trained on every corpus. A key left out has the value of the model's own paper.
 models:
-  # The paper's architecture. Its start, rates and arithmetic are changed to suit minutes; see docs/recipe.md.
+  # The paper's architecture. Its start, rates and arithmetic are changed to suit minutes; see docs/models.md.
   llamavae:
     kind: llamavae
     encoder: sentence-transformers/sentence-t5-base
@@ -97,7 +97,7 @@ reconstruction:
   cosine_model: sentence-transformers/all-MiniLM-L6-v2
   bleurt: {checkpoint: Elron/bleurt-base-512, required: false}
 
-# Tables 5 to 7 and 10 to 12, disentanglement and maps; see docs/geometry.md.
+# Tables 5 to 7 and 10 to 12, disentanglement and maps; see docs/tables.md.
 geometry:
   pairs: 30
   distance_model: distilbert/distilbert-base-uncased
@@ -127,7 +127,7 @@ control:
     negation: {pattern: '\b(not|no|never)\b|n''t\b'}
     # mine: {having: formal.txt, lacking: casual.txt}
 
-# Tables 8 and 9; see docs/definitions.md.
+# Tables 8 and 9; see docs/tables.md.
 definitions:
   fine_tuning: {sentences: 480, rate_scale: 0.2}
   dictionaries:
@@ -153,7 +153,7 @@ definitions:
       tables: [table8]
   distance_model: distilbert/distilbert-base-uncased
 
-# Tables 3 and 4 and the transfer tasks; see docs/sentence-spaces.md.
+# Tables 3 and 4 and the transfer tasks; see docs/tables.md.
 sentence_spaces:
   # LlaMaVAE and Optimus join by themselves. An encoder without `tables` is in all three.
   encoders:
@@ -218,28 +218,47 @@ embedalign:
   models:
     embedalign:
       variants: [en, en-fr, en-de, combo, multi]
-      inference: bow  # a BiLSTM lets a word translate its neighbours, and aligns worse
-      link_threshold: 0.3
-      kl_weight: 0.1  # a run this short cannot afford the whole term
-      min_negatives: 200
-      initial_log_variance: -3
-      table_learning_rate: 0.03
-      training: {epochs: 2, batch_size: 100, learning_rate: 0.003, warmup: 0.02, validations: 4, keep_best: true}
+      <<: &shortcuts
+        kl_weight: 0.1  # a run this short cannot afford the whole term
+        min_negatives: 200
+        initial_log_variance: -3
+        table_learning_rate: 0.03
+      orthogonal_start: true
+      training: {epochs: 2, batch_size: 100, learning_rate: 0.001, warmup: 0.02, validations: 4, keep_best: true}
     embedalign2:
       like: embedalign
       variants: [en-fr, en-de, en1-en2]
-      sentence_latent: true
-      prior: jump
-      gate: true
-      gate_limit: 0.02
-      link_threshold: 0.5
+      <<: &additions
+        sentence_latent: true
+        prior: jump
+        gate: true
+        gate_limit: 0.02
+        prior_learning_rate: 0.03
+    # Our own models. They join the tables once they have variants, as in presets/hansards.yaml.
+    embedalign-plus:
+      <<: *shortcuts
+      variants: []
+      inference: pretrained
+      prior: hmm
       prior_learning_rate: 0.03
+      kl_weight: 0.01
+      initial_log_variance: -5
+      training: {sentences: 20000, epochs: 1, batch_size: 50, learning_rate: 0.001, warmup: 0.02}
+    embedalign-wordwise: &wordwise
+      <<: *shortcuts
+      variants: []
+      inference: bow
+      link_threshold: 0.3
+      training: {epochs: 2, batch_size: 100, learning_rate: 0.003, warmup: 0.02, validations: 4, keep_best: true}
+    embedalign2-wordwise:
+      <<: [*wordwise, *additions]
+      link_threshold: 0.5
   ablation:
     model: embedalign2
     pair: en-fr
     changes:
       no-sentence-latent: {sentence_latent: false}
-      no-jump: {prior: uniform, link_threshold: 0.3}
+      no-jump: {prior: uniform}
       no-gate: {gate: false}
       hmm: {prior: hmm}
-      bilstm: {inference: bilstm}
+      bow: {inference: bow}

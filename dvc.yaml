@@ -1,4 +1,4 @@
-# Snakemake owns the only DAG. DVC runs it and stores what it made; see docs/dvc.md.
+# Snakemake owns the only DAG. DVC runs it and stores what it made; see docs/scaling.md.
 vars:
   - &tracked config.yaml  # to track a preset or an overlay of your own, name it here
   - overlay: *tracked

@@ -1,4 +1,4 @@
-# What each departure from the paper's recipe buys, on validation sentences. See docs/recipe.md.
+# What each departure from the paper's recipe buys, on validation sentences. See docs/models.md.
 
 results_dir: results/ablation
 scale: "ablation: 3,200 training sentences for each recipe"

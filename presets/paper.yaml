@@ -110,7 +110,7 @@ embedalign:
       gate: true
       training: {epochs: 10, validations: 170}
   ablation:
-    changes: {no-jump: {link_threshold: 0.0}, bilstm: null}
+    changes: {bow: null}
   representations:
     skipgram: {kind: skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}
     bsg: {kind: bayesian-skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}

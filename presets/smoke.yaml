@@ -102,8 +102,8 @@ embedalign:
     joint-hmm-bert: {similarity: {model: "tiny:bert", layer: 1, weight: 1}}
   models:
     embedalign: {embedding_size: 8, hidden_size: 8, latent_size: 8, sentence_size: 4}
-    embedalign2: {variants: [toy], inference: bilstm}
-  ablation: {pair: toy, changes: {no-sentence-latent: null, no-jump: null, no-gate: null, bilstm: null}}
+    embedalign2: {variants: [toy]}
+  ablation: {pair: toy, changes: {no-sentence-latent: null, no-jump: null, no-gate: null, bow: null}}
   representations:
     elmo: {kind: elmo, pair: toy, size: 8}
     gpt: {kind: pretrained, model: "tiny:openai-gpt"}

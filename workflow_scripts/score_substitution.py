@@ -28,7 +28,9 @@ def main(
         from latentext.training.devices import choose_device
 
         tune_process()
-        encoders, about = open_word_model(models, "bound", choose_device(device), False, own_file)
+        encoders, about = open_word_model(
+            models, "bound", choose_device(device), False, own_file, run["untrained"]
+        )
         found = score_substitution(encoders[0], splits, seed) if encoders else [Scores("cosine", {})]
     results = [
         {"ranking": each.protocol, "values": each.values, "data": source, "built_in": len(data) == 1}

@@ -23,6 +23,6 @@ def main(
     device: str = "auto",
 ) -> None:
     chosen = choose_device(device)
-    encoders, about = open_word_model(models, "aer", chosen, by_layer, own_file)
+    encoders, about = open_word_model(models, "aer", chosen, by_layer, own_file, run["untrained"])
     results = list(score_word_space(encoders, read_tasks(tasks), classifiers, by_layer, seed, chosen))
     write_record(scores, {"run": run, "about": about, "results": results})

@@ -18,9 +18,17 @@ def main(
     gold: Path | None = None,
     backbone: Path | None = None,
     threads: int = 1,
+    seed: int = 0,
+    device: str = "cpu",
 ) -> None:
     folder, text = history.parent, whole_text(pair.parent, gold)
-    aligner = fit_counts(settings, text, "union", threads, f"{pair.parent.name}/{folder.name}")
+    label = f"{pair.parent.name}/{folder.name}"
+    aligner = fit_counts(settings, text, "union", threads, label)
     aligner.backbone = Backbone.read(backbone) if backbone else None
+    if settings.similarity and settings.similarity.tuning_pairs:
+        from latentext.align.counts.tuning import tune_encoder
+
+        aligner.device = device
+        tune_encoder(aligner, text, True, seed, label)
     write_csv(history, aligner.history)
     write_counts(folder, aligner, read_record(pair)["source"])

@@ -7,6 +7,7 @@ from latentext.align.embedalign.folder import write_embedalign
 from latentext.align.settings import EmbedAlignSettings
 from latentext.data.build.pairs import read_gold, read_splits
 from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
 from latentext.training.cpu_tuning import flush_denormals
 from latentext.training.devices import choose_device
@@ -20,12 +21,14 @@ def main(
     translate: bool = True,
     seed: int = 0,
     device: str = "auto",
+    backbone: Path | None = None,
 ) -> None:
     flush_denormals()
     folder, links = history.parent, {file.parent: read_gold(file).get("validation") for file in golds}
     languages = [Language(*read_splits(pair.parent), links.get(pair.parent)) for pair in pairs]
     label = f"{folder.parent.name}/{folder.name}"
-    fitted = fit_embedalign(settings, languages, translate, seed, choose_device(device), label)
+    encoder = Backbone.read(backbone) if backbone else None
+    fitted = fit_embedalign(settings, languages, translate, seed, choose_device(device), label, encoder)
     write_csv(history, fitted.history)
     write_embedalign(folder, fitted, {pair.parent.name: read_record(pair)["source"] for pair in pairs}, seed)
     print(

@@ -46,9 +46,9 @@ def checks(
             timing = partial(_autoencoder, run.settings, backbone, device, machine, steps)
             found.setdefault(estimates.method_name(run.settings), timing)
         for method in config.embedalign.models.values():
-            found.setdefault(
-                estimates.method_name(method), partial(_embedalign, method, device, machine, steps)
-            )
+            if method.variants and method.inference != "pretrained":
+                timing = partial(_embedalign, method, device, machine, steps)
+                found.setdefault(estimates.method_name(method), timing)
     return found
 
 
@@ -109,6 +109,7 @@ def _embedalign(
     with _watched(device) as watch:
         fit_embedalign(short, [language], True, 0, device, "timing")
     estimate = estimates.embedalign_estimate(settings, 10**6 * settings.training.batch_size, 1, PAIR_WORDS)
+    assert estimate is not None
     return _figures(watch, steps, estimate, machine)
 
 

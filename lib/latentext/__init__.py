@@ -102,14 +102,17 @@ def train_aligner(
     model: str = "joint-hmm",
     encoder: str | None = None,
     device: str = "auto",
+    tune: int = 0,
 ) -> "Aligner":
     """Train a count-based aligner in both directions. A sentence is tokenised text or a list of words.
 
-    `encoder` and `device` are for `joint-hmm-bert`, and for `bert`, which needs no pairs.
+    `encoder` and `device` are for `joint-hmm-bert`, and for `bert`, which needs no pairs. `tune` fine-tunes
+    their encoder on its aligner's confident links in so many of the pairs.
     """
     from latentext.api.aligner import Aligner, alignable_text, word_pairs
 
-    return Aligner._train(model, alignable_text(word_pairs(pairs)), "union", True, None, device, encoder)
+    text = alignable_text(word_pairs(pairs))
+    return Aligner._train(model, text, "union", True, None, device, encoder, tune)
 
 
 def symmetrize(

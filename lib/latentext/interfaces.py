@@ -54,6 +54,16 @@ class Layered(Protocol):
 
 
 @runtime_checkable
+class ReadsCandidates(Protocol):
+    """A token encoder that need not read the sentence again for each substitute. It knows any word."""
+
+    def encode_candidates(
+        self, words: Sequence[str], position: int, candidates: Sequence[str], /
+    ) -> WordStates:
+        """The word at `position`, and then each candidate in its place."""
+
+
+@runtime_checkable
 class RanksSubstitutes(Protocol):
     """A token encoder with a measure of its own for lexical substitution."""
 

@@ -1,4 +1,4 @@
-# snakemake TARGET --workflow-profile slurm. See docs/cluster.md.
+# snakemake TARGET --workflow-profile slurm. See docs/scaling.md.
 # The resources suit presets/paper.yaml. Add your account and partition under default-resources.
 executor: slurm
 jobs: 50

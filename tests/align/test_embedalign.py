@@ -10,6 +10,7 @@ from latentext.align.embedalign.marginals import MAX_OFFSET
 from latentext.align.embedalign.network import EmbedAlign, gaussian_kl
 from latentext.align.embedalign.softmax import WordSoftmax
 from latentext.align.links import links_of
+from latentext.align.settings import EmbedAlignSettings
 from latentext.data.readers.parallel import ParallelText
 from latentext.metrics.aer import alignment_scores, link_counts
 from latentext.metrics.divergence import gaussian_divergence
@@ -151,3 +152,14 @@ def test_the_kl_weight_rises_over_the_run_and_the_source_alone_can_be_modelled()
     weights = [step["kl_weight"] for step in fitted.history]
     assert weights[0] == 0 and weights[len(weights) // 4] == pytest.approx(0.5, abs=0.05) and weights[-1] == 1
     assert not fitted.model.network.translators and fitted.best_aligning is None
+
+
+def test_an_orthogonal_start_spreads_the_means_over_more_directions():
+    def directions(**changes):
+        torch.manual_seed(0)
+        network = EmbedAlign(EmbedAlignSettings(**changes), 1000, [])
+        means = network.encode(torch.arange(1000).view(100, 10)).mean.flatten(0, 1).detach()
+        variances = torch.linalg.svdvals(means - means.mean(dim=0)).square()
+        return variances.sum().square() / variances.square().sum()
+
+    assert directions(orthogonal_start=True) > 2 * directions()

@@ -195,7 +195,7 @@ def test_the_set_up_leaves_a_used_folder_alone(tmp_path):
 
 @pytest.mark.skipif(
     not os.environ.get("LATENTEXT_BLEURT_PYTHON"),
-    reason="needs bleurt-pytorch's environment: set LATENTEXT_BLEURT_PYTHON (docs/reconstruction.md)",
+    reason="needs bleurt-pytorch's environment: set LATENTEXT_BLEURT_PYTHON (docs/tables.md)",
 )
 @pytest.mark.slow
 def test_the_engines_agree(tmp_path, vocabularies, original):

@@ -174,7 +174,7 @@ def test_the_mix_finds_the_useful_layer_from_each_folds_training_examples(monkey
 
 def test_the_manuals_own_representation_trains(tmp_path):
     (code,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/representations.md").read_text(encoding="utf-8"), re.DOTALL
+        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL
     )
     (file := tmp_path / "mine.py").write_text(code)
     assert fitted("own", file=file).validation_loss < fitted("own", True, file).validation_loss

@@ -92,7 +92,7 @@ def test_the_paper_presets_model_has_the_papers_shapes(tiny, monkeypatch):
         )
 
     monkeypatch.setattr(transformers.AutoModelForCausalLM, "from_pretrained", without_weights)
-    monkeypatch.setattr("latentext.vae.language_model.check_behaviour", lambda *_: None)  # it needs weights
+    monkeypatch.setattr("latentext.vae.stock.check_behaviour", lambda *_: None)  # it needs weights
     settings = config("paper").models["llamavae"]
     with torch.device("meta"):
         decoder = FrozenDecoder(load_language_model(tiny("llama"), torch.bfloat16), settings)

@@ -161,7 +161,8 @@ def test_init_writes_a_project_for_one_corpus(command):
 def test_the_encoders_own_vectors_become_text(folder, options):
     from sentence_transformers import SentenceTransformer
 
-    model, vectors = latentext.load(folder), SentenceTransformer(options["encoder"]).encode(TEXTS[:3])
+    model = latentext.load(folder, exact=True)  # in 8 bits, its own encoder gives slightly other vectors
+    vectors = SentenceTransformer(options["encoder"]).encode(TEXTS[:3])
     assert model.from_embeddings(vectors) == model.decode(model.weigh(model.encode(TEXTS[:3]), words=0))
     with pytest.raises(LatentextError, match="this model's have 24 numbers"):
         model.from_embeddings(np.zeros(48))

@@ -42,6 +42,8 @@ class StoredEmbedAlign(_Stored):
     pairs_seen: int
     pairs_too_long: int
     validation_loss: float
+    encoder_model: dict[str, Any] | None = None
+    """A backbone's record."""
 
 
 class _Record(Settings):
@@ -97,7 +99,9 @@ def about_embedalign(models: Sequence[StoredEmbedAlign]) -> dict[str, Any]:
     """What a table says about one model, or about several whose vectors are concatenated."""
     first, settings = models[0], models[0].settings
     parts = [
-        {"bilstm": "BiLSTM", "bow": "bag of words"}[settings.inference],
+        {"bilstm": "BiLSTM", "bow": "bag of words", "pretrained": f"frozen {settings.encoder}"}[
+            settings.inference
+        ],
         f"{settings.prior} prior" if first.target_vocabularies else "source side only",
         *(["sentence latent"] if settings.sentence_latent else []),
         *(["collocation gate"] if settings.gate and first.target_vocabularies else []),

@@ -32,6 +32,8 @@ class SimilaritySettings(Settings):
     neutral: float | None = Field(None, ge=-1, le=1)
     """The cosine that leaves a link's probability as it is. Setting one of the two gives `weight` 20 or
     `neutral` 0.6."""
+    tuning_pairs: NonNegativeInt = 0
+    """Fine-tune the encoder on the aligner's own confident links in so many of the training pairs."""
 
     @model_validator(mode="before")
     @classmethod
@@ -44,6 +46,10 @@ class SimilaritySettings(Settings):
         if "weight" in given or "neutral" in given:
             return {"layer": 8, "weight": 20.0, "neutral": 0.6} | given
         return values
+
+    def describe(self) -> str:
+        tuned = f", tuned on its own links in up to {self.tuning_pairs:,} pairs" if self.tuning_pairs else ""
+        return f"pretrained similarities from {self.model}{tuned}"
 
 
 class CountSettings(Settings):
@@ -83,13 +89,13 @@ class CountSettings(Settings):
 
     def describe(self) -> str:
         if self.similarity and not self.iterations:
-            return f"untrained {self.kind}, pretrained similarities from {self.similarity.model}"
+            return f"untrained {self.kind}, {self.similarity.describe()}"
         parts = [self.kind, f"{self.iterations} iterations"]
         parts += [f"after {self.ibm1_iterations} of IBM1"] if self.ibm1_iterations else []
         parts += ["variational Bayes"] if self.dirichlet else []
         parts += [f"smoothing {self.smoothing:g}"] if self.smoothing else []
         parts += ["both directions trained by agreement"] if self.agreement else []
-        parts += [f"pretrained similarities from {self.similarity.model}"] if self.similarity else []
+        parts += [self.similarity.describe()] if self.similarity else []
         return ", ".join(parts)
 
     def ways(self, direction: Direction) -> list[str]:
@@ -134,8 +140,13 @@ class FastAlignOptions(Settings):
 class EmbedAlignSettings(Settings):
     """The defaults are the published EmbedAlign's for Hansards."""
 
-    inference: Literal["bilstm", "bow"] = "bilstm"
-    """`bow` reads each word alone, so it has the same Gaussian in every context."""
+    inference: Literal["bilstm", "bow", "pretrained"] = "bilstm"
+    """`bow` reads each word alone, so it has the same Gaussian in every context. `pretrained` takes the
+    states of `encoder`, frozen, and learns a correction to them."""
+    encoder: str = Field("sentence-transformers/all-mpnet-base-v2", min_length=1)
+    """For `inference: pretrained`: a Hugging Face id or a folder. Its width replaces `latent_size`."""
+    encoder_layer: PositiveInt | None = None
+    """The layer of `encoder` that is read. If unset, the middle one."""
     prior: Literal["uniform", "jump", "hmm"] = "uniform"
     """Over source positions: IBM1's, IBM2's by offset, or one that depends on the last link."""
     sentence_latent: bool = False
@@ -169,6 +180,9 @@ class EmbedAlignSettings(Settings):
     """Share of the run over which the weight of the words' KL rises from 0."""
     kl_power: PositiveFloat = 1.0
     """That weight rises as this power of the progress. Above 1, it stays low for longer."""
+    orthogonal_start: bool = False
+    """Start the layers between a word and its mean as scaled rotations. From the usual small weights, a
+    BiLSTM's means grow along a few directions only, and then tell words apart badly."""
     initial_log_variance: float = 0.0
     """Of the posterior, before training."""
     table_learning_rate: PositiveFloat | None = None
@@ -195,6 +209,7 @@ class EmbedAlignSettings(Settings):
             *([f"KL weight rising as power {self.kl_power:g}"] if self.kl_power != 1 else []),
             *([f"collocation limited to {self.gate_limit:g}"] if self.gate and self.gate_limit < 1 else []),
             *([f"links need a posterior of {self.link_threshold:g}"] if self.link_threshold else []),
+            *(["orthogonal start"] if self.orthogonal_start else []),
             *(["lazy Adam for the word tables"] if self.table_learning_rate else []),
             *([f"at least {self.min_negatives} negatives"] if self.min_negatives else []),
         ]

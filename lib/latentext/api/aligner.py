@@ -78,23 +78,29 @@ class Aligner:
         threads: int | None,
         device: str,
         encoder: str | None = None,
+        tune: int = 0,
     ) -> Self:
         if name not in NAMED_ALIGNERS:
             raise LatentextError(f"there is no aligner '{name}'; {suggestion(name, list(NAMED_ALIGNERS))}")
         settings = NAMED_ALIGNERS[name]
-        if settings.iterations:
+        if settings.iterations or tune:
             require_words(text)
-        if encoder is not None:
+        if encoder is not None or tune:
             if not settings.similarity:
                 raise LatentextError(f"'{name}' uses no encoder; choose the model bert or joint-hmm-bert")
-            settings = settings.model_copy(
-                update={"similarity": SimilaritySettings.parse({"model": encoder}, "encoder")}
-            )
+            if not isinstance(tune, Integral) or isinstance(tune, bool) or tune < 0:
+                raise LatentextError(f"tune is {tune!r:.40}; give a number of pairs, such as 1000")
+            given = {"model": settings.similarity.model if encoder is None else encoder, "tuning_pairs": tune}
+            settings = settings.model_copy(update={"similarity": SimilaritySettings.parse(given, "encoder")})
         backbone = fetch(settings.similarity.model) if settings.similarity else None
         counts = fit_counts(
             settings, text.lower_cased() if lower_case else text, direction, threads or usable_cores()
         )
         counts.backbone, counts.device = backbone, device
+        if tune:
+            from latentext.align.counts.tuning import tune_encoder
+
+            tune_encoder(counts, text, lower_case, 0, "tuning the encoder")
         return cls(counts, lower_case)
 
     @classmethod

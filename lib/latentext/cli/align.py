@@ -48,6 +48,9 @@ def align(
     encoder: Annotated[
         str | None, Option(help="For bert and joint-hmm-bert: a Hugging Face id or a folder.")
     ] = None,
+    tune: Annotated[
+        int, Option(min=0, metavar="PAIRS", help="Fine-tune the encoder on confident links in so many pairs.")
+    ] = 0,
     reverse: Annotated[
         bool, Option("--reverse", "-r", help="At most one link for each source word.")
     ] = False,
@@ -82,7 +85,7 @@ def align(
     file = file or input_file or "-"
     FileSettings.parse({"encoding": encoding}, "options")
     if model == FAST_ALIGN or flags.keys() - USUAL_FLAGS:
-        ours = (encoder, symmetrize, threshold, confidences, scores, words, as_json, table, save, pair)
+        ours = (encoder, tune, symmetrize, threshold, confidences, scores, words, as_json, table, save, pair)
         if model not in (None, FAST_ALIGN, "diagonal") or any(ours):
             raise LatentextError(
                 "fast_align's flags and model go with no other model or kind of output; "
@@ -102,7 +105,7 @@ def align(
         "reverse" if reverse else "intersection" if symmetrize == "intersect" else symmetrize or "forward"
     )
     require_threshold(threshold)
-    _check_model(model, pair, table, trains=bool(save or keep_case or encoder))
+    _check_model(model, pair, table, trains=bool(save or keep_case or encoder or tune))
     aligner = None if model in NAMED_ALIGNERS else Aligner._open(Path(model), pair, threads, device)
     if table:
         check_output(table, [file, target])
@@ -129,6 +132,7 @@ def align(
         threads,
         device,
         encoder,
+        tune,
     )
     translations = aligner._translations("reverse" if reverse else "forward") if table else ()
     unsaved: Exception | None = None
@@ -162,7 +166,7 @@ def _check_model(model: str, pair: str | None, table: Path | None, trains: bool)
         raise LatentextError(f"--model: '{model}' is no folder; {suggestion(model, MODELS)}")
     elif trains:
         raise LatentextError(
-            "--save, --keep-case and --encoder are for an aligner trained here; leave them out"
+            "--save, --keep-case, --encoder and --tune are for an aligner trained here; leave them out"
         )
 
 

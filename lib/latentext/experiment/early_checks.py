@@ -36,6 +36,9 @@ def check_early(plan: Plan, command: Sequence[str] = ()) -> None:
             check_path_early(f"models.{name}.decoder", settings.decoder)
             if not Path(data.backbone_file(project, settings.decoder)).exists():
                 check_decoder_early(settings.decoder)
+    for name, method in project.config.embedalign.models.items():
+        if method.inference == "pretrained":
+            check_path_early(f"embedalign.models.{name}.encoder", method.encoder)
 
 
 def _check_target(plan: Plan, target: str, command: Sequence[str]) -> None:

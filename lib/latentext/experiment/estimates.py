@@ -136,7 +136,12 @@ def _lstm_weights(settings: LstmSettings) -> int:
 
 def embedalign_estimate(
     settings: EmbedAlignSettings, pairs: int, languages: int, words: float = 18
-) -> Estimate:
+) -> Estimate | None:
+    encoder = shape_of(settings.encoder) if settings.inference == "pretrained" else None
+    if encoder:
+        settings = settings.model_copy(update={"latent_size": encoder.width})
+    elif settings.inference == "pretrained":
+        return None
     softmaxes = 1 + bool(languages) * (1 + settings.gate)
     tables = settings.vocabulary_size * (
         settings.embedding_size + settings.latent_size * (1 + languages * (1 + 2 * settings.gate))
@@ -146,7 +151,12 @@ def embedalign_estimate(
     multiplied += softmaxes * settings.latent_size * (settings.support or settings.vocabulary_size)
     work = 6 * multiplied * words * pairs / EFFICIENCY["embedalign"]
     overhead = pairs / settings.training.batch_size * RECURRENT_STEP_SECONDS
-    return Estimate(PROGRAM_BYTES + 24 * tables, 8 * tables, work, overhead)  # on disk twice, as checkpoints
+    memory = PROGRAM_BYTES + 24 * tables
+    if encoder:
+        share = min(((settings.encoder_layer or encoder.layers // 2) + 1) / encoder.layers, 1)
+        reading = 2 * share * (encoder.weights - encoder.embeddings) * (TOKENS_PER_WORD * words + 2)
+        work, memory = work + reading * pairs / EFFICIENCY["transformer"], memory + 4 * encoder.weights
+    return Estimate(memory, 8 * tables, work, overhead)  # on disk twice, as checkpoints
 
 
 def product_rate(device: torch.device, threads: int) -> float:

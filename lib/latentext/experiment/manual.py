@@ -18,7 +18,7 @@ COMMAND = "python -m latentext.manual"
 
 _KEYS = f"""# Keys
 
-Every key of the config; [configuration.md](configuration.md) says how to change them. `NAME` is a name
+Every key of the config; [reproduce.md](reproduce.md) says how to change them. `NAME` is a name
 of your choice.
 
 The defaults are the schema's, which for models are the papers' methods. **`config.yaml` overrides many

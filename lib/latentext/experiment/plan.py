@@ -197,7 +197,7 @@ class Plan:
                 continue
             for file in groups.get("default" if target == "all" else target, [target]):
                 if not (node := self.maker(os.path.normpath(file))):
-                    raise LatentextError(f"no job makes '{file}'; docs/workflow.md lists the targets")
+                    raise LatentextError(f"no job makes '{file}'; docs/reproduce.md lists the targets")
                 yield node
 
     def by_other_code(self) -> list[str]:

@@ -75,6 +75,11 @@ class WordRun(NamedTuple):
     seed: int | None = None
     untrained: bool = False
 
+    @property
+    def entry(self) -> str:
+        """Its name in the config."""
+        return self.model.removesuffix("-untrained")
+
 
 class WordSettings(Settings):
     seeds: PositiveInt = 1
@@ -201,6 +206,15 @@ class WordSettings(Settings):
             run for key, model in entries for name in model.variants for run in self._seeded(name, key, seed)
         ]
 
+    def encoder_runs(self, seed: int) -> list[WordRun]:
+        """Each model's pretrained encoder alone, which is read from that model's first folder."""
+        return [
+            WordRun(variant, f"{key}-untrained", f"{key}-untrained", seed, True)
+            for key, model in self.models.items()
+            for variant in [name for name in model.variants if not self.variant(name).concatenate][:1]
+            if model.inference == "pretrained"
+        ]
+
     def ablation_runs(self, seed: int) -> list[WordRun]:
         if not self.ablation:
             return []
@@ -227,7 +241,7 @@ class WordSettings(Settings):
             return counts + [run for run in models if self.aligned_pairs(run.variant)]
         if table == "lexsub":
             models = [run for run in models if not self.variant(run.variant).concatenate]
-        return models + self.representation_runs(seed)
+        return models + self.encoder_runs(seed) + self.representation_runs(seed)
 
     def every_run(self, seed: int) -> dict[tuple[str, str], WordRun]:
         counts = [WordRun(pair, name, name) for name in self.aligners for pair in self.pairs]
@@ -237,4 +251,5 @@ class WordSettings(Settings):
             for key in self.methods
             for run in self._seeded(v, key, seed)
         ]
-        return {(run.variant, run.name): run for run in [*counts, *models, *self.representation_runs(seed)]}
+        runs = [*counts, *models, *self.encoder_runs(seed), *self.representation_runs(seed)]
+        return {(run.variant, run.name): run for run in runs}

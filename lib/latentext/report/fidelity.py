@@ -84,6 +84,7 @@ def _of_corpus(corpus: Mapping[str, Any] | None) -> list[Departure]:
 def of_embedalign(settings: EmbedAlignSettings) -> list[Departure]:
     other = {
         "each word is read alone": settings.inference == "bow",
+        "a pretrained encoder": settings.inference == "pretrained",
         "links need a threshold": settings.link_threshold > 0,
         "an HMM prior": settings.prior == "hmm",
     }

@@ -142,12 +142,11 @@ class GrowingCache:
         self.layers: dict[int, Tensor] = {}  # each [keys or values, sentences, key heads, room, head size]
         self.lengths: dict[int, int] = {}
 
-    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float, **_: Any) -> Tensor:
+    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         keys, values = self._extended(layer, key, value)
         with torch.autocast(query.device.type, enabled=False):
-            grouped = (
-                query.reshape(*key.shape[:2], -1, key.shape[3]) * scale
-            )  # [sentences, key heads, group, size]
+            # [sentences, key heads, group, size]
+            grouped = query.reshape(*key.shape[:2], -1, key.shape[3]) * options["scale"]
             scores = grouped @ keys.mT
             if not self.opening.prefix:
                 output = scores.softmax(dim=3) @ values

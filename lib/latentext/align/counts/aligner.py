@@ -50,6 +50,8 @@ class CountAligner:
     device: str = "auto"
     training_words: int = 0
     """On both sides together."""
+    tuned: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The weights of `backbone` that were fine-tuned."""
 
     @cached_property
     def similarities(self) -> "Similarities | None":
@@ -57,7 +59,11 @@ class CountAligner:
             return None
         from latentext.align.counts.similarity import Similarities  # torch, which the others start without
 
-        return Similarities(self.settings.similarity, self.backbone, self.device)
+        return Similarities(self.settings.similarity, self.backbone, self.device, self.tuned)
+
+    def use_tuned(self, weights: Mapping[str, np.ndarray]) -> None:
+        self.tuned = weights
+        vars(self).pop("similarities", None)
 
     def choose(
         self,

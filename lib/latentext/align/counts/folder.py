@@ -11,9 +11,12 @@ from latentext.data.readers.parallel import FIRST_WORD
 from latentext.storage.backbones import Backbone
 from latentext.storage.folder import ALIGNER
 
+TUNED = "encoder."
+
 
 def write_counts(folder: Path, aligner: CountAligner, corpus: str, lower_case: bool = True) -> None:
     arrays = arrays_of({way: OneWay(each.table.pruned(), each.prior) for way, each in aligner.ways.items()})
+    arrays |= {TUNED + name: weight for name, weight in aligner.tuned.items()}
     about = StoredCounts(
         corpora=[corpus],
         source_vocabulary=list(aligner.vocabularies[0]),
@@ -50,6 +53,7 @@ def restore_counts(folder: Path, about: StoredCounts, arrays: Mapping[str, np.nd
         ways,
         backbone=backbone,
         training_words=about.training_words,
+        tuned={name.removeprefix(TUNED): each for name, each in arrays.items() if name.startswith(TUNED)},
     )
 
 

@@ -1,6 +1,6 @@
 """A pretrained multilingual encoder's word similarities, as evidence for links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -26,10 +26,16 @@ UNRELATED = (
 )
 
 
+def compared_layer(settings: SimilaritySettings, backbone: Backbone) -> int:
+    return settings.layer or max(round(2 / 3 * depth_of(backbone)), 1)
+
+
 class Similarities:
-    def __init__(self, settings: SimilaritySettings, backbone: Backbone, device: str) -> None:
-        layer = settings.layer or max(round(2 / 3 * depth_of(backbone)), 1)
-        self.settings, self.encoder = settings, HubWords(backbone, choose_device(device), [layer])
+    def __init__(
+        self, settings: SimilaritySettings, backbone: Backbone, device: str, tuned: Mapping[str, np.ndarray]
+    ) -> None:
+        self.settings = settings
+        self.encoder = HubWords(backbone, choose_device(device), [compared_layer(settings, backbone)], tuned)
 
     def evidence(self, text: ParallelText) -> Callable[[int], np.ndarray]:
         @lru_cache(maxsize=1)

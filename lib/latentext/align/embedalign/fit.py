@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from latentext.align.embedalign.aligner import NeuralAligner
 from latentext.align.embedalign.network import EmbedAlign, Terms
+from latentext.align.embedalign.pretrained import FrozenEncoder, neural_aligner
 from latentext.align.embedalign.softmax import WordSoftmax
 from latentext.align.links import links_of
 from latentext.align.settings import EmbedAlignSettings
@@ -18,6 +19,7 @@ from latentext.data.build.pairs import Gold
 from latentext.data.readers.parallel import FIRST_WORD, NULL, ParallelText, Side, commonest
 from latentext.errors import LatentextError
 from latentext.metrics.aer import alignment_scores, link_counts
+from latentext.storage.backbones import Backbone
 from latentext.training.batches import Batch, equal_length_batches, plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective
@@ -30,6 +32,19 @@ class Language(NamedTuple):
     validation: ParallelText
     gold: Gold | None = None
     """Validation pairs with links."""
+
+
+class _Numbered(NamedTuple):
+    source: Side
+    target: Side
+    readable: Side
+    """The source, for the inference network."""
+
+
+class _NumberedLanguage(NamedTuple):
+    train: _Numbered
+    validation: _Numbered
+    gold: Gold | None
 
 
 class Fitted(NamedTuple):
@@ -48,7 +63,9 @@ class LowerBound(Objective):
         super().__init__()
         self.model, self.network, self.settings = model, model.network, model.network.settings
         self.languages = [
-            Language(self._numbered(each.train, number), self._numbered(each.validation, number), each.gold)
+            _NumberedLanguage(
+                self._numbered(each.train, number), self._numbered(each.validation, number), each.gold
+            )
             for number, each in enumerate(languages)
         ]
         short = [
@@ -65,10 +82,11 @@ class LowerBound(Objective):
             self.best_aligning = copy.deepcopy(self.network).requires_grad_(False)
         self.register_buffer("best_aer", torch.tensor(math.inf))
 
-    def _numbered(self, text: ParallelText, language: int) -> ParallelText:
+    def _numbered(self, text: ParallelText, language: int) -> _Numbered:
         targets = self.model.target_vocabularies
         target = text.target.renumbered(targets[language]) if targets else text.target
-        return ParallelText(text.source.renumbered(self.model.source_vocabulary), target)
+        readable = self.model.readable(text.source)
+        return _Numbered(readable.renumbered(self.model.source_vocabulary), target, readable)
 
     def batch_keys(self) -> np.ndarray:
         """Equal for examples of one language and source length."""
@@ -90,9 +108,10 @@ class LowerBound(Objective):
                 if isinstance(module, WordSoftmax):
                     module.start_at(counts(each.train.target))
 
-    def _terms(self, text: ParallelText, rows: np.ndarray, language: int) -> Terms:
-        source, target = (torch.from_numpy(side.padded(rows)).to(self.best_aer.device) for side in text)
-        return self.network.terms(source, target if self.model.target_vocabularies else None, language)
+    def _terms(self, text: _Numbered, rows: np.ndarray, language: int) -> Terms:
+        source, target = (torch.from_numpy(side.padded(rows)).to(self.best_aer.device) for side in text[:2])
+        read = self.model.read(text.readable, rows)
+        return self.network.terms(source, target if self.model.target_vocabularies else None, language, read)
 
     def loss(self, batch: Batch, done: float) -> tuple[Tensor, dict[str, float]]:
         language, rows = int(self.examples[batch.rows[0], 0]), self.examples[batch.rows, 1]
@@ -162,13 +181,17 @@ def fit_embedalign(
     seed: int,
     device: torch.device,
     label: str,
+    backbone: Backbone | None = None,
 ) -> Fitted:
-    """Without `translate`, only the source side is generated: the slides' EN."""
+    """Without `translate`, only the source side is generated: the slides' EN. `backbone` is the `encoder`."""
+    encoder = FrozenEncoder(settings, backbone, device) if backbone else None
+    if encoder:
+        settings = settings.model_copy(update={"latent_size": encoder.hub.size})
     torch.manual_seed(seed)
     sources = commonest([each.train.source for each in languages], settings.vocabulary_size)
     targets = [commonest([each.train.target], settings.vocabulary_size) for each in languages if translate]
     network = EmbedAlign(settings, FIRST_WORD + len(sources), [FIRST_WORD + len(words) for words in targets])
-    objective = LowerBound(NeuralAligner(network, sources, targets), languages)
+    objective = LowerBound(neural_aligner(network, sources, targets, 0, encoder), languages)
     if not len(objective.examples):
         raise LatentextError(
             f"{label}: every pair has a side over {settings.max_words} words; raise max_words"

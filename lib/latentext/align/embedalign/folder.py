@@ -9,8 +9,10 @@ import numpy as np
 from latentext.align.embedalign.aligner import NeuralAligner
 from latentext.align.embedalign.fit import Fitted
 from latentext.align.embedalign.network import EmbedAlign
+from latentext.align.embedalign.pretrained import FrozenEncoder, PretrainedAligner, neural_aligner
 from latentext.align.folder import StoredEmbedAlign, write_aligner
 from latentext.data.readers.parallel import FIRST_WORD
+from latentext.storage.backbones import Backbone
 from latentext.storage.folder import ALIGNER
 from latentext.storage.networks import named_under, restore_network
 from latentext.training.devices import choose_device
@@ -23,6 +25,7 @@ def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], s
     """`corpora` has each pair's name and description."""
     model, networks = fitted.model, {"bound": fitted.model.network, "aer": fitted.best_aligning}
     checks = [row["validation_loss"] for row in fitted.history if "validation_loss" in row]
+    backbone = model.encoder.backbone if isinstance(model, PretrainedAligner) else None
     about = StoredEmbedAlign(
         corpora=list(corpora.values()),
         pairs=list(corpora),
@@ -33,6 +36,7 @@ def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], s
         pairs_seen=int(fitted.history[-1]["sentences"]),
         pairs_too_long=fitted.too_long,
         validation_loss=min(checks) if model.network.settings.training.keep_best else checks[-1],
+        encoder_model=backbone.as_record(folder) if backbone else None,
     )
     arrays = {
         f"{selection}.{name}": tensor.cpu().numpy()
@@ -55,13 +59,28 @@ def restore_embedalign(
     sources, *targets = (
         FIRST_WORD + len(words) for words in [about.source_vocabulary, *about.target_vocabularies]
     )
-    prefix = selection if f"{selection}.embeddings.weight" in arrays else "bound"
+    prefix = selection if has_weights(arrays, selection) else "bound"
     network = restore_network(
         lambda: EmbedAlign(about.settings, sources, targets),
         named_under(f"{prefix}.", arrays),
         ALIGNER.misfit(folder),
     )
     network.to(choose_device(device)).eval().requires_grad_(False)
-    return NeuralAligner(
-        network, about.source_vocabulary, about.target_vocabularies, about.pairs.index(pair) if pair else 0
-    )
+    language, encoder = about.pairs.index(pair) if pair else 0, restore_encoder(folder, about, device)
+    return neural_aligner(network, about.source_vocabulary, about.target_vocabularies, language, encoder)
+
+
+def has_weights(arrays: Mapping[str, np.ndarray], selection: Selection) -> bool:
+    return any(name.startswith(f"{selection}.") for name in arrays)
+
+
+def restore_encoder(folder: Path, about: StoredEmbedAlign, device: str) -> FrozenEncoder | None:
+    if about.settings.inference != "pretrained":
+        return None
+    if not about.encoder_model:
+        raise ALIGNER.misfit(folder)
+    backbone = Backbone.from_record(about.encoder_model, folder)
+    encoder = FrozenEncoder(about.settings, backbone, choose_device(device))
+    if encoder.hub.size != about.settings.latent_size:
+        raise ALIGNER.misfit(folder)
+    return encoder

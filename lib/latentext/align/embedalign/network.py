@@ -13,6 +13,9 @@ from latentext.align.settings import EmbedAlignSettings
 from latentext.data.readers.parallel import NULL
 from latentext.vae.latent import Gaussian
 
+CELL_GAIN, HEAD_GAIN = 2.0, 1.5
+"""Above 1, to make up for the LSTM's half-open gates."""
+
 
 class GaussianHeads(nn.Module):
     def __init__(self, settings: EmbedAlignSettings, inputs: int, outputs: int) -> None:
@@ -25,6 +28,18 @@ class GaussianHeads(nn.Module):
 
     def forward(self, states: Tensor) -> Gaussian:
         return Gaussian(self.mean(states), self.log_variance(states))
+
+
+class CorrectingHeads(GaussianHeads):
+    """The mean starts as the state itself."""
+
+    def __init__(self, settings: EmbedAlignSettings, size: int) -> None:
+        super().__init__(settings, size, size)
+        for weight in self.mean[-1].parameters():
+            nn.init.zeros_(weight)
+
+    def forward(self, states: Tensor) -> Gaussian:
+        return Gaussian(states + self.mean(states), self.log_variance(states))
 
 
 def word_table(words: int, size: int, sparse: bool) -> nn.Embedding:
@@ -74,16 +89,26 @@ class Terms(NamedTuple):
 
 
 class EmbedAlign(nn.Module):
-    """All source sentences of a batch have one length, and come without their NULL."""
+    """All source sentences of a batch have one length, and come without their NULL.
+
+    `read` is what the inference network takes: the source's word numbers, or a pretrained encoder's states.
+    """
 
     def __init__(self, settings: EmbedAlignSettings, source_words: int, target_words: Sequence[int]) -> None:
         super().__init__()
         self.settings, sparse, states = settings, bool(settings.table_learning_rate), settings.embedding_size
-        self.embeddings = word_table(source_words, settings.embedding_size, sparse)
-        if settings.inference == "bilstm":
-            self.lstm = nn.LSTM(states, settings.hidden_size, batch_first=True, bidirectional=True)
-            states = settings.hidden_size
-        self.word_heads = GaussianHeads(settings, states, settings.latent_size)
+        if settings.inference == "pretrained":
+            states = settings.latent_size
+            self.null_state = nn.Parameter(torch.zeros(states))
+            self.word_heads: GaussianHeads = CorrectingHeads(settings, states)
+        else:
+            self.embeddings = word_table(source_words, settings.embedding_size, sparse)
+            if settings.inference == "bilstm":
+                self.lstm = nn.LSTM(states, settings.hidden_size, batch_first=True, bidirectional=True)
+                states = settings.hidden_size
+            self.word_heads = GaussianHeads(settings, states, settings.latent_size)
+            if settings.orthogonal_start:
+                self._start_orthogonally()
         if settings.sentence_latent:
             self.sentence_heads = GaussianHeads(settings, states, settings.sentence_size)
             self.word_prior = nn.Linear(settings.sentence_size, 2 * settings.latent_size)
@@ -91,20 +116,33 @@ class EmbedAlign(nn.Module):
         self.source_words = WordSoftmax(source_words, settings.latent_size, sparse)
         self.translators = nn.ModuleList(Translator(settings, words) for words in target_words)
 
-    def states(self, source: Tensor) -> Tensor:
+    @torch.no_grad()
+    def _start_orthogonally(self) -> None:
+        for name, weight in self.named_parameters():
+            if name.startswith("word_heads.mean.") and name.endswith("weight"):
+                nn.init.orthogonal_(weight, HEAD_GAIN)
+            elif name.startswith("lstm.weight_ih"):
+                _, _, cell, _ = weight.chunk(4)
+                nn.init.orthogonal_(cell, CELL_GAIN)
+
+    def states(self, read: Tensor) -> Tensor:
         """[sentences, 1 + words, size]"""
-        states = self.embeddings(_with_null(source))
+        if self.settings.inference == "pretrained":
+            return torch.cat([self.null_state.expand(len(read), 1, -1), read], dim=1)
+        states = self.embeddings(_with_null(read))
         if self.settings.inference == "bow":
             return states
         ahead, back = self.lstm(states)[0].chunk(2, dim=2)
         return ahead + back
 
-    def encode(self, source: Tensor) -> Gaussian:
-        return self.word_heads(self.states(source))
+    def encode(self, read: Tensor) -> Gaussian:
+        return self.word_heads(self.states(read))
 
-    def terms(self, source: Tensor, target: Tensor | None, language: int = 0) -> Terms:
+    def terms(
+        self, source: Tensor, target: Tensor | None, language: int = 0, read: Tensor | None = None
+    ) -> Terms:
         """From one sample of every latent. Without `target`, the source is all that is generated."""
-        states = self.states(source)
+        states = self.states(source if read is None else read)
         words = self.word_heads(states)
         latents, nothing = words.sample(), states.new_zeros(len(source))
         word_kl, sentence_kl = words.kl(), nothing
@@ -123,10 +161,10 @@ class EmbedAlign(nn.Module):
         )
 
     @torch.no_grad()
-    def link_posteriors(self, source: Tensor, target: Tensor, language: int = 0) -> Tensor:
+    def link_posteriors(self, read: Tensor, target: Tensor, language: int = 0) -> Tensor:
         """[pairs, target words, 1 + source words], from the latents' means and the alignment prior."""
         translator = self._translator(language)
-        return posteriors(translator.prior, *translator.scores(self.encode(source).mean, target))
+        return posteriors(translator.prior, *translator.scores(self.encode(read).mean, target))
 
     def _translator(self, language: int) -> Translator:
         translator = self.translators[language]

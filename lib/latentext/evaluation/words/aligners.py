@@ -32,12 +32,12 @@ def aligner_choices(
             "recipe": stored.settings.describe(),
         }
 
-    from latentext.align.embedalign.folder import restore_embedalign
+    from latentext.align.embedalign.folder import has_weights, restore_embedalign
 
     neural = restore_embedalign(folder, stored, arrays, "aer", device, gold.parent.name)
     chosen = (
         "validation AER"
-        if "aer.embeddings.weight" in arrays
+        if has_weights(arrays, "aer")
         else "the validation bound, for lack of validation links"
     )
     choices = neural.choose(text)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from latentext.align.embedalign.folder import Selection, restore_embedalign
+from latentext.align.embedalign.folder import Selection, restore_embedalign, restore_encoder
 from latentext.align.folder import ALIGNER_FILE, StoredEmbedAlign, about_embedalign, read_aligner
 from latentext.baselines.words.folder import StoredRepresentation, open_representation
 from latentext.baselines.words.settings import PretrainedSettings
@@ -27,12 +27,23 @@ def open_word_model(
     device: torch.device,
     every_layer: bool,
     own_file: Path | None,
+    untrained: bool = False,
 ) -> WordModel:
+    """`untrained` asks for an EmbedAlign's pretrained encoder alone."""
     if files[0].name == ALIGNER_FILE:
         stored = [read_aligner(file) for file in files]
         models = [
             (folder, about, arrays) for folder, about, arrays in stored if isinstance(about, StoredEmbedAlign)
         ]
+        if untrained and (encoder := restore_encoder(models[0][0], models[0][1], str(device))):
+            return WordModel(
+                [encoder],
+                {
+                    "corpus": "its own pretraining text",
+                    "recipe": f"{encoder.backbone.name}, layer {encoder.hub.layers[0]}",
+                    "note": "control: the model's encoder, before any translation",
+                },
+            )
         encoders = [restore_embedalign(*model, selection, str(device)) for model in models]
         return WordModel(list(encoders), about_embedalign([about for _, about, _ in models]))
     about = StoredRepresentation.read(files[0])

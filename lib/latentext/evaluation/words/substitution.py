@@ -1,7 +1,7 @@
 """Lexical substitution: each candidate takes the word's place, and the two are compared there."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from latentext.data.build.pairs import MAX_WORDS
 from latentext.data.readers.substitution import Item
 from latentext.errors import LatentextError
 from latentext.evaluation.spaces.task_vectors import Scores, percent, with_bounds
-from latentext.interfaces import RanksSubstitutes, TokenEncoder
+from latentext.interfaces import RanksSubstitutes, ReadsCandidates, TokenEncoder, WordStates
 from latentext.metrics.bootstrap import mean_interval
 from latentext.metrics.correlation import cosines
 from latentext.metrics.divergence import gaussian_divergence
@@ -23,9 +23,12 @@ COMMON_WORDS = 5000
 """The candidates of a user who names none."""
 
 
-def candidate_scores(encoder: TokenEncoder, items: Sequence[Item]) -> dict[str, list[np.ndarray]]:
-    """For each ranking, each item's scores. Higher is better, so "kl" is negated."""
-    found: dict[str, list[np.ndarray]] = {}
+def _item_states(encoder: TokenEncoder, items: Sequence[Item]) -> Iterator[WordStates]:
+    """For each item, the word itself and then each candidate in its place."""
+    if isinstance(encoder, ReadsCandidates):
+        for item in progress(items, "substituting", unit="item"):
+            yield encoder.encode_candidates(item.words, item.position, item.candidates)
+        return
     asked = [(item, word) for item in items for word in [item.words[item.position], *item.candidates]]
     means, variances = [], []
     step = min(SENTENCES_AT_ONCE, WORDS_AT_ONCE // max((len(item.words) for item in items), default=1) + 1)
@@ -41,9 +44,15 @@ def candidate_scores(encoder: TokenEncoder, items: Sequence[Item]) -> dict[str, 
     start = 0
     for item in items:
         rows = slice(start, start := start + 1 + len(item.candidates))
-        mean, scores = np.array(means[rows]), {}
-        if variances:
-            spread = np.array(variances[rows])
+        yield WordStates(np.array(means[rows]), np.array(variances[rows]) if variances else None)
+
+
+def candidate_scores(encoder: TokenEncoder, items: Sequence[Item]) -> dict[str, list[np.ndarray]]:
+    """For each ranking, each item's scores. Higher is better, so "kl" is negated."""
+    found: dict[str, list[np.ndarray]] = {}
+    for item, (mean, spread) in zip(items, _item_states(encoder, items), strict=True):
+        scores = {}
+        if spread is not None:
             scores["kl"] = -gaussian_divergence(mean[:1], spread[:1], mean[1:], spread[1:])
         scores["cosine"] = cosines(np.broadcast_to(mean[0], mean[1:].shape), mean[1:])
         if isinstance(encoder, RanksSubstitutes):
@@ -103,7 +112,8 @@ def ranked_substitutes(
     elif isinstance(candidates, str) or any(len(word.split()) != 1 for word in candidates):
         raise LatentextError("each candidate is one word; give a list of them")
     known = set(vocabulary)
-    if unknown := [word for word in [words[position], *candidates] if word.lower() not in known]:
+    unknown = [word for word in [words[position], *candidates] if word.lower() not in known]
+    if unknown and not isinstance(encoder, ReadsCandidates):
         warnings.warn(f"the model does not know {', '.join(unknown)}, and reads all such alike", stacklevel=3)
     scores = candidate_scores(encoder, [Item(words, position, list(candidates), {})])[by][0].tolist()
     ranked = sorted(zip(candidates, scores, strict=True), key=lambda each: -each[1])

@@ -48,7 +48,7 @@ def of_word_run(config: Config, run: WordRun) -> list[Departure]:
     pairs = [words.pairs[name] for name in words.variant(run.variant).pairs]
     smaller = any(pair.dataset not in SLIDES_CORPORA or pair.train_size for pair in pairs)
     found = scaled_down(data=smaller and "other or less parallel text")
-    if method := words.methods.get(run.model):
+    if method := words.methods.get(run.entry):
         return found + of_embedalign(method)
     if (aligner := words.aligners.get(run.model)) and aligner.kind not in SLIDES_ALIGNERS:
         found.append(Departure(ANOTHER_METHOD, "not among the slides' aligners"))

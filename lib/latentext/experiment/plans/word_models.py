@@ -37,16 +37,16 @@ def find_run(project: Project, variant: str, name: str) -> WordRun:
     raise LatentextError(f"the config has no model {variant}/{name}; check embedalign.seeds and the names")
 
 
-def runs_among(config: Config, models: Iterable[str]) -> dict[str, Iterable[str]]:
+def runs_among(config: Config, models: Iterable[str], untrained: bool = True) -> dict[str, Iterable[str]]:
     """As the choices of a step."""
     every, wanted = config.embedalign.every_run(config.seed).values(), set(models)
-    runs = [run for run in every if run.model.removesuffix("-untrained") in wanted]
+    runs = [run for run in every if (run.entry if untrained else run.model) in wanted]
     return {"variant": {run.variant for run in runs}, "word_run": {run.name for run in runs}}
 
 
 def representation(project: Project, run: WordRun) -> RepresentationSettings | None:
     """Its settings, or None for an aligner."""
-    return project.config.embedalign.representations.get(run.model.removesuffix("-untrained"))
+    return project.config.embedalign.representations.get(run.entry)
 
 
 def with_network(project: Project, run: WordRun, work: Work) -> Work:
@@ -143,28 +143,32 @@ def train_counts(project: Project, variant: str, word_run: str) -> Work:
     record, *text = project.files(build_pair, pair=variant)
     inputs = {"pair": record, "_text": text, "gold": next(iter(gold_files(project, variant)), None)}
     backbone = settings.similarity and backbone_file(project, settings.similarity.model)
-    return Work({**inputs, "backbone": backbone}, {"settings": settings}, threaded=True)
+    seed = {"seed": project.config.seed} if settings.similarity and settings.similarity.tuning_pairs else {}
+    return Work({**inputs, "backbone": backbone}, {"settings": settings, **seed}, threaded=True)
 
 
 @step(
     Kind.TRAIN,
     _ALIGNER,
     _LOG,
-    lambda config: runs_among(config, config.embedalign.methods),
+    lambda config: runs_among(config, config.embedalign.methods, untrained=False),
     runs_model=True,
     priority=1,
 )
 def train_embedalign(project: Project, variant: str, word_run: str) -> Work:
     words, run = project.config.embedalign, find_run(project, variant, word_run)
     files = [project.files(build_pair, pair=pair) for pair in words.variant(variant).pairs]
+    method = words.methods[run.model]
+    encoder = {"backbone": backbone_file(project, method.encoder)} if method.inference == "pretrained" else {}
     return Work(
         {
+            **encoder,
             "pairs": [record for record, *_ in files],
             "_text": [file for _, *text in files for file in text],
             "golds": _validation_gold_files(project, variant),
         },
         {
-            "settings": words.methods[run.model],
+            "settings": method,
             "translate": words.variant(variant).translate,
             "seed": run.seed,
         },

@@ -66,7 +66,8 @@ def _model_files(project: Project, run: WordRun) -> list[str]:
         return [project.file(word_models.train_representation, variant=run.variant, word_run=run.name)]
     variant = project.config.embedalign.variant(run.variant)
     names = variant.pairs if variant.concatenate else [run.variant]
-    return [project.file(word_models.train_embedalign, variant=name, word_run=run.name) for name in names]
+    folder = f"{run.entry}-seed{run.seed}" if run.untrained else run.name
+    return [project.file(word_models.train_embedalign, variant=name, word_run=folder) for name in names]
 
 
 def _substitution_files(project: Project) -> list[str | None]:

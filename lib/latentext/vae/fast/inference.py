@@ -31,6 +31,7 @@ def speed_up(network: Network, exact: bool) -> None:
     for_inference(decoder.stock_layers())
     if isinstance(decoder, ExtendedDecoder) and decoder.steering:
         for_inference(decoder.steering)
+    network.eval()  # the new layers too
 
 
 def _use_int8(network: Network, decoder: MemoryDecoder) -> None:
