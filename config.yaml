@@ -241,9 +241,8 @@ embedalign:
       inference: pretrained
       prior: hmm
       prior_learning_rate: 0.03
-      kl_weight: 0.01
-      initial_log_variance: -5
-      training: {sentences: 20000, epochs: 1, batch_size: 50, learning_rate: 0.001, warmup: 0.02}
+      initial_log_variance: -2
+      training: {sentences: 20000, epochs: 1, batch_size: 50, learning_rate: 0.0002, warmup: 0.02}
     embedalign-wordwise: &wordwise
       <<: *shortcuts
       variants: []
