@@ -260,4 +260,3 @@ embedalign:
       no-jump: {prior: uniform}
       no-gate: {gate: false}
       hmm: {prior: hmm}
-      bow: {inference: bow}

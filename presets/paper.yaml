@@ -109,8 +109,6 @@ embedalign:
       prior: jump
       gate: true
       training: {epochs: 10, validations: 170}
-  ablation:
-    changes: {bow: null}
   representations:
     skipgram: {kind: skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}
     bsg: {kind: bayesian-skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}

@@ -103,7 +103,7 @@ embedalign:
   models:
     embedalign: {embedding_size: 8, hidden_size: 8, latent_size: 8, sentence_size: 4}
     embedalign2: {variants: [toy]}
-  ablation: {pair: toy, changes: {no-sentence-latent: null, no-jump: null, no-gate: null, bow: null}}
+  ablation: {pair: toy, changes: {no-sentence-latent: null, no-jump: null, no-gate: null}}
   representations:
     elmo: {kind: elmo, pair: toy, size: 8}
     gpt: {kind: pretrained, model: "tiny:openai-gpt"}

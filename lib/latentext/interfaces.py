@@ -55,7 +55,10 @@ class Layered(Protocol):
 
 @runtime_checkable
 class ReadsCandidates(Protocol):
-    """A token encoder that need not read the sentence again for each substitute. It knows any word."""
+    """A token encoder that need not read the sentence again for each substitute."""
+
+    def knows(self, word: str, /) -> bool:
+        """Whether it can tell the word from others."""
 
     def encode_candidates(
         self, words: Sequence[str], position: int, candidates: Sequence[str], /

@@ -59,10 +59,11 @@ def test_other_models_and_long_sentences_are_read_for_each_candidate(tiny):
     hub = HubWords(tiny("gpt2"), CPU)
     assert candidate_states(hub, SENTENCE, PLACE, ["a"]) == pytest.approx(replaced(hub, ["a"]), abs=1e-4)
     hub, long = HubWords(tiny("bert"), CPU), SENTENCE * 30
-    assert candidate_states(hub, long, 140, ["a"])[0] == pytest.approx(hub.words([long])[0][140], abs=1e-4)
+    exact = np.stack([each[140] for each in hub.words([long, [*long[:140], "a", *long[141:]]])])
+    assert candidate_states(hub, long, 140, ["a"]) == pytest.approx(exact, abs=1e-4)
 
 
-def test_it_learns_to_align_and_opens_again_knowing_any_word(tiny, tmp_path):
+def test_it_learns_to_align_and_opens_again_knowing_words_that_it_never_saw(tiny, tmp_path):
     settings = small(inference="pretrained", prior="hmm", kl_weight=0.01)
     fitted = fit_embedalign(settings, [language()], True, 0, CPU, "test", tiny("bert"))
     write_embedalign(tmp_path, fitted, {"toy": "toy"}, 0)
@@ -71,6 +72,8 @@ def test_it_learns_to_align_and_opens_again_knowing_any_word(tiny, tmp_path):
     with warnings.catch_warnings(action="error"):
         ranked = aligner.substitutes("w1 never w2", 1, ["seen", "Never", "unseen"], by="cosine")
     assert ranked[0] == ("Never", 1.0) and len({value for _, value in ranked}) == 3
+    with pytest.warns(UserWarning, match="does not know 🐈,"):
+        aligner.substitutes("w1 w2", 1, ["cat", "🐈"])
     (states,) = fitted.model.encode_words([SENTENCE])
     in_place = fitted.model.encode_candidates(SENTENCE, PLACE, [])
     assert in_place.mean[0] == pytest.approx(states.mean[PLACE], abs=1e-4)
@@ -129,3 +132,25 @@ def test_a_tuned_encoder_finds_the_links_that_the_table_taught_it(tiny, tmp_path
 def test_what_cannot_be_tuned_is_refused(tiny, pairs, model, tune, message):
     with pytest.raises(LatentextError, match=message):
         latentext.train_aligner(pairs, model, tiny("bert").path, tune=tune)
+
+
+def test_the_command_the_call_and_the_workflow_tune(tiny, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("latentext.align.counts.tuning.CONFIDENT", 0.01)
+    Path("pairs.txt").write_text("a b ||| b a\n" * 9)
+    options = ["--model", "bert", "--encoder", tiny("bert").path]
+    status, links, _ = command("align", "pairs.txt", *options, "--tune", 9, "--save", "typed")
+    assert status == 0 and command("align", "pairs.txt", "--model", "./typed")[1] == links
+    draws = torch.get_rng_state()
+    with torch.no_grad():
+        latentext.train_aligner([("a b", "b a")] * 9, "bert", tiny("bert").path, tune=9).save("called")
+    assert torch.equal(draws, torch.get_rng_state())
+    overlay = {"embedalign": {"aligners": {"joint-hmm-bert": {"similarity": {"tuning_pairs": 9}}}}}
+    build_here(plan("smoke", overlay), built := "results/smoke/models/toy/joint-hmm-bert/aligner.json")
+    typed, called, by_workflow = (
+        latentext.load_aligner(each)._counts.tuned for each in ("typed", "called", built)
+    )
+    start = HubWords(tiny("bert"), CPU, trainable=True).model.state_dict()
+    name = "encoder.layer.0.output.dense.weight"
+    assert np.array_equal(typed[name], called[name])
+    assert not any(np.array_equal(each[name], start[name]) for each in (typed, by_workflow))

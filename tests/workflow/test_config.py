@@ -39,7 +39,9 @@ def test_table_2_has_the_papers_twelve_models(preset):
     )
 
 
-@pytest.mark.parametrize("preset", [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders"])
+@pytest.mark.parametrize(
+    "preset", [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders", "hansards"]
+)
 def test_llamavae_is_the_papers_architecture_and_optimus_sees_as_much(preset):
     models = config(preset).models
     own, rival = models["llamavae"], models.get("optimus")

@@ -75,8 +75,9 @@ def tune_encoder(aligner: CountAligner, text: ParallelText, lower_case: bool, se
     tuned = {name: weight for name, weight in encoder.model.named_parameters() if weight.requires_grad}
     if not tuned:
         raise LatentextError(f"'{settings.model}' has no layers of its own to tune; name a model like BERT")
-    torch.manual_seed(seed)
-    train(LinkedWords(encoder, examples), plan_batches(len(examples), TRAINING, seed), TRAINING, label)
+    with torch.random.fork_rng(), torch.enable_grad():
+        torch.manual_seed(seed)
+        train(LinkedWords(encoder, examples), plan_batches(len(examples), TRAINING, seed), TRAINING, label)
     aligner.use_tuned({name: weight.detach().cpu().numpy() for name, weight in tuned.items()})
 
 

@@ -31,6 +31,10 @@ class FrozenEncoder:
         """[words, size] for each sentence. It reads lower case, in which the rest was trained."""
         return [_scaled(each) for each in self.hub.words([_lowered(words) for words in sentences])]
 
+    def knows(self, word: str) -> bool:
+        with self.hub.turn:
+            return self.hub.tokenizer.unk_token_id not in self.hub.subwords(word.lower())
+
     def encode_words(self, sentences: Sequence[Sequence[str]]) -> list[WordStates]:
         return list(map(WordStates, self.states(sentences)))
 
@@ -58,6 +62,9 @@ class PretrainedAligner(NeuralAligner):
     def readable(self, side: Side) -> Side:
         """The encoder knows words that the vocabulary lacks."""
         return side
+
+    def knows(self, word: str) -> bool:
+        return self.encoder.knows(word)
 
     @torch.no_grad()
     def encode_candidates(self, words: Sequence[str], position: int, candidates: Sequence[str]) -> WordStates:

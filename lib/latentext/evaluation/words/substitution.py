@@ -111,9 +111,8 @@ def ranked_substitutes(
         candidates = [word for word in vocabulary[:COMMON_WORDS] if word != words[position]]
     elif isinstance(candidates, str) or any(len(word.split()) != 1 for word in candidates):
         raise LatentextError("each candidate is one word; give a list of them")
-    known = set(vocabulary)
-    unknown = [word for word in [words[position], *candidates] if word.lower() not in known]
-    if unknown and not isinstance(encoder, ReadsCandidates):
+    knows = encoder.knows if isinstance(encoder, ReadsCandidates) else set(vocabulary).__contains__
+    if unknown := [word for word in [words[position], *candidates] if not knows(word.lower())]:
         warnings.warn(f"the model does not know {', '.join(unknown)}, and reads all such alike", stacklevel=3)
     scores = candidate_scores(encoder, [Item(words, position, list(candidates), {})])[by][0].tolist()
     ranked = sorted(zip(candidates, scores, strict=True), key=lambda each: -each[1])

@@ -143,8 +143,11 @@ def train_counts(project: Project, variant: str, word_run: str) -> Work:
     record, *text = project.files(build_pair, pair=variant)
     inputs = {"pair": record, "_text": text, "gold": next(iter(gold_files(project, variant)), None)}
     backbone = settings.similarity and backbone_file(project, settings.similarity.model)
-    seed = {"seed": project.config.seed} if settings.similarity and settings.similarity.tuning_pairs else {}
-    return Work({**inputs, "backbone": backbone}, {"settings": settings, **seed}, threaded=True)
+    work = Work({**inputs, "backbone": backbone}, {"settings": settings}, threaded=True)
+    if not (settings.similarity and settings.similarity.tuning_pairs):
+        return work
+    tuning = {"settings": settings, "seed": project.config.seed}
+    return work._replace(settings=tuning, options={"device": project.config.device})
 
 
 @step(
