@@ -35,16 +35,21 @@ def main(
     gold: Path,
     reverse_gold: bool = False,
     seed: int = 0,
+    tune: Annotated[int, typer.Option(help="Run only two models, and tune them on so many pairs.")] = 0,
 ) -> None:
     pairs, right = list(read_pairs(corpus, lower=False)), read_links(gold, reverse=reverse_gold).annotations()
     scored = pairs[-len(right) :]
-    print(f"pair score: area {mismatch_area(pairs, seed):.4f}", flush=True)
     runs = [
         ("bert", scored),
         *((model, text) for text in (scored, pairs) for model in ("joint-hmm", "joint-hmm-bert")),
     ]
+    if tune:
+        runs = [("bert", scored), ("joint-hmm-bert", pairs)]
+    else:
+        print(f"pair score: area {mismatch_area(pairs, seed):.4f}", flush=True)
     for model, text in runs:
-        scores = alignment_scores(link_counts(latentext.train_aligner(text, model).align(scored), right))
+        links = latentext.train_aligner(text, model, tune=tune).align(scored)
+        scores = alignment_scores(link_counts(links, right))
         print(
             f"{model}, {len(text):,} pairs:",
             *(f"{name} {value:.2f}" for name, value in scores.items()),

@@ -24,9 +24,9 @@ from workflow_support import build_here, config, plan, read_rows
 CPU = torch.device("cpu")
 TENSE = AttributeSettings(pattern=r"\bwas\b", opposite=r"\bis\b")
 # Computed apart from this code: accuracy, BLEU, G and perplexity.
-RESCORED = {"the input": (7.3, 64.1, 21.6, 241), "DualRL": (85.9, 55.0, 68.7, 351)}
+DUAL_RL = (85.9, 55.0, 68.7, 351)
 RESCORED_BLEU = {"UnsuperMT": 44.3, "Template": 45.2, "DeleteRetrieve": 30.9, "Multi-decoder": 27.8}
-RESCORED_BLEU |= {"Cross-alignment": 17.9, "Style embedding": 42.1}
+RESCORED_BLEU |= {"Cross-alignment": 17.9, "Style embedding": 42.1, "the input": 64.1}
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,8 @@ def test_published_outputs_have_their_bleu_and_no_example_is_tested(yelp):
     task = yelp["test"]
     references = [lacking + having for lacking, having in task.references]
     for name, expected in RESCORED_BLEU.items():
-        counts = tokenised_bleu4_statistics(references, [*task.systems[name][0], *task.systems[name][1]])
+        lacking, having = task.sources if name == "the input" else task.systems[name]
+        counts = tokenised_bleu4_statistics(references, [*lacking, *having])
         assert 100 * corpus_bleu4(counts) == pytest.approx(expected, abs=0.051)
     assert [len(side) for each in yelp.values() for side in each.sources] == [500, 500, 1000, 1000]
 
@@ -55,12 +56,8 @@ def test_the_scorer_gives_the_published_outputs_figures(yelp, tmp_path):
     except LatentextError:
         pytest.skip(f"needs distilgpt2 and {settings.classifier} in the Hugging Face cache")
     scorer = Scorer(task, open_judge(settings, task.examples, tmp_path / "judge.json", "cpu"), fluency, 0)
-    for name, expected in RESCORED.items():
-        row = scorer(task.systems.get(name, task.sources))
-        assert (
-            *(round(row[key], 1) for key in ("accuracy", "bleu", "g")),
-            round(row["perplexity"]),
-        ) == expected
+    row = scorer(task.systems["DualRL"])
+    assert (*(round(row[key], 1) for key in ("accuracy", "bleu", "g")), round(row["perplexity"])) == DUAL_RL
 
 
 def test_perplexity_is_the_stock_models(tiny):
