@@ -26,6 +26,13 @@ REAL_DATA = os.environ.pop("LATENTEXT_DATA", "") or os.environ.get("LATENTEXT_TE
 os.environ["LATENTEXT_TEST_DATA"] = REAL_DATA
 
 
+@pytest.fixture(autouse=True)
+def arithmetic_is_left_alone():
+    """Fails the test that is at fault, and not whichever later one shares its worker."""
+    yield
+    assert sys.float_info.min / 2 > 0, "this test left its process flushing denormal numbers to zero"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not REAL_DATA:

@@ -38,6 +38,12 @@ def plan(preset=None, overlay=None, forced=(), asked=()):
     return Plan(Project(config(preset, **overlay or {}), ROOT, asked=frozenset(asked)), forced)
 
 
+def _keep_denormals():
+    """A job takes its process for its own, and some flush them. Hypothesis then refuses to draw floats."""
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
+
+
 def build_here(planned, *targets, around=lambda job: contextlib.nullcontext()):
     """As Snakemake would, in the working directory. Gives the outputs of the jobs that really computed."""
     jobs, computed = list(map(planned.job, planned.pending(targets))), []
@@ -48,7 +54,10 @@ def build_here(planned, *targets, around=lambda job: contextlib.nullcontext()):
 
         def compute(job=job):
             computed.append(job.name(job.output))
-            call_script(job, import_module(f"workflow_scripts.{job.script}").main)
+            try:
+                call_script(job, import_module(f"workflow_scripts.{job.script}").main)
+            finally:
+                _keep_denormals()
 
         with around(job):
             run_job(job, compute)
