@@ -18,8 +18,7 @@ COMMAND = "python -m latentext.manual"
 
 _KEYS = f"""# Keys
 
-Every key of the config; [reproduce.md](reproduce.md) says how to change them. `NAME` is a name
-of your choice.
+Every key of [the config](reproduce.md#changing-the-config). `NAME` is a name of your choice.
 
 The defaults are the schema's, which for models are the papers' methods. **`config.yaml` overrides many
 of them.** An empty default means unset or empty. A default that is a mapping applies only where the key
@@ -123,9 +122,12 @@ class _Reference:
             heading += " with " + _listed([f"`kind: {kinds[0]}`", *map(_code, kinds[1:])], "or")
         return heading
 
-    def _link(self, section: _Section, text: str = "") -> str:
-        heading = self._heading(section)
-        return f"[{text or heading}](#{anchor(heading)})"
+    def _link(self, section: _Section, text: str) -> str:
+        return f"[{text}](#{anchor(self._heading(section))})"
+
+    def _link_to_keys(self, section: _Section) -> str:
+        first, *others = section.fields
+        return self._link(section, f"`{first}`" + (f" and {len(others)} more" if others else ""))
 
     def _sections_of(self, settings: Class) -> list[_Section]:
         """From the most widely shared to its own."""
@@ -149,17 +151,19 @@ class _Reference:
             yield f"## {self._heading(section)}"
             wider = [each for each in self.sections if set(each.classes) > set(section.classes)]
             if wider:
-                yield f"Also takes the keys of {'; '.join(map(self._link, wider))}."
+                yield f"Also takes {'; '.join(map(self._link_to_keys, wider))}."
             rows = (self._row(key, field) for key, field in section.fields.items())
             yield _table(["Key", "Default", "Values", "Meaning"], rows)
 
 
 def _credits() -> str:
-    rows = (
-        [f"`{name}`", each.description, each.credit, each.licence, each.homepage]
-        for name, each in datasets().items()
-    )
-    return _table(["Dataset", "Description", "Credit", "Terms", "Homepage"], rows)
+    """Datasets with the same credit and terms share a row."""
+    described: dict[tuple[str, str, str], list[str]] = {}
+    for name, each in datasets().items():
+        source = (each.credit, each.licence, each.homepage)
+        described.setdefault(source, []).append(f"`{name}`: {each.description}")
+    rows = (["; ".join(names), *source] for source, names in described.items())
+    return _table(["Dataset", "Credit", "Terms", "Homepage"], rows)
 
 
 def pages() -> dict[str, str]:
