@@ -118,6 +118,27 @@ def test_the_latex_compiles(tmp_path):
     assert process.returncode == 0, process.stdout
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_many_long_sentences_stay_legible_and_on_their_pages(tmp_path):
+    sentence = "an example of managing the use of a resource is replacing that resource, number {}"
+    body = [["worldtree", *[sentence.format(row)] * 3] for row in range(90)]
+    shaped = pd.DataFrame(body, columns=["Corpus", "Optimus", "LlaMaVAE", "llamavae-plus"])
+    write_table(tmp_path / "t.csv", [], shaped, "Paths.", ["A note."])
+    # Reports each table's width before it is scaled, and the number that the next table would follow.
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\textwidth 450pt"
+        r"\renewcommand\resizebox[3]{\sbox0{#3}\typeout{width \the\wd0}\box0}"
+        r"\begin{document}\input{t}\typeout{last table \thetable.}\end{document}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert 450 / max(map(float, re.findall(r"width ([\d.]+)pt", log))) > 0.8
+    assert "too large" not in log and "last table 1." in log
+    latex = (tmp_path / "t.tex").read_text()
+    assert re.findall(r"number (\d+)", latex)[::3] == list(map(str, range(90)))
+    assert latex.count(r"\label") == latex.count("A note.") == 1
+
+
 def test_importing_needs_no_torch():
     modules = "latentext.report.tables.writing, latentext.report.published"
     check = f"import sys, {modules}; sys.exit('torch' in sys.modules)"

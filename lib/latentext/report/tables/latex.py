@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
@@ -9,6 +10,9 @@ from typing import NamedTuple
 
 WIDEST_PANEL = 8
 """Columns of figures. A wider table is set in several panels, one above the other."""
+PAGE_CHARACTERS, PAGE_LINES = 100, 44
+"""What a page holds in type that can still be read. A table of sentences is wrapped and continued to fit."""
+NARROWEST_COLUMN = 16
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau upsilon phi chi psi omega"  # noqa: E501
 _LATEX = {
     **{character: "\\" + character for character in "%&_#${}"},
@@ -54,32 +58,62 @@ def latex_table(name: str, header: list[list[str]], body: Body, caption: str, no
     """LaTeX numbers a table itself, so the source's number is left out of the caption."""
     caption = re.sub(r"^Table \d+: (.)", lambda found: found[1].upper(), caption)
     figures = [any(isinstance(row[index], Figure) for row in body) for index in range(len(header[0]))]
-    lines = [
-        r"\centering",
-        rf"\caption{{{_latex(caption)}}}\smallskip",
-        rf"\label{{tab:{re.sub(r'[^A-Za-z0-9]', '-', name)}}}",
-    ]
+    if any(figures):
+        pages = [_figure_panels(header, body, figures)]
+    else:
+        pages = _text_pages(header, [list(map(str, row)) for row in body])
+    label = rf"\label{{tab:{re.sub(r'[^A-Za-z0-9]', '-', name)}}}"
+    first = [rf"\caption{{{_latex(caption)}}}\smallskip", label]
+    continued = [r"\addtocounter{table}{-1}\caption[]{Continued.}\smallskip"]
+    pages[-1] += [rf"{{\footnotesize\raggedright {_latex(note)}\par}}" for note in notes]
+    lines = [r"% Needs \usepackage{booktabs,graphicx}"]
+    for index, page in enumerate(pages):
+        inside = [r"\centering", *(continued if index else first), *page]
+        lines += [r"\begin{table}", *_latex_fallbacks("".join(inside)), *inside, r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def _figure_panels(header: list[list[str]], body: Body, figures: list[bool]) -> list[str]:
+    lines = []
     for columns in _panels(header, figures):
         labels: list[list[str]] = [[row[index] for index in columns] for row in header]
         cells = [[row[index] for index in columns] for row in body]
         lines += _tabular(labels, cells, [figures[index] for index in columns])
-    lines += [rf"{{\footnotesize\raggedright {_latex(note)}\par}}" for note in notes]
-    opening = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}", *_latex_fallbacks("".join(lines))]
-    return "\n".join([*opening, *lines, r"\end{table}"]) + "\n"
+    return lines
+
+
+def _text_pages(header: list[list[str]], body: list[list[str]]) -> list[list[str]]:
+    longest = [max(map(len, column)) for column in zip(*header, *body, strict=True)]
+    fitting = (
+        limit
+        for limit in range(PAGE_CHARACTERS, NARROWEST_COLUMN, -1)
+        if sum(min(length, limit) + 2 for length in longest) <= PAGE_CHARACTERS
+    )
+    limit = next(fitting, NARROWEST_COLUMN)
+    pages: list[list[list[str]]] = [[]]
+    used = 0
+    for row in body:
+        height = max(1, *(len(textwrap.wrap(cell, limit)) for cell in row))
+        if used and used + height > PAGE_LINES:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += height
+    return [_tabular(header, rows, [False] * len(longest), limit) for rows in pages]
 
 
 def _panels(header: list[list[str]], figures: list[bool]) -> list[list[int]]:
     """Each has the leading columns, and whole groups of the others."""
-    first = figures.index(True) if any(figures) else len(figures)
+    first = figures.index(True)
     keys = header[0] if header[1:] else range(len(figures))
     groups = [list(own) for _, own in groupby(range(first, len(figures)), keys.__getitem__)]
-    together = math.ceil(len(groups) / math.ceil((len(figures) - first) / WIDEST_PANEL)) if groups else 1
-    parts = [groups[start : start + together] for start in range(0, len(groups), together)] or [[]]
+    together = math.ceil(len(groups) / math.ceil((len(figures) - first) / WIDEST_PANEL))
+    parts = [groups[start : start + together] for start in range(0, len(groups), together)]
     return [[*range(first), *(index for group in part for index in group)] for part in parts]
 
 
-def _tabular(header: list[list[str]], body: Body, figures: list[bool]) -> list[str]:
-    """A column of figures takes two of LaTeX's."""
+def _tabular(header: list[list[str]], body: Body, figures: list[bool], limit: float = math.inf) -> list[str]:
+    """A column of figures takes two of LaTeX's. Text of more than `limit` characters is wrapped."""
     widths = [1 + is_figure for is_figure in figures]
     counts = [all(re.fullmatch(r"[\d,]*", str(row[index])) for row in body) for index in range(len(figures))]
     kinds = [
@@ -90,16 +124,23 @@ def _tabular(header: list[list[str]], body: Body, figures: list[bool]) -> list[s
         rf"\begin{{tabular}}{{{''.join(kinds) or 'l'}}}",
         r"\toprule",
         *(_groups(labels, widths) for labels in header[:-1]),
-        _latex_row(list(map(_spanning, header[-1], widths))),
+        _latex_row([_spanning(*column, limit) for column in zip(header[-1], widths, strict=True)]),
         r"\midrule",
-        *(_latex_row(list(map(_cell, row, figures))) for row in body),
+        *(_latex_row([_cell(*column, limit) for column in zip(row, figures, strict=True)]) for row in body),
         r"\bottomrule",
         r"\end{tabular}}\par\smallskip",
     ]
 
 
-def _spanning(label: str, span: int) -> str:
-    return rf"\multicolumn{{{span}}}{{c}}{{{_latex(label)}}}" if span > 1 else _latex(label)
+def _spanning(label: str, span: int, limit: float = math.inf) -> str:
+    return rf"\multicolumn{{{span}}}{{c}}{{{_latex(label)}}}" if span > 1 else _wrapped(label, limit)
+
+
+def _wrapped(text: str, limit: float) -> str:
+    """A letter is about half an em wide. Later lines are indented, to tell them from the next row."""
+    if len(text) <= limit:
+        return _latex(text)
+    return rf"\parbox[t]{{{limit / 2:g}em}}{{\raggedright\hangindent1em\strut {_latex(text)}\strut}}"
 
 
 def _groups(labels: list[str], widths: list[int]) -> str:
@@ -113,9 +154,9 @@ def _groups(labels: list[str], widths: list[int]) -> str:
     return _latex_row(cells) + rules
 
 
-def _cell(cell: str | Figure, among_figures: bool) -> str:
+def _cell(cell: str | Figure, among_figures: bool, limit: float) -> str:
     if not isinstance(cell, Figure):
-        return _latex(cell) + " &" * among_figures
+        return _wrapped(cell, limit) + " &" * among_figures
     number = rf"\textbf{{{_latex(cell.number)}}}" if cell.is_best else _latex(cell.number)
     return f"{number} & " + (rf"{{\scriptsize{{}}{_latex(cell.rest)}}}" if cell.rest else "")
 
