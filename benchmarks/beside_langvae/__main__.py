@@ -96,7 +96,11 @@ def speed(
 
 @app.command()
 def quality(python: Path, corpus: Path, table: Path) -> None:
-    """BLEU against CPU time, with a figure beside the table. Runs that the table has are not repeated."""
+    """BLEU against CPU time, with a figure beside the table. Runs that the table has are not repeated.
+
+    It shows only the first minutes: LangVAE gets at most 60 updates, where its README has 20 epochs.
+    LangVAE never learns to end a sentence, so its outputs are cut to the reference's length.
+    """
     done = pd.read_csv(table).to_dict("records") if table.exists() else []
     for count, side in sorted((count, side) for side, counts in BUDGETS.items() for count in counts):
         if not any((row["side"], row["sentences_seen"]) == (side, count) for row in done):
