@@ -22,8 +22,8 @@ PROGRAM_BYTES = 0.9e9
 """Python, torch and transformers."""
 TRAINED_BYTES = 16
 """For each weight: itself, its gradient and Adam's two moments."""
-EFFICIENCY = {"transformer": 0.5, "recurrent": 0.3, "embedalign": 0.05}
-"""The share of the matrix-product rate that a CPU reaches."""
+EFFICIENCY = {"transformer": 0.5, "float32 training": 0.85, "recurrent": 0.3, "embedalign": 0.05}
+"""The share of the matrix-product rate that a CPU reaches. Slower products leave less to everything else."""
 LAYER_SECONDS = 0.001
 """What Python spends on a layer's calls in one step, however fast the device is."""
 RECURRENT_STEP_SECONDS = 0.015
@@ -107,7 +107,8 @@ def autoencoder_estimate(
     passes = 2 + backward * ((2 if frozen else 4) + 2 * settings.gradient_checkpointing)
     per_token = passes * decoding + (4 + 2 * settings.tune_embeddings) * head + (2 + 4 * top) * encoding
     whitened = min(sentences, WHITENING_SENTENCES) * (settings.whiten and top > 0)
-    work = tokens * (per_token * sentences + 2 * encoding * whitened) / EFFICIENCY["transformer"]
+    efficiency = EFFICIENCY["transformer" if half else "float32 training"]
+    work = tokens * (per_token * sentences + 2 * encoding * whitened) / efficiency
     layers = decoder.layers + encoder.layers * (top > 0)
     return Estimate(memory, 4 * trained, work, steps * layers * LAYER_SECONDS)
 
