@@ -40,7 +40,7 @@ def test_table_2_has_the_papers_twelve_models(preset):
 
 
 @pytest.mark.parametrize(
-    "preset", [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders", "hansards"]
+    "preset", [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders", "hansards", "seeds"]
 )
 def test_llamavae_is_the_papers_architecture_and_optimus_sees_as_much(preset):
     models = config(preset).models
