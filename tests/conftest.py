@@ -1,6 +1,7 @@
 import functools
 import io
 import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,8 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
     os.environ["HF_ASSETS_CACHE"] = ASSETS.name
 # Tiny models only lose time to more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A script's background jobs ignore Ctrl-C, and so would every process that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
