@@ -188,3 +188,27 @@ def test_a_scored_twin_has_the_papers_columns_and_marks(tmp_path):
     latex = (tmp_path / "table2.tex").read_text()
     assert r"\caption{Reconstruction.}" in latex and r"\label{tab:table2}" in latex and "story" not in latex
     assert latex.count(r"\begin{tabular}{ll" + "r@{}l" * 8 + "}") == 2 and r"\textbf{0.60} & " in latex
+
+
+def test_table_8s_twin_ranks_within_a_kind_of_vectors_and_leaves_controls_to_the_csv(tmp_path):
+    run = {"dictionary": "words", "name": "optimus-beta1.0", "beta": 1.0}
+    rows = [
+        run | {"model": model, "flow": flow, "vectors": vectors, "mse": mse}
+        for model, flow, vectors, mse in [
+            ("optimus", "paper", "sgns", 0.6),
+            ("optimus", "paper", "char", 0.2),
+            ("ridge", None, "sgns", 0.5),
+            ("ridge", None, "char", 0.3),
+            ("nearest-neighbour", None, "char", 0.0),
+        ]
+    ]
+    rows[0] |= {"model": "llamavae", "name": "llamavae-beta1.0"}
+    write_scores(tmp_path / "table8.csv", "table8", rows, "Table 8.", [])
+    lines = [line for line in (tmp_path / "table8.md").read_text("utf-8").splitlines() if "|" in line]
+    assert [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:]] == [
+        ["LlaMaVAE, β = 1.0, paper, sgns", "0.600"],
+        ["Optimus, β = 1.0, paper, char", "**0.200**"],
+        ["ridge on Optimus, β = 1.0, sgns", "**0.500**"],
+        ["ridge on Optimus, β = 1.0, char", "0.300"],
+    ]
+    assert "nearest-neighbour" in (tmp_path / "table8.csv").read_text("utf-8")

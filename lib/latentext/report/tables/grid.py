@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from latentext.report.fidelity import ANOTHER_METHOD
 from latentext.report.tables.layouts import Score, TableLayout
-from latentext.report.tables.models import TITLES, number, run_title
+from latentext.report.tables.models import TITLES, config_key, number, run_title
 from latentext.report.tables.reading import Row, beats_control
 
 MISSED_CONTROL, OTHER_METHOD, NOT_MEASURED = "†", "‡", "–"
@@ -110,6 +110,9 @@ def _title(named: Sequence[str], rows: list[Row]) -> str:
     parts: dict[str, Any] = {name: row.get(name) for name in named}
     if parts.get("name") and row["model"] in TITLES:
         parts |= {"model": None, "name": row.get("line_title") or run_title(row)}
+    elif parts.get("name") and row.get("vectors"):  # a control that decodes with this autoencoder
+        key = config_key(row)
+        parts |= {"model": None, "name": f"{row['model']} on {TITLES.get(key, key)}, β = {row['beta']}"}
     if parts.get("layer") is not None:
         parts["layer"] = f"layer {parts['layer']}"
     if parts.get("variant") == "pretrained":

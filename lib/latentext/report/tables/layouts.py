@@ -39,6 +39,10 @@ class TableLayout(NamedTuple):
     """The twins have so many of the first scores, as the source does; all if None."""
     printed_rows: tuple[tuple[str, Any], ...] = ()
     """And only the rows with these values, if there are any."""
+    unprinted_models: tuple[str, ...] = ()
+    """Controls, which stay in the CSV and the report."""
+    ranked_within: tuple[str, ...] = ()
+    """The columns in which rows must agree for their scores to compare."""
 
     def key(self, row: Mapping[str, Any]) -> tuple[str, ...]:
         """Unique among a table's rows."""
@@ -65,7 +69,7 @@ _RECONSTRUCTION = (
     Score("BLEU-1, novel sentences", "bleu1_novel"),
 )
 _DEFINITIONS = (
-    Score("INN loss ↓", "inn_loss", 0, "published_inn_loss"),
+    Score("INN loss ↓", "inn_loss", 0, "published_inn_loss", ranks=False),  # each z has its own scale
     Score("Sense-BLEU", "sense_bleu", 4, "published_sense_bleu"),
     _with_shuffled("MoverScore, 1/(1 + d)", "moverscore_inverse", "published_moverscore", 3),
     Score("MSE ↓", "mse", 3, "published_mse"),
@@ -73,8 +77,16 @@ _DEFINITIONS = (
     Score("Rank ↓", "rank", 3, "published_rank", chance=0.5),
     _with_shuffled("MoverScore, 1 − d", "moverscore", digits=3),
 )
-_DEFINING = "MoverScore is 1/(1 + d); the paper's baselines are on the scale 1 − d. Chance rank is 0.5."
-_DEFINERS = ("dictionary", "model", "name", "flow", "vectors")
+_DEFINING = TableLayout(
+    "",
+    ("dictionary", "model", "name", "flow", "vectors"),
+    scores=_DEFINITIONS,
+    method="Bold is the best for each kind of vectors. Chance rank is 0.5. Published values compare only "
+    "on CODWOE's vectors, and its baselines' MoverScore is on the scale 1 − d.",
+    printed=6,
+    unprinted_models=("nearest-neighbour", "mean-vector", "shuffled-glosses", "constant-gloss"),
+    ranked_within=("dictionary", "vectors"),
+)
 _ACCURACY = Score("Accuracy", "accuracy", 1, "published_accuracy", "accuracy_majority")
 _SPEARMAN = _with_shuffled("Spearman", "spearman", "published_spearman")
 _WEIGHTED = _with_shuffled("Weighted", "spearman_weighted", "published_spearman_weighted")
@@ -122,12 +134,8 @@ LAYOUTS = {
         2,
     ),
     "table7": TableLayout("Table 7: traversal"),
-    "table8": TableLayout(
-        "Table 8: definitions, Flow(tr)", _DEFINERS, None, _DEFINITIONS, "table8", _DEFINING, 6
-    ),
-    "table9": TableLayout(
-        "Table 9: definitions, Flow(all)", _DEFINERS, None, _DEFINITIONS, "table9", _DEFINING, 6
-    ),
+    "table8": _DEFINING._replace(title="Table 8: definitions, Flow(tr)", published="table8"),
+    "table9": _DEFINING._replace(title="Table 9: definitions, Flow(all)", published="table9"),
     "table10": TableLayout("Table 10: an interpolation by the other models"),
     "table11": TableLayout("Table 11: more interpolations"),
     "table12": TableLayout("Table 12: more interpolations"),

@@ -26,10 +26,13 @@ def write_scores(path: Path, table: str, rows: Sequence[Row], caption: str, deta
     layout = LAYOUTS[table]
     shown = [line for row in _printed_rows(layout, rows) for line in _with_meaning_alone(row)]
     grid = grid_of(layout, shown, layout.scores[: layout.printed])
-    write_table(path, rows, _shaped(grid), caption, _notes(layout, grid, shown), details)
+    write_table(
+        path, rows, _shaped(grid, layout.ranked_within), caption, _notes(layout, grid, shown), details
+    )
 
 
 def _printed_rows(layout: TableLayout, rows: Sequence[Row]) -> Sequence[Row]:
+    rows = [row for row in rows if row["model"] not in layout.unprinted_models]
     kept = [row for row in rows if all(row.get(name) == value for name, value in layout.printed_rows)] or rows
     # A model that is scored on the pair that it was trained on takes one line for all pairs.
     return [
@@ -50,15 +53,21 @@ def _with_meaning_alone(row: Row) -> list[Row]:
     return [row | {"copies": True}, about | scores | {"name": f"{row['name']} alone", "line_title": name}]
 
 
-def _shaped(grid: Grid) -> pd.DataFrame:
+def _shaped(grid: Grid, ranked_within: Sequence[str]) -> pd.DataFrame:
     labels = [("", "Model"), *([("", grid.budget_title)] if grid.budget_title else [])]
     if grid.groups and len(grid.groups) == len(grid.columns):
         labels += [("", group) for group, _ in grid.columns]
     else:
         labels += [(group, score.title) for group, score in grid.columns]
-    best = [_best([line.cells[index] for line in grid.lines]) for index in range(len(grid.columns))]
     body = [
-        [line.title, *([line.budget] if grid.budget_title else []), *map(_figure, line.cells, best)]
+        [
+            line.title,
+            *([line.budget] if grid.budget_title else []),
+            *(
+                _figure(cell, [other.cells[index] for other in grid.lines], ranked_within)
+                for index, cell in enumerate(line.cells)
+            ),
+        ]
         for line in grid.lines
     ]
     grouped = any(group for group, _ in labels)
@@ -66,18 +75,19 @@ def _shaped(grid: Grid) -> pd.DataFrame:
     return pd.DataFrame(body, columns=columns, dtype=object)
 
 
-def _best(cells: list[Cell | None]) -> str | None:
-    rivals = [each for each in cells if each and each.value != NOT_MEASURED and not each.row.get("copies")]
+def _best(cells: list[Cell]) -> str | None:
+    rivals = [each for each in cells if each.value != NOT_MEASURED and not each.row.get("copies")]
     if len(rivals) < 2 or not rivals[0].score.ranks:
         return None
     choose = min if rivals[0].score.lower_is_better else max
     return choose(rivals, key=lambda cell: cell.row[cell.score.column]).value
 
 
-def _figure(cell: Cell | None, best: str | None) -> Figure | str:
+def _figure(cell: Cell | None, column: list[Cell | None], ranked_within: Sequence[str]) -> Figure | str:
     if cell is None:
         return ""
-    is_best = cell.value == best and not cell.row.get("copies")
+    peers = [each for each in column if each and all(each.row[key] == cell.row[key] for key in ranked_within)]
+    is_best = cell.value == _best(peers) and not cell.row.get("copies")
     return Figure(cell.value, cell.after_value + f" ({cell.published})" * bool(cell.published), is_best)
 
 
