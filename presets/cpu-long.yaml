@@ -12,20 +12,16 @@ corpora:
 models:
   llamavae:
     <<: &budget
-      training: {sentences: 12800, epochs: 1}  # in four epochs, they memorise the small Wikipedia sample
-      continuation: {sentences: 1280, noise_learning_rate: 0.1}
+      training: {sentences: 6400, epochs: 1}  # in four epochs, they memorise the small Wikipedia sample
   optimus: *budget
-  llamavae-plus:
-    training: {sentences: 12800, epochs: 1}
+  llamavae-plus: *budget
   aae: &lstm
     dropout: 0.3
-    training: {sentences: 60000}
   laae: *lstm
   daae: *lstm
   betavae: *lstm
 
 reconstruction:
-  sentences: 300
   cosine_model: sentence-transformers/all-mpnet-base-v2
 
 definitions:
