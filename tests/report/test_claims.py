@@ -95,10 +95,10 @@ def test_a_table_that_does_not_record_its_fidelity_is_not_taken_as_published():
     assert verdict({"table2": table2_rows(0.1, fidelity=None)})["fidelity"] == "another method"
 
 
-@pytest.mark.parametrize("lead", [0.1, -0.1])
+@pytest.mark.parametrize("lead", [0.1, 0.0, -0.1])
 @pytest.mark.parametrize("seen", [2e8, 5e7])
 def test_rows_with_different_budgets_decide_nothing_either_way(lead, seen):
-    found = verdict({"table2": table2_rows(lead, sentences_seen=seen, fidelity="scaled down")})
+    found = verdict({"table2": table2_rows(lead, int8=True, sentences_seen=seen, fidelity="scaled down")})
     assert found["verdict"] == "inconclusive" and "different budgets" in found["notes"]
 
 

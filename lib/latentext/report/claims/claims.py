@@ -86,14 +86,14 @@ def judge_claims(tables: Tables) -> list[tuple[Row, list[Comparison]]]:
 
 
 def outcome(comparison: Comparison, among: int) -> tuple[str, str | None]:
-    """With the reason why a clear difference is open. A loss has to stand out among all of a claim's
+    """With the reason, if any, why it could not be decided. A loss has to stand out among all of a claim's
     comparisons, since any one could sink it."""
     if comparison.difference.sign() > 0:
         found, doubt = "holds", comparison.doubts[0]
     elif comparison.difference.sign(among) < 0:
         found, doubt = "fails", comparison.doubts[1]
     else:
-        found, doubt = "open", None
+        found, doubt = "open", comparison.doubts[0] if len(set(comparison.doubts)) == 1 else None
     return "open" if doubt else found, doubt
 
 
@@ -223,13 +223,13 @@ def _doubt(claim: Claim, winner: Row, loser: Row, score: Score, about: Row) -> s
     """The source's own budgets count as they are."""
     if winner.get("link_threshold", 0) != loser.get("link_threshold", 0):
         return "the rows are decoded differently"
-    gap = abs(winner[score.column] - (_first(loser, *claim.scores) or 0))
-    if gap < claim.rounding and (winner.get("int8") or loser.get("int8")):
-        return "the gap is within what scoring in 8 bits can cause"
     for column in BUDGETS if claim.equal_budgets and about["fidelity"] != AS_PUBLISHED else ():
         seen = [row[column] for row in (winner, loser) if row.get(column)]
         if seen and max(seen) > BUDGET_SLACK * min(seen):
             return "the rows have different budgets"
+    gap = abs(winner[score.column] - (_first(loser, *claim.scores) or 0))
+    if gap < claim.rounding and (winner.get("int8") or loser.get("int8")):
+        return "the gap is within what scoring in 8 bits can cause"
     return {True: None, False: "the winner does not beat its control", None: "the winner has no control"}[
         beats_control(winner, score)
     ]

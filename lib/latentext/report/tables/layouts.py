@@ -81,8 +81,8 @@ _DEFINING = TableLayout(
     "",
     ("dictionary", "model", "name", "flow", "vectors"),
     scores=_DEFINITIONS,
-    method="Bold is the best for each kind of vectors. Chance rank is 0.5. Published values compare only "
-    "on CODWOE's vectors, and its baselines' MoverScore is on the scale 1 − d.",
+    method="Bold is the best shown for each kind of vectors; retrieval, in the CSV, may do better. Chance "
+    "rank is 0.5. Published values need CODWOE's vectors; its baselines' MoverScore is 1 − d.",
     printed=6,
     unprinted_models=("nearest-neighbour", "mean-vector", "shuffled-glosses", "constant-gloss"),
     ranked_within=("dictionary", "vectors"),
