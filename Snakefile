@@ -2,32 +2,44 @@
 
 import sys
 
-# Not `workflow.basedir`: a folder made by `latentext init` includes this file from its installation.
-HOME = str(workflow.current_basedir)
-sys.path[:0] = [f"{HOME}/lib", HOME]
-
-from rules.adapter import Adapter
-
-# It reads config.yaml and the overlays, and lets stamps decide what runs.
-ADAPTER = Adapter(workflow, config, HOME)
-RESULTS = ADAPTER.config.results_dir
-shell.prefix(ADAPTER.shell_prefix())
+# A copy of the tree runs its own library, and not the installed one.
+sys.path.insert(0, f"{workflow.basedir}/lib")
 
 
-include: "rules/jobs.smk"
-include: "rules/targets.smk"
+include: "rules/common.smk"
 
 
-# Here, because Snakemake forgets the default target of an included file.
+pathvars:
+    results=RESULTS,
+    logs=f"{RESULTS}/logs",
+    benchmarks=f"{RESULTS}/benchmarks",
+
+
+include: "rules/data.smk"
+include: "rules/pretrain.smk"
+include: "rules/reconstruction.smk"
+include: "rules/sentence_spaces.smk"
+include: "rules/geometry.smk"
+include: "rules/definitions.smk"
+include: "rules/embedalign.smk"
+include: "rules/report.smk"
+
+
 rule default:
+    """The config's `targets`, their scores for DVC, and the report."""
     default_target: True
     input:
-        DEFAULT_FILES,
+        rules.report_page.output,
+        rules.metrics.output,
+        configured_targets,
+
+
+take_in_results()
 
 
 onstart:
-    ADAPTER.started()
+    before_jobs()
 
 
 onerror:
-    ADAPTER.failed()
+    repeat_errors()

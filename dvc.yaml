@@ -1,28 +1,63 @@
-# Snakemake owns the only DAG. DVC runs it and stores what it made; see docs/scaling.md.
-vars:
-  - &tracked config.yaml  # to track a preset or an overlay of your own, name it here
-  - overlay: *tracked
-
+# `latentext stages` writes these from the config's targets; see docs/scaling.md.
 stages:
-  reproduce:
-    cmd: mkdir -p data && snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --configfile "${overlay}"
-    # Only the workflow knows all that a result depends on, your own files among it.
-    always_changed: true
+  data:
+    cmd: [latentext stages --check, mkdir -p data results/backbones results/corpora results/curves results/datasets
+        results/models results/reconstructions results/scores, 'snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}"
+        --until build_corpus fetch_backbone fetch_dataset fetch_optional_backbone table1']
+    deps: [data, lib, rules/data.smk, workflow_scripts]
     params:
-      - config.yaml:
-      - *tracked :
+    - config.yaml: [results_dir, scale, targets, corpora, models, reconstruction]
     outs:
-      # Without `persist`, DVC would delete these before each run.
-      - ${results_dir}: {persist: true}
-      - data: {persist: true}
-
-metrics:
-  - ${results_dir}/metrics.json
-
+    - results/backbones: {persist: true}
+    - results/corpora: {persist: true}
+    - results/datasets: {persist: true}
+    - results/table1.csv: {persist: true}
+    - results/table1.json: {persist: true}
+    - results/table1.md: {persist: true}
+    - results/table1.stamp.json: {persist: true}
+    - results/table1.tex: {persist: true}
+  pretrain:
+    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --until train_autoencoder']
+    deps: [lib/latentext/experiment/revisions.py, results/backbones, results/corpora, rules/pretrain.smk]
+    params:
+    - config.yaml: [seed, models]
+    outs:
+    - results/models: {persist: true}
+  reconstruction:
+    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --until curves reconstruct score_reconstructions
+        table2']
+    deps: [lib, results/backbones, results/corpora, results/models, rules/reconstruction.smk, workflow_scripts]
+    params:
+    - config.yaml: [scale, seed, reconstruction]
+    outs:
+    - results/curves: {persist: true}
+    - results/reconstructions: {persist: true}
+    - results/scores: {persist: true}
+    - results/table2.csv: {persist: true}
+    - results/table2.json: {persist: true}
+    - results/table2.md: {persist: true}
+    - results/table2.stamp.json: {persist: true}
+    - results/table2.tex: {persist: true}
+  report:
+    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}"']
+    deps: [data, lib, results/table1.csv, results/table1.json, results/table1.md, results/table1.tex, results/table2.csv,
+      results/table2.json, results/table2.md, results/table2.tex, rules/report.smk, workflow_scripts]
+    params:
+    - {config.yaml: null}
+    outs:
+    - results/claims.csv: {persist: true}
+    - results/claims.json: {persist: true}
+    - results/claims.md: {persist: true}
+    - results/claims.tex: {persist: true}
+    - results/metrics.json: {persist: true}
+    - results/metrics.stamp.json: {persist: true}
+    - results/provenance.json: {persist: true}
+    - results/report.html: {persist: true}
+    - results/report.stamp.json: {persist: true}
+metrics: [results/metrics.json]
 plots:
-  - Table 2:
-      template: bar_horizontal
-      x: bleu1
-      y:
-        ${results_dir}/table2.csv: name
-  - ${results_dir}/curves
+- Table 2:
+    template: bar_horizontal
+    x: bleu1
+    y: {results/table2.csv: name}
+- results/curves

@@ -1,1 +1,1 @@
-"""A script for each step of the plans. Its typed `main` takes the job's files and settings."""
+"""A script for each rule. The parameters of its `main` are its flags."""

@@ -10,22 +10,19 @@ from latentext.storage.files import read_record
 
 
 def main(
+    sources: list[Path],
     record: Path,
     settings: AttributeSettings,
     examples: int,
     sentences: int | None,
     split: str,
-    datasets: tuple[Path, Path] | None = None,
-    files: tuple[Path, Path] | None = None,
-    corpus: tuple[Path, Path, Path] | None = None,
     seed: int = 0,
 ) -> None:
-    if datasets:
-        task = yelp_task(DatasetFiles.read(datasets[0]), DatasetFiles.read(datasets[1]), split)
-    elif files:
-        task = own_task(files, settings, split, seed)
+    if settings.dataset:
+        task = yelp_task(DatasetFiles.read(sources[0]), DatasetFiles.read(sources[1]), split)
+    elif settings.having:
+        task = own_task((sources[0], sources[1]), settings, split, seed)
     else:
-        assert corpus is not None
-        about, train, held_out = corpus
+        about, train, held_out = sources
         task = corpus_task(read_record(about)["source"], read_split(train), read_split(held_out), settings)
     task.limited(examples, sentences).write(record)

@@ -17,7 +17,7 @@ from matplotlib.ticker import LogLocator
 from benchmarks.processes import measure
 from latentext.data.build.corpus import read_split
 from latentext.errors import plain_errors
-from latentext.experiment.forecast import read_plan
+from latentext.experiment.plan import read_config
 from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, sentence_bleu1
 from latentext.report.figures.writing import write_figure
 from latentext.report.tables.writing import write_csv
@@ -41,7 +41,7 @@ def run_side(
     side: str, python: Path, corpus: Path, sentences: int, decoded: int, decoding_batches: list[int]
 ) -> dict[str, Any]:
     """More `sentences` than the corpus has make whole epochs."""
-    config = read_plan([], [Path("presets/word-code.yaml")]).project.config
+    config = read_config([Path("presets/word-code.yaml")])
     settings = config.runs["word-code-beta0.0"].settings.model_dump(mode="json")
     train, validation = read_split(corpus / "train.txt")[:sentences], read_split(corpus / "validation.txt")
     job = {role: str(fetch(settings[role]).folder()) for role in ("encoder", "decoder")} | {

@@ -8,7 +8,7 @@ import torch
 
 from latentext.data.build.corpus import read_split
 from latentext.experiment.estimates import product_rate
-from latentext.experiment.forecast import read_plan
+from latentext.experiment.plan import read_config
 from latentext.storage.backbones import fetch
 from latentext.storage.schema import merged
 from latentext.training.cpu_tuning import tune_process
@@ -19,7 +19,7 @@ from latentext.vae.settings import parse_model
 
 def main(corpus: Path, name: str, sentences: int) -> None:
     tune_process()
-    values = read_plan([], []).project.config.runs[name].settings.model_dump(mode="json")
+    values = read_config().runs[name].settings.model_dump(mode="json")
     settings = parse_model(merged(values, {"training": {"sentences": sentences, "validations": 0}}))
     train, validation = read_split(corpus / "train.txt"), read_split(corpus / "validation.txt")[:96]
     run = Fitting(name, corpus.name, train[:10_000], validation[:2], 0, torch.device("cpu"))

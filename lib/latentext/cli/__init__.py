@@ -60,6 +60,7 @@ for command in (
     project.plan,
     doctor.doctor,
     project.clean,
+    project.stages,
     compare.compare,
 ):
     app.command()(command)

@@ -1,27 +1,26 @@
 """The command that says, before hours are spent, whether a run can finish."""
 
 import json
-from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit
 
 from latentext.cli.common import Json
+from latentext.cli.project import Overlays, Targets
 
 
 def doctor(
-    targets: Annotated[list[str] | None, Argument(help="As for snakemake; by default the config's.")] = None,
-    configfile: Annotated[list[Path] | None, Option(help="Laid over config.yaml. May be repeated.")] = None,
+    targets: Targets = None,
+    configfile: Overlays = None,
     as_json: Json = False,
 ) -> None:
     """Check that a run has the device, memory, disk, datasets and models that it needs to finish."""
-    from latentext.experiment.forecast import read_plan
+    from latentext.experiment.plan import Plan
 
-    plan = read_plan(targets or [], configfile or [])
+    plan = Plan(targets or [], configfile or [])
 
     from latentext.experiment.doctor import examine  # imports torch, so a mistake in the config comes first
 
-    findings = examine(plan, targets or [])
+    findings = examine(plan)
     problems = [each.subject for each in findings if each.verdict == "problem"]
     if as_json:
         print(json.dumps([each._asdict() for each in findings], ensure_ascii=False))

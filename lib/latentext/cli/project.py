@@ -15,6 +15,12 @@ from latentext.errors import LatentextError
 if TYPE_CHECKING:
     from latentext.experiment.estimates import Machine
 
+Targets = Annotated[list[str] | None, Argument(help="As for snakemake; by default the config's.")]
+Overlays = Annotated[
+    list[Path] | None,
+    Option(help="Laid over config.yaml. For several, repeat it here; snakemake takes them all after one."),
+]
+
 
 def init(
     folder: Annotated[Path, Argument(help="A new or empty folder.")] = Path(),
@@ -41,8 +47,8 @@ def init(
 
 
 def plan(
-    targets: Annotated[list[str] | None, Argument(help="As for snakemake; by default the config's.")] = None,
-    configfile: Annotated[list[Path] | None, Option(help="Laid over config.yaml. May be repeated.")] = None,
+    targets: Targets = None,
+    configfile: Overlays = None,
     tflops: Annotated[
         float | None, Option(min=1e-6, help="One job's matrix-product rate; by default this machine's.")
     ] = None,
@@ -53,12 +59,12 @@ def plan(
 ) -> None:
     """List the jobs that would run, missing data, and the memory, disk and time of the trainings."""
     from latentext.experiment import forecast
-    from latentext.experiment.steps import Kind
+    from latentext.experiment.plan import Plan
 
-    planned = forecast.read_plan(targets or [], configfile or [])
-    config, jobs = planned.project.config, planned.pending(targets or [])
+    planned = Plan(targets or [], configfile or [])
+    config, jobs = planned.config, planned.pending
     if not jobs and not as_json:
-        print(*filter(None, ["Nothing to be done.", planned.note_on_other_code()]), sep="\n")
+        print("Nothing to be done.")
         return
 
     from latentext.experiment.estimates import Estimate
@@ -71,14 +77,13 @@ def plan(
             estimate = Estimate(each["memory"], each["disk"], each.pop("work"), each.pop("overhead"))
             each["seconds"] = machine and machine.seconds(estimate, method)
     found = {
-        "jobs": dict(Counter(job.step.name for job in jobs)),
+        "jobs": dict(Counter(job.rule for job in jobs)),
         "reasons": {
-            planned.job(job).output: planned.reason(job)
+            job.output: job.reason or "an input may change"
             for job in jobs
-            if job.step.kind is Kind.TRAIN and Path(planned.job(job).output).exists()
+            if job.kind == "train" and Path(job.output).exists()
         },
-        "by_other_code": planned.by_other_code(),
-        "datasets": forecast.dataset_states(planned, jobs),
+        "datasets": forecast.dataset_states(config, jobs),
         "backbones": forecast.backbone_states(jobs),
         "trainings": trainings,
         "tflops": machine and machine.tflops,
@@ -120,20 +125,33 @@ def clean(
     as_json: Json = False,
 ) -> None:
     """List the superseded models and scores with their sizes, and remove them if asked."""
-    from latentext.experiment.jobs import superseded
+    from latentext.storage import store
 
     if not results.expanduser().is_dir():
         raise LatentextError(f"{results} is not a folder; name a results folder")
-    versions = list(superseded.versions(results.expanduser()))
-    for each in versions:
+    versions, sizes = list(store.superseded(results.expanduser())), []
+    for each, replaced in versions:
         made = each.stamp.finished if each.stamp else None
-        facts = {"folder": str(each.folder), "replaced": str(each.replaced), "bytes": each.size, "made": made}
-        show(f"{each.size / 1e6:10,.1f} MB  {(made or 'no stamp')[:16]:16}  {each.folder}", as_json, **facts)
+        sizes.append(size := sum(file.stat().st_size for file in each.folder.iterdir()))
+        facts = {"folder": str(each.folder), "replaced": str(replaced), "bytes": size, "made": made}
+        show(f"{size / 1e6:10,.1f} MB  {(made or 'no stamp')[:16]:16}  {each.folder}", as_json, **facts)
         if remove:
-            superseded.remove(each)
-    total = f"{len(versions)} superseded, {sum(each.size for each in versions) / 1e6:,.1f} MB"
+            store.remove(each)
+    total = f"{len(versions)} superseded, {sum(sizes) / 1e6:,.1f} MB"
     ending = ": removed." if remove else ". Add --remove to delete them."
     print(total + ending if versions else "Nothing is superseded.", file=sys.stderr)
+
+
+def stages(
+    configfile: Overlays = None,
+    check: Annotated[
+        bool, Option("--check", help="Only say whether dvc.yaml still fits the config.")
+    ] = False,
+) -> None:
+    """Write dvc.yaml's stages for the config's targets and your own files. Stages of yours stay."""
+    from latentext.experiment.dvc_stages import check_stages, write_stages
+
+    (check_stages if check else write_stages)(configfile or [])
 
 
 def _duration(seconds: float | None) -> str:

@@ -71,6 +71,9 @@ class Config(Settings):
     processes: PositiveInt = 1
     """So many share the training of one LlaMaVAE or Optimus through accelerate, each with its own GPU.
     `training.accumulation` must be a multiple of it."""
+    large_gpu: str | None = Field(None, pattern=r"^[\w.]+$")
+    """Slurm's name for a GPU model that holds the decoder, such as `a100`. Snakemake's executor refuses a
+    name with a hyphen; ask for such a GPU by its partition in the profile."""
     checkpoints: CheckpointSettings = CheckpointSettings()
     """For resuming an interrupted training."""
     live_curves: bool = False
@@ -122,11 +125,13 @@ class Config(Settings):
     @model_validator(mode="after")
     def _sentence_space_names(self) -> Self:
         spaces, runs = self.sentence_spaces, list(self.runs)
-        if spaces.corpus is not None and spaces.corpus not in self.corpora:
-            raise ValueError(
-                f"sentence_spaces.corpus: '{spaces.corpus}' is not among the corpora; "
-                f"{suggestion(spaces.corpus, list(self.corpora))}"
-            )
+        for section, name in (
+            ("sentence_spaces", self.spaces_corpus),
+            ("definitions", self.definitions_corpus),
+        ):
+            if name not in self.corpora:
+                hint = suggestion(name, list(self.corpora))
+                raise ValueError(f"{section}.corpus: '{name}' is not among the corpora; {hint}")
         for table in BUILTIN_TASKS:
             for key in dict(spaces)[table].without:
                 # A kind's own name may stay when an overlay removes that model.
@@ -170,6 +175,14 @@ class Config(Settings):
         wikipedia = (name for name, corpus in self.corpora.items() if corpus.dataset == "wikipedia")
         return next(wikipedia, next(iter(self.corpora)))
 
+    @property
+    def spaces_corpus(self) -> str:
+        return self.sentence_spaces.corpus or self.main_corpus
+
+    @property
+    def definitions_corpus(self) -> str:
+        return self.definitions.corpus or self.main_corpus
+
     @cached_property
     def runs(self) -> dict[str, ModelRun]:
         """Every model folder that can be built for a corpus, by name."""
@@ -204,6 +217,13 @@ class Config(Settings):
             else:
                 names.append(key)
         return names
+
+    def starts(self) -> list[str]:
+        """The runs of LlaMaVAE and Optimus that begin from their backbones, with the first seed."""
+        pretrained = (
+            name for name, run in self.runs.items() if isinstance(run.settings, PretrainedVaeSettings)
+        )
+        return sorted(name for name in pretrained if not (self.runs[name].parent or self.runs[name].repeat))
 
     def scored_runs(self, betas: list[float] | None = None) -> list[str]:
         """As `run_names`, with every seed."""

@@ -13,7 +13,6 @@ from multiprocessing import TimeoutError as NoAnswer
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Literal, NamedTuple
-from urllib.parse import unquote
 
 import psutil
 import torch
@@ -26,8 +25,7 @@ from latentext.data.store import DatasetFiles, DataSettings, find_files, how_to_
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
 from latentext.experiment.forecast import awaited_datasets, training_estimates
-from latentext.experiment.plan import Node, Plan
-from latentext.experiment.plans import data
+from latentext.experiment.plan import Plan
 from latentext.storage.backbone_records import TINY
 from latentext.storage.backbones import download_size, fetch
 from latentext.training.devices import choose_device, training_dtype
@@ -49,9 +47,9 @@ class Finding(NamedTuple):
 Check = Callable[[], Finding]
 
 
-def examine(plan: Plan, targets: Sequence[str]) -> list[Finding]:
-    config, jobs = plan.project.config, plan.pending(targets)
-    datasets, models = _dataset_checks(plan, jobs), _model_checks(plan, jobs)
+def examine(plan: Plan) -> list[Finding]:
+    config, jobs = plan.config, plan.pending
+    datasets, models = _dataset_checks(plan), _model_checks(plan)
     deadline = time.monotonic() + ALL_REQUESTS_SECONDS
     # Its threads, unlike an executor's, do not keep the program alive while a name server is silent.
     with ThreadPool(max(1, len(datasets) + len(models))) as pool:
@@ -79,7 +77,7 @@ def examine(plan: Plan, targets: Sequence[str]) -> list[Finding]:
         *_memory(device, {each["model"]: each.get("memory") for each in trainings}),
         *_disks([results, *((folder.expanduser(), size) for folder, size in downloads if size)]),
         *answers.values(),
-        *map(_awaited, awaited_datasets(plan, jobs)),
+        *map(_awaited, awaited_datasets(jobs)),
     ]
 
 
@@ -154,16 +152,16 @@ def _disks(needs: Sequence[tuple[Path, float]]) -> Iterator[Finding]:
             yield Finding("problem", "disk", f"{text}; free some, or move results_dir, data.dir or HF_HOME")
 
 
-def _dataset_checks(plan: Plan, jobs: Sequence[Node]) -> dict[str, Check]:
+def _dataset_checks(plan: Plan) -> dict[str, Check]:
     """Of the sets that are still to be fetched or read."""
     checks: dict[str, Check] = {}
-    for node in (each for job in jobs for each in (job, *plan.needed_files(job).values())):
-        if node.step is data.fetch_dataset:
-            name, subject = node.values[0], f"dataset {node.values[0]}"
+    for job in (each for pending in plan.pending for each in (pending, *plan.before(pending))):
+        if job.rule == "fetch_dataset":
+            subject = f"dataset {job.settings['name']}"
             checks[subject] = (
-                partial(_new_dataset, subject, dataset(name), plan.project.config.data)
-                if plan.reason(node)
-                else partial(_recorded_dataset, subject, Path(data.dataset_file(plan.project, name)))
+                partial(_new_dataset, subject, dataset(job.settings["name"]), plan.config.data)
+                if job.reason
+                else partial(_recorded_dataset, subject, Path(job.output))
             )
     return checks
 
@@ -199,11 +197,11 @@ def _source_fault(source: Sequence[Download]) -> str | None:
     return None
 
 
-def _model_checks(plan: Plan, jobs: Sequence[Node]) -> dict[str, Check]:
+def _model_checks(plan: Plan) -> dict[str, Check]:
     """A trained model needs its backbones too, so those behind finished jobs count."""
-    nodes = [node for node in plan.behind(jobs) if node.step.script == "fetch_backbone"]
-    required = {unquote(*node.values) for node in nodes if node.step is data.fetch_backbone}
-    names = dict.fromkeys(unquote(*node.values) for node in nodes)
+    jobs = [job for job in plan.behind(plan.pending) if "backbone" in job.wildcards]
+    required = {job.settings["name"] for job in jobs if job.rule == "fetch_backbone"}
+    names = dict.fromkeys(job.settings["name"] for job in jobs)
     return {
         f"model {name}": partial(_model, f"model {name}", name, name in required)
         for name in names

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
 
 from latentext.data.catalog.corpora import CORPORA
 from latentext.data.catalog.parallel import PARALLEL_CORPORA
@@ -12,11 +11,7 @@ from latentext.data.readers.lines import read_lines
 from latentext.data.store import find_files, how_to_supply
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
-from latentext.experiment.early_checks import check_early
-from latentext.experiment.overlays import read_layers
-from latentext.experiment.plan import Node, Plan
-from latentext.experiment.plans import autoencoders, data, word_models
-from latentext.experiment.steps import Project
+from latentext.experiment.job import Job
 from latentext.report.published import published
 from latentext.storage.files import read_record
 from latentext.vae.settings import PretrainedVaeSettings
@@ -28,27 +23,16 @@ USUAL_WORDS = 10
 USUAL_TEST_SENTENCES = 1000
 
 
-def read_plan(targets: Sequence[str], overlays: Sequence[Path]) -> Plan:
-    if not Path("Snakefile").exists():
-        raise LatentextError(
-            "there is no Snakefile here; go to a clone, or to a folder from `latentext init`"
-        )
-    config = Config.parse(read_layers([Path("config.yaml"), *overlays]))
-    plan = Plan(Project(config, Path.cwd(), tuple(overlays), frozenset(targets)))
-    check_early(plan, targets)
-    return plan
-
-
-def awaited_datasets(plan: Plan, jobs: Sequence[Node]) -> list[str]:
+def awaited_datasets(jobs: Sequence[Job]) -> list[str]:
     """Sets that only a person can fetch. The tables go round them, so no job fetches them."""
-    rows = (row for job in jobs for row in plan.work(job).settings.get("not_run", []))
+    rows = (row for job in jobs for row in job.settings.get("not_run", []))
     return list(dict.fromkeys(row["needs"] for row in rows))
 
 
-def dataset_states(plan: Plan, jobs: Sequence[Node]) -> list[dict[str, Any]]:
-    config, fetched = plan.project.config, [job.values[0] for job in jobs if job.step is data.fetch_dataset]
+def dataset_states(config: Config, jobs: Sequence[Job]) -> list[dict[str, Any]]:
+    fetched = [job.settings["name"] for job in jobs if job.rule == "fetch_dataset"]
     states, local = [], config.data.local_folder()
-    for wanted in map(dataset, dict.fromkeys(fetched + awaited_datasets(plan, jobs))):
+    for wanted in map(dataset, dict.fromkeys(fetched + awaited_datasets(jobs))):
         places = [
             Path(config.data.dir).expanduser() / "downloads" / wanted.name,
             *([local / wanted.folder] if local else []),
@@ -65,12 +49,12 @@ def dataset_states(plan: Plan, jobs: Sequence[Node]) -> list[dict[str, Any]]:
     return states
 
 
-def backbone_states(jobs: Sequence[Node]) -> list[dict[str, Any]]:
+def backbone_states(jobs: Sequence[Job]) -> list[dict[str, Any]]:
     from latentext.experiment.shapes import shape_of
     from latentext.storage.backbones import fetch, hub_file
 
     states = []
-    for name in dict.fromkeys(unquote(*job.values) for job in jobs if job.step.script == "fetch_backbone"):
+    for name in dict.fromkeys(job.settings["name"] for job in jobs if "backbone" in job.wildcards):
         try:
             if not name.startswith("tiny:"):
                 fetch(name, offline=True)
@@ -99,16 +83,16 @@ def _corpus_size(config: Config, name: str) -> tuple[int, float]:
     return sizes.get(CORPORA[corpus.dataset].paper_name, 50_000), usual
 
 
-def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list[dict[str, Any]]:
+def training_estimates(config: Config, jobs: Sequence[Job], half: bool) -> list[dict[str, Any]]:
     """For the autoencoders and EmbedAlign. A model whose backbone cannot be reached has no figures."""
     from latentext.experiment.estimates import autoencoder_estimate, embedalign_estimate, method_name
 
     found, words = [], config.embedalign
     for job in jobs:
-        if job.step is autoencoders.train_autoencoder:
+        if job.rule == "train_autoencoder":
             (_, settings, parent, _), (size, length) = (
-                config.runs[job.values[1]],
-                _corpus_size(config, job.values[0]),
+                config.runs[job.wildcards["run"]],
+                _corpus_size(config, job.wildcards["corpus"]),
             )
             further = (
                 settings.continuation if parent and isinstance(settings, PretrainedVaeSettings) else None
@@ -117,10 +101,10 @@ def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list
                 settings, further.sentences if further else settings.training.budget(size), length, half
             )
             name = method_name(settings)
-        elif job.step is word_models.train_embedalign:
+        elif job.rule == "train_embedalign":
             variant, method = (
-                words.variant(job.values[0]),
-                words.methods[job.values[1].rpartition("-seed")[0]],
+                words.variant(job.wildcards["variant"]),
+                words.methods[job.wildcards["word_run"].rpartition("-seed")[0]],
             )
             pairs = [words.pairs[name] for name in variant.pairs]
             size = sum(
@@ -135,17 +119,23 @@ def training_estimates(config: Config, jobs: Sequence[Node], half: bool) -> list
         else:
             continue
         found.append(
-            {"model": "/".join(job.values), "method": name, **(estimate._asdict() if estimate else {})}
+            {
+                "model": job.name(job.output).removeprefix("models/").rpartition("/")[0],
+                "method": name,
+                **(estimate._asdict() if estimate else {}),
+            }
         )
     return found
 
 
-def other_seconds(config: Config, jobs: Sequence[Node], machine: "Machine") -> float:
+def other_seconds(config: Config, jobs: Sequence[Job], machine: "Machine") -> float:
     """Each job's start, and the reconstructions of Table 2."""
     from latentext.experiment.estimates import START_SECONDS, reconstruction_estimate
 
-    total, table = START_SECONDS * sum(job.step.runs_model for job in jobs), config.reconstruction
-    for corpus, run in (job.values for job in jobs if job.step is autoencoders.reconstruct):
+    total, table = START_SECONDS * sum(job.kind in ("train", "score") for job in jobs), config.reconstruction
+    for corpus, run in (
+        (job.wildcards["corpus"], job.wildcards["run"]) for job in jobs if job.rule == "reconstruct"
+    ):
         sentences = table.sentences or _test_size(config, corpus)
         passes = 3 + table.sampled + table.importance_samples
         words = _corpus_size(config, corpus)[1]

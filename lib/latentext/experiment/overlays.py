@@ -127,6 +127,11 @@ def _complaint(path: Path, text: str, error: Exception) -> str:
 @plain_errors()
 def check_command(arguments: Sequence[str]) -> None:
     """Snakemake opens the files of `--configfile` before any Snakefile, so the profiles call this first."""
+    for flags in (("--configfile", "--configfiles"), ("--config", "-C")):
+        if sum(argument.partition("=")[0] in flags for argument in arguments) > 1:
+            raise LatentextError(
+                f"Snakemake keeps only the last {flags[0]}; give it once, with all its values"
+            )
     for index, argument in enumerate(arguments):
         flag, _, attached = argument.partition("=")
         if flag in ("--configfile", "--configfiles"):

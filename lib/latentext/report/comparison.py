@@ -21,7 +21,7 @@ def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | N
     Stamps say what each job really ran with. A folder from before them has only its report's word.
     """
     folders, reports = (first, second), [folder / "provenance.json" for folder in (first, second)]
-    one, other = ({next(iter(stamp.outputs)): stamp for stamp in stamps_in(each)} for each in folders)
+    one, other = ({stamp.output: stamp for stamp in stamps_in(each)} for each in folders)
     if one and other:
         shared = [name for name in one if name in other]
         found = [

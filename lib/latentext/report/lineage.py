@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from latentext.storage.files import read_record
-from latentext.storage.stamps import Hashes, Stamp, stamps_in
+from latentext.storage.stamps import Hashes, Stamp, stamps_by_output
 
 FILES_LISTED = 4
 
@@ -15,10 +15,8 @@ FILES_LISTED = 4
 class Lineage:
     """A job goes by the name of its log file, and a file by its name in the results folder."""
 
-    def __init__(self, results: Path, todays_code: Collection[str] = ()) -> None:
-        """`todays_code` holds the digests of this installation's trainers."""
-        self.results, self.todays_code, self.hashes = results, todays_code, Hashes()
-        self.stamps = {name: stamp for stamp in stamps_in(results) for name in stamp.outputs}
+    def __init__(self, results: Path) -> None:
+        self.results, self.hashes, self.stamps = results, Hashes(), stamps_by_output(results)
         self.jobs: dict[str, dict[str, Any]] = {}
 
     def as_named(self, source: str, table: str) -> str:
@@ -49,14 +47,13 @@ class Lineage:
         return list(ordered)
 
     def _job(self, stamp: Stamp) -> dict[str, Any]:
-        output = self.results / next(iter(stamp.outputs))
+        output = self.results / stamp.output
         now = {name: self.hashes.of_input(self.results, name) for name in stamp.inputs}
         changed = [name for name, then in stamp.inputs.items() if now[name] not in (then, None)]
         changed += [
             n for n, then in stamp.outputs.items() if self.hashes.of(self.results / n) not in (then, None)
         ]
         own = [file for file, then in stamp.own_files.items() if self.hashes.of(file) not in (then, None)]
-        is_training = stamp.rule.startswith(("train_", "fine_tune"))
         return {
             "rule": stamp.rule,
             "output": str(output),
@@ -64,7 +61,6 @@ class Lineage:
             "seed": stamp.settings.get("seed", stamp.settings.get("group", {}).get("seed")),
             "code": stamp.code,
             "version": stamp.version,
-            "other_code": is_training and stamp.code not in self.todays_code,
             "finished": stamp.finished,
             "seconds": stamp.seconds,
             "after": list(dict.fromkeys(filter(None, map(self.maker, stamp.inputs)))),
@@ -75,7 +71,7 @@ class Lineage:
 
 def sources(results: Path, stamp: Stamp) -> dict[str, dict[str, str | None]]:
     """The checksums of the data that a job took in from outside, and the revisions of pretrained models."""
-    output = results / next(iter(stamp.outputs))
+    output = results / stamp.output
     data: dict[str, str | None] = {
         file: content and f"sha256:{content}" for file, content in stamp.own_files.items()
     }

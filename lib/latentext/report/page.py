@@ -28,17 +28,12 @@ VERDICTS = ("supported", "contradicted", "inconclusive")
 EXAMPLES = 5
 
 
-def write_report(
-    results: Path, config: Mapping[str, Any], config_files: Sequence[str], todays_code: Sequence[str] = ()
-) -> None:
-    """`config_files` are the overlays, for the commands of the tables that are missing.
-
-    A model whose stamp names none of the digests in `todays_code` is labelled as made by other code.
-    """
+def write_report(results: Path, config: Mapping[str, Any], config_files: Sequence[str] = ()) -> None:
+    """`config_files` are the overlays, for the commands of the tables that are missing."""
     tables = read_tables(results)
     for folder in dict.fromkeys(config["report"]["other_seeds"]):
         add_seed(tables, read_tables(Path(folder).expanduser()), folder)
-    judged, sources = judge_claims(tables), _Sources(Lineage(results, todays_code))
+    judged, sources = judge_claims(tables), _Sources(Lineage(results))
     overlays = ["--configfile", *config_files] if config_files else []
     sections = [
         {"name": name, "title": layout.title}
@@ -164,7 +159,6 @@ def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, A
         "details": table.get("details") or table["notes"],
         "source": sources.number(name, {}),
         "changed": sorted({file for job in jobs for file in job["changed_inputs"]}),
-        "other_code": [job for job in jobs if job["other_code"]],
         "grid": grid_of(layout, rows, layout.scores) if layout.scores and rows else None,
         "published": published(layout.published) if layout.published else [],
         "differences": list(

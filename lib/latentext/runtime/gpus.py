@@ -2,9 +2,12 @@
 
 import itertools
 import os
+import platform
 import shutil
 import socket
 import subprocess
+import sys
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,6 +21,14 @@ def visible_gpus() -> list[str]:
         return []
     listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True).stdout
     return [str(number) for number in range(sum(line.startswith("GPU ") for line in listing.splitlines()))]
+
+
+@cache
+def devices(device: str) -> int:
+    """How many GPUs the jobs of a config with this `device` would share. A Mac has one."""
+    if device == "mps" or (device == "auto" and sys.platform == "darwin" and platform.machine() == "arm64"):
+        return 1
+    return len(visible_gpus()) if device in ("auto", "cuda") else 0
 
 
 def claim_gpus(count: int, folder: Path) -> list[BaseFileLock]:

@@ -1,5 +1,6 @@
 """Where this copy of latentext lies, and which version it is."""
 
+import hashlib
 import subprocess
 from functools import cache
 from importlib import metadata
@@ -23,3 +24,13 @@ def code_version() -> str:
         return f"{version} at {commit}"
     except (OSError, subprocess.CalledProcessError):
         return version
+
+
+@cache
+def source_digest(*left_out: str) -> str:
+    """Of the workflow's scripts and the package, less these parts of it."""
+    parts = [part for part in PACKAGE.iterdir() if part.name not in left_out]
+    files = [file for part in parts for file in [part, *part.rglob("*.*")]]
+    files = [*sorted(files), *sorted(HOME.glob("workflow_scripts/*.py"))]
+    texts = (file.read_bytes() for file in files if file.suffix in (".py", ".yaml", ".html"))
+    return hashlib.sha256(b"".join(texts)).hexdigest()[:16]

@@ -15,8 +15,8 @@ from latentext.storage.files import read_record, sha256, write_record
 
 FORMAT_VERSION = 1
 SUFFIX = ".stamp.json"
-SUPERSEDED = "superseded"
-"""The folder, inside a results folder, for outputs that others have replaced."""
+STORE = "store"
+"""The folder, inside a results folder, that keeps whatever was costly to make."""
 _RECORDS = ("backbones/", "datasets/", "pairs/")
 _WHEREABOUTS = {"path", "relative_path", "root", "origin", "modified_ns", "attempt", "hashes"}
 _WORTH_REMEMBERING = 2**20  # bytes; a smaller file is hashed each time
@@ -35,7 +35,7 @@ class Stamp(BaseModel):
     computation: str
     """Changes when the code gives other outputs for the same inputs and settings."""
     code: str
-    """The digest of the code that ran."""
+    """The digest of the source code at the time."""
     version: str
     results: str
     """Where the results folder was at the time."""
@@ -56,6 +56,11 @@ class Stamp(BaseModel):
             pass
         return None
 
+    @property
+    def output(self) -> str:
+        """The first, by which the job goes."""
+        return next(iter(self.outputs))
+
     def write(self, path: Path) -> None:
         write_record(path, self.model_dump(), FORMAT_VERSION)
 
@@ -65,11 +70,16 @@ def stamp_path(first_output: str | Path) -> Path:
 
 
 def stamps_in(results: Path) -> Iterator[Stamp]:
-    """Its own: neither superseded ones, nor those of a preset's folder inside it."""
-    for path in sorted(results.rglob(f"*{SUFFIX}")):
-        stamp = Stamp.read(path)
-        if stamp and stamp.outputs and stamp_path(results / next(iter(stamp.outputs))) == path:
-            yield stamp
+    """Its own: neither those in its store, nor those of a preset's folder inside it."""
+    for folder, inner, names in os.walk(results):
+        inner[:] = sorted(name for name in inner if folder != str(results) or name not in (STORE, "logs"))
+        for path in (Path(folder, name) for name in sorted(names) if name.endswith(SUFFIX)):
+            if (stamp := Stamp.read(path)) and stamp.outputs and stamp_path(results / stamp.output) == path:
+                yield stamp
+
+
+def stamps_by_output(results: Path) -> dict[str, Stamp]:
+    return {name: stamp for stamp in stamps_in(results) for name in stamp.outputs}
 
 
 class Hashes:

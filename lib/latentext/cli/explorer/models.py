@@ -14,7 +14,7 @@ from latentext.data.settings import CorpusSettings
 from latentext.errors import LatentextError
 from latentext.report.tables.models import OURS
 from latentext.storage.folder import FLOW
-from latentext.storage.stamps import SUPERSEDED
+from latentext.storage.stamps import STORE
 from latentext.vae.description import DESCRIPTION_FILE, WEIGHTS_FILE, find_model_folder
 
 if TYPE_CHECKING:
@@ -109,5 +109,5 @@ def _first_sentences(file: str) -> list[str]:
 
 
 def _current(root: Path, name: str) -> list[Path]:
-    """A superseded model is offered only if it is asked for."""
-    return [path for path in root.rglob(name) if SUPERSEDED not in path.relative_to(root).parts]
+    """A model in the store is offered only if it is asked for."""
+    return [path for path in root.rglob(name) if STORE not in path.relative_to(root).parts]

@@ -15,9 +15,9 @@ from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
 from latentext.evaluation.spaces.rows import Row, Source
 from latentext.evaluation.spaces.settings import Precision
+from latentext.runtime.installation import source_digest
 from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone
-from latentext.storage.code_digest import reached_digest
 from latentext.storage.files import sha256
 from latentext.training.devices import training_dtype
 from latentext.vae.description import read_description
@@ -36,7 +36,7 @@ class RowEncoder:
             _content(row.source),
             self.dtype,
             device.type,
-            reached_digest([Path(__file__)]),
+            source_digest("api", "cli", "experiment", "report"),
         )
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
         self.cache = VectorCache(

@@ -8,6 +8,8 @@ from latentext.report.fidelity import ANOTHER_METHOD, Departure, of_embedalign, 
 
 SLIDES_CORPORA = ("europarl-fr", "europarl-de", "paranmt-5m")
 SLIDES_ALIGNERS = ("ibm1", "ibm2", "diagonal")
+TASK_TABLES: dict[str, Table] = {"senteval": "transfer", "sts": "table3", "probing": "table4"}
+"""Each of the slides' tables of sentence tasks, and the table whose tasks it takes."""
 
 
 def of_tasks(config: Config, table: Table) -> list[Departure]:
@@ -28,7 +30,7 @@ def of_starting_corpus(config: Config, corpus: str) -> list[Departure]:
 def of_definitions(config: Config) -> dict[str, list[Departure]]:
     """Under "dictionary NAME", "flow NAME" and "autoencoders"."""
     section = config.definitions
-    found = {"autoencoders": of_starting_corpus(config, section.corpus or config.main_corpus)}
+    found = {"autoencoders": of_starting_corpus(config, config.definitions_corpus)}
     for name, dictionary in section.dictionaries.items():
         other = dictionary.dataset != "codwoe-en"
         found[f"dictionary {name}"] = scaled_down(data=other and f"{name} in place of CODWOE")
@@ -63,8 +65,7 @@ def word_columns(config: Config, slide_table: str) -> list[dict[str, object]]:
         if slide_table == "ablation"
         else words.runs(slide_table, config.seed)
     )
-    tasks: dict[str, Table] = {"senteval": "transfer", "sts": "table3", "probing": "table4"}
-    shared = of_tasks(config, tasks[slide_table]) if slide_table in tasks else []
+    shared = of_tasks(config, TASK_TABLES[slide_table]) if slide_table in TASK_TABLES else []
     return [
         {
             "model": run.model,

@@ -1,12 +1,13 @@
 """Takes over the results and checkpoints of the first release, which wrote no stamps.
 
-It kept what it knew in Snakemake's records, and in the description inside each model folder.
+It kept its jobs' commands in Snakemake's records and in provenance.json, and settings in each model's folder.
 """
 
 import base64
 import hashlib
 import json
 import shlex
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -14,68 +15,54 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from latentext.experiment.jobs.freshness import changed_keys, stamp_for
-from latentext.experiment.jobs.job import Job, flat_files
-from latentext.experiment.jobs.revisions import FIRST
+from latentext.experiment.job import Job, changed_keys
 from latentext.storage.stamps import Hashes, Stamp
 
 VERSION = "0.1.0 at 0c619ec"
-_RECORDS = Path(".snakemake/metadata")
-_SELF_DESCRIBING = (
-    "train_autoencoder",
-    "train_counts",
-    "train_embedalign",
-    "train_flow",
-    "train_representation",
-)
+FIRST = "revision 1"
 
 
-def adopted_stamp(job: Job, earlier: list[Stamp | None], hashes: Hashes) -> Stamp | None:
-    """The stamp that the first release would have left, if it made these outputs and they are whole.
-
-    `earlier` are the stamps of the jobs that make the inputs.
-    """
-    now, record = stamp_for(job, hashes), _record(job)
-    description = _read_json(Path(job.output)) if job.output.endswith(".json") else {}
-    weights = [
-        description[key]
-        for key in ("weights_sha256", "arrays_sha256", "vectors_sha256")
-        if key in description
-    ]
-    if None in now.outputs.values() or not set(weights) <= set(now.outputs.values()):
-        return None
-    recorded = _recorded_settings(job, record) if record else None
-    described = _described_settings(job, description) if job.rule in _SELF_DESCRIBING else None
-    # A restored backup can be older than Snakemake's record of it.
-    if recorded and not (
-        described and next(changed_keys(recorded, recorded | described, job.at_default), None)
-    ):
-        checksums = record["input_checksums"]
-        changed = {file for file in checksums if checksums[file] != f"sha256:{hashes.of(file)}"}
-        settings, seconds = recorded, record["endtime"] - record["starttime"]
-    elif described and all(stamp is None or stamp.version == VERSION for stamp in earlier):
-        # No later release has touched its inputs, so they are still those that it was made from.
-        changed, settings, seconds = set(), job.settings | described, None
-    else:
-        return None
+def adopted_stamp(job: Job, stamps: Mapping[str, Stamp], hashes: Hashes) -> Stamp | None:
+    """The stamp that the first release would have left, if it made these outputs and they are whole."""
+    now, description = job.wanted(hashes, stamps), _read_json(Path(job.output))
     written = datetime.fromtimestamp(Path(job.output).stat().st_mtime, UTC).isoformat(timespec="seconds")
+    networks = job.inputs.get("network", [])
+    changed = {file for file in networks if Path(file).stat().st_mtime > Path(job.output).stat().st_mtime}
+    if stamp := stamps.get(now.output):  # the second release knew a user's network by a digest of its own
+        settings = {key: value for key, value in stamp.settings.items() if key != "_own_code"}
+        own_files = {file: None if file in changed else hashes.of(file) for file in networks}
+        return stamp.model_copy(update={"settings": settings, "own_files": own_files})
+    weights = {value for key, value in description.items() if key.endswith("s_sha256")}
+    if None in now.outputs.values() or not weights <= set(now.outputs.values()):
+        return None
+    record, described = _record(job), _described_settings(job, description)
+    recorded = _recorded_settings(job, record) if record else {}
+    # A restored backup can be older than Snakemake's record of it.
+    agrees = recorded and not next(changed_keys(recorded, recorded | described, job.at_default), None)
+    if agrees and "input_checksums" in record:
+        changed |= {
+            file for file, then in record["input_checksums"].items() if then != f"sha256:{hashes.of(file)}"
+        }
+    elif job.kind != "train" or not (agrees or described):
+        return None
+    elif any(stamps[name].version != VERSION for name in now.inputs if name in stamps):
+        return None  # a later release has touched its inputs
     return now.model_copy(
         update={
-            "settings": settings,
+            "settings": recorded if agrees else job.settings | described,
             "inputs": now.inputs | {job.name(file): None for file in changed if job.name(file) in now.inputs},
             "own_files": now.own_files | {file: None for file in changed if file in now.own_files},
-            "computation": job.computation and FIRST,
+            "computation": now.computation and FIRST,
             "code": "unknown",
             "version": VERSION,
             "finished": written,
-            "seconds": seconds,
         }
     )
 
 
 def _read_json(path: Path) -> dict[str, Any]:
     try:
-        found = json.loads(path.read_bytes())
+        found = json.loads(path.read_bytes()) if path.suffix != ".bin" else {}
     except (OSError, ValueError):
         return {}
     return found if isinstance(found, dict) else {}
@@ -85,9 +72,12 @@ def _record(job: Job) -> dict[str, Any]:
     """A record's path is its file's in base64, cut into parts where it would be too long."""
     name = base64.urlsafe_b64encode(job.output.encode()).decode()
     *folders, last = (name[start : start + 254] for start in range(0, len(name), 254))
-    record = _read_json(_RECORDS.joinpath(*(f"@{each}" for each in folders), last))
-    whole = record.get("starttime") and not record.get("incomplete")
-    return record if whole and "python -m workflow_scripts." in (record.get("shellcmd") or "") else {}
+    record = _read_json(Path(".snakemake/metadata", *(f"@{each}" for each in folders), last))
+    if not record.get("incomplete") and "python -m workflow_scripts." in (record.get("shellcmd") or ""):
+        return record
+    reported = _read_json(Path(job.results, "provenance.json")).get("jobs", {}).values()
+    commands = [each["command"] for each in reported if each["output"].endswith(f"/{job.name(job.output)}")]
+    return {"shellcmd": commands[0], "params": []} if commands and commands[0].startswith("python") else {}
 
 
 def _recorded_settings(job: Job, record: dict[str, Any]) -> dict[str, Any]:
@@ -96,11 +86,7 @@ def _recorded_settings(job: Job, record: dict[str, Any]) -> dict[str, Any]:
     options = dict(pairwise(words)) | dict(word.split("=", 1) for word in words if "=" in word)
     found: dict[str, Any] = {}
     for key, value in job.settings.items():
-        if key == "_own_code":
-            found[key] = (
-                value if Path(job.options["own_file"]).stat().st_mtime < record["starttime"] else None
-            )
-        elif key.startswith("_"):
+        if key.startswith("_"):
             listed = repr(tuple(value) if isinstance(value, list) else value) in record["params"]
             found[key] = value if listed else None
         elif isinstance(value, bool):
@@ -112,12 +98,16 @@ def _recorded_settings(job: Job, record: dict[str, Any]) -> dict[str, Any]:
 
 def _described_settings(job: Job, description: dict[str, Any]) -> dict[str, Any]:
     about = description.get("aligner") or description.get("representation") or description
-    told: dict[str, Any] = {
-        key: about[key] for key in ("settings", "seed") if key in about and key in job.settings
-    }
-    if "training" in about:
-        told["seed"] = about["training"]["seed"]
-    return told if "settings" in told else {}
+    if job.kind != "train" or "settings" not in about:
+        return {}
+    told = {key: about[key] for key in ("settings", "seed") if key in about and key in job.settings}
+    if job.rule == "fine_tune":
+        then, start = (
+            each["settings"]["training"] for each in (about, _read_json(Path(*job.inputs["model"])))
+        )
+        scale = round(then["learning_rate"] / start["learning_rate"], 12)
+        told["settings"] = {"sentences": then["sentences"], "epochs": then["epochs"], "rate_scale": scale}
+    return told | ({"seed": about["training"]["seed"]} if "training" in about else {})
 
 
 # The digest of each trainer's code, and its arguments. A checkpoint was keyed by these and by its inputs.
@@ -146,7 +136,7 @@ _COMMANDS = {
         "4e41c9065cb31b0d",
         "--settings {settings} {translate} --seed {seed} --history {history} --device",
     ),
-    "train_word_vectors": (
+    "train_stand_in_vectors": (
         "9e4ec11577aab2c7",
         "--train {train} --vectors {vectors} --replaces {replaces} --size {size}"
         " --epochs {epochs} --seed {seed}",
@@ -166,7 +156,7 @@ _NETWORKS = {
 
 def _as_first_written(job: Job) -> Any:
     """An autoencoder's settings less the keys that came later, if those are at their defaults."""
-    if job.script != "train_autoencoder":
+    if job.rule != "train_autoencoder":
         return job.settings.get("settings")
     settings = dict(job.settings["settings"])
     if settings["kind"] == "llamavae":  # it alone had these, and in last place
@@ -177,21 +167,25 @@ def _as_first_written(job: Job) -> Any:
     return {key: value for key, value in settings.items() if key not in unset}
 
 
-def checkpoint_key(job: Job) -> str | None:
+def checkpoint_key(job: Job, wanted: Stamp) -> str | None:
     """The key that the first release gave this job's checkpoints, if its trainer computed the same."""
-    if job.computation != FIRST or not Path(job.checkpoints).is_dir():
+    if wanted.computation != FIRST or not Path(job.checkpoints).is_dir():
         return None
-    code, command = _COMMANDS[job.script]
-    values = dict.fromkeys(("parent", "encoder", "decoder"), "") | job.outputs | job.settings | job.inputs
+    code, command = _COMMANDS[job.rule]
+    values = {role: next(iter(files), "") for role, files in job.inputs.items()} | job.settings
+    values = (
+        {Path(file).stem: file for file in job.outputs}
+        | dict.fromkeys(["description", "vectors"], job.output)
+        | values
+    )
     values["settings"] = to_json(_as_first_written(job)).decode()
     values["translate"] = "--translate" if values.get("translate") else "--no-translate"
-    filled = (word.format(**values) for word in command.split())
-    arguments, inputs = (
-        [each for each in filled if each and not each.endswith("=None")],
-        list(flat_files(job.inputs | {"_backbone_files": None})),
-    )
-    if job.script == "train_embedalign":
-        texts = iter(job.inputs["_text"])
+    arguments = [each for word in command.split() if (each := word.format(**values)) and each[-1] != "="]
+    inputs = [
+        file for role, files in job.inputs.items() if role not in ("tokenizers", "network") for file in files
+    ]
+    if job.rule == "train_embedalign":
+        texts = iter(job.inputs["text"])
         inputs = [file for pair in job.inputs["pairs"] for file in (pair, next(texts), next(texts))]
         inputs += job.inputs["golds"]
         arguments += inputs

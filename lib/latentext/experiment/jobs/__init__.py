@@ -1,1 +1,0 @@
-"""Judging whether a job has to run, and running it so that nothing is lost."""

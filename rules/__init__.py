@@ -1,1 +1,0 @@
-"""The rule files, and the adapter through which they reach the library."""
