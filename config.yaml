@@ -25,23 +25,22 @@ models:
     encoder_learning_rate: 3.0e-4
     style_prefix: 1
     whitening_ridge: 0.3
-    <<: &shared  # with Optimus, which sees the same sentences as often
-      betas: [0.0, 0.1, 0.5, 1.0]
-      tune_embeddings: false
-      pretrained_dropout: false
-      sampled_vocabulary: 2048
-      int8: true
-      whiten: true
-      latent_scale: 0.05
-      initial_log_variance: -3
-      posterior_learning_rate: 3.0e-4
-      validation_sentences: 48
-      training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
-      continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
-      beta_cycles: 2
+    betas: [0.0, 0.1, 0.5, 1.0]
+    tune_embeddings: false
+    pretrained_dropout: false
+    sampled_vocabulary: 2048
+    int8: true
+    whiten: true
+    latent_scale: 0.05
+    initial_log_variance: -3
+    posterior_learning_rate: 3.0e-4
+    validation_sentences: 48
+    training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+    continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
+    beta_cycles: 2
 
+  # From `betas` on it has llamavae's values, so that both see the same sentences as often.
   optimus:
-    <<: *shared
     kind: optimus
     encoder: distilbert/distilbert-base-uncased
     decoder: distilbert/distilgpt2
@@ -50,6 +49,19 @@ models:
     trained_encoder_layers: 2
     encoder_learning_rate: 1.0e-4
     decoder_learning_rate: 1.0e-4
+    betas: [0.0, 0.1, 0.5, 1.0]
+    tune_embeddings: false
+    pretrained_dropout: false
+    sampled_vocabulary: 2048
+    int8: true
+    whiten: true
+    latent_scale: 0.05
+    initial_log_variance: -3
+    posterior_learning_rate: 3.0e-4
+    validation_sentences: 48
+    training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+    continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
+    beta_cycles: 2
 
   # Our own recipe, for editing. It has llamavae's backbones.
   llamavae-plus:
@@ -73,22 +85,57 @@ models:
     posterior_learning_rate: 3.0e-5
     training: {sentences: 4000, epochs: 4, batch_size: 32, learning_rate: 0.01, validations: 1}
 
+  # The four LSTMs have the same sizes and budget.
   aae:
     kind: aae
     adversarial_weight: 0.1
-    <<: &lstm
-      latent_size: 64
-      embedding_size: 128
-      hidden_size: 256
-      vocabulary_size: 5000
-      dropout: 0.1
-      write_unknown: false
-      initial_log_variance: -6
-      posterior_learning_rate: 2.0e-4  # at the full rate, the encoder saturates
-      training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
-  laae: {<<: *lstm, kind: laae, adversarial_weight: 0.1, log_variance_weight: 0.001}
-  daae: {<<: *lstm, kind: daae, adversarial_weight: 0.1}
-  betavae: {<<: *lstm, kind: betavae, beta: 0.1, beta_ramp: 1.0}  # at 0.5, it learns to ignore z
+    latent_size: 64
+    embedding_size: 128
+    hidden_size: 256
+    vocabulary_size: 5000
+    dropout: 0.1
+    write_unknown: false
+    initial_log_variance: -6
+    posterior_learning_rate: 2.0e-4  # at the full rate, the encoder saturates
+    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+  laae:
+    kind: laae
+    adversarial_weight: 0.1
+    log_variance_weight: 0.001
+    latent_size: 64
+    embedding_size: 128
+    hidden_size: 256
+    vocabulary_size: 5000
+    dropout: 0.1
+    write_unknown: false
+    initial_log_variance: -6
+    posterior_learning_rate: 2.0e-4
+    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+  daae:
+    kind: daae
+    adversarial_weight: 0.1
+    latent_size: 64
+    embedding_size: 128
+    hidden_size: 256
+    vocabulary_size: 5000
+    dropout: 0.1
+    write_unknown: false
+    initial_log_variance: -6
+    posterior_learning_rate: 2.0e-4
+    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+  betavae:
+    kind: betavae
+    beta: 0.1  # at 0.5, it learns to ignore z
+    beta_ramp: 1.0
+    latent_size: 64
+    embedding_size: 128
+    hidden_size: 256
+    vocabulary_size: 5000
+    dropout: 0.1
+    write_unknown: false
+    initial_log_variance: -6
+    posterior_learning_rate: 2.0e-4
+    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
 
 reconstruction:
   sentences: 200
@@ -218,40 +265,54 @@ embedalign:
   models:
     embedalign:
       variants: [en, en-fr, en-de, combo, multi]
-      <<: &shortcuts
-        kl_weight: 0.1  # a run this short cannot afford the whole term
-        min_negatives: 200
-        initial_log_variance: -3
-        table_learning_rate: 0.03
+      kl_weight: 0.1  # a run this short cannot afford the whole term
+      min_negatives: 200
+      initial_log_variance: -3
+      table_learning_rate: 0.03
       orthogonal_start: true
       training: {epochs: 2, batch_size: 100, learning_rate: 0.001, warmup: 0.02, validations: 4, keep_best: true}
     embedalign2:
       like: embedalign
       variants: [en-fr, en-de, en1-en2]
-      <<: &additions
-        sentence_latent: true
-        prior: jump
-        gate: true
-        gate_limit: 0.02
-        prior_learning_rate: 0.03
+      sentence_latent: true
+      prior: jump
+      gate: true
+      gate_limit: 0.02
+      prior_learning_rate: 0.03
     # Our own models. They join the tables once they have variants, as in presets/hansards.yaml.
     embedalign-plus:
-      <<: *shortcuts
       variants: []
       inference: pretrained
+      kl_weight: 0.1
+      min_negatives: 200
+      table_learning_rate: 0.03
       prior: hmm
       prior_learning_rate: 0.03
       initial_log_variance: -2
       training: {sentences: 20000, epochs: 1, batch_size: 50, learning_rate: 0.0002, warmup: 0.02}
-    embedalign-wordwise: &wordwise
-      <<: *shortcuts
+    embedalign-wordwise:
       variants: []
       inference: bow
+      kl_weight: 0.1
+      min_negatives: 200
+      initial_log_variance: -3
+      table_learning_rate: 0.03
       link_threshold: 0.3
       training: {epochs: 2, batch_size: 100, learning_rate: 0.003, warmup: 0.02, validations: 4, keep_best: true}
     embedalign2-wordwise:
-      <<: [*wordwise, *additions]
+      variants: []
+      inference: bow
+      kl_weight: 0.1
+      min_negatives: 200
+      initial_log_variance: -3
+      table_learning_rate: 0.03
+      sentence_latent: true
+      prior: jump
+      gate: true
+      gate_limit: 0.02
+      prior_learning_rate: 0.03
       link_threshold: 0.5
+      training: {epochs: 2, batch_size: 100, learning_rate: 0.003, warmup: 0.02, validations: 4, keep_best: true}
   ablation:
     model: embedalign2
     pair: en-fr

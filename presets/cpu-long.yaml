@@ -11,15 +11,15 @@ corpora:
 
 models:
   llamavae:
-    <<: &budget
-      training: {sentences: 6400, epochs: 1}  # in four epochs, they memorise the small Wikipedia sample
-  optimus: *budget
-  llamavae-plus: *budget
-  aae: &lstm
-    dropout: 0.3
-  laae: *lstm
-  daae: *lstm
-  betavae: *lstm
+    training: {sentences: 6400, epochs: 1}  # in four epochs, they memorise the small Wikipedia sample
+  optimus:
+    training: {sentences: 6400, epochs: 1}
+  llamavae-plus:
+    training: {sentences: 6400, epochs: 1}
+  aae: {dropout: 0.3}
+  laae: {dropout: 0.3}
+  daae: {dropout: 0.3}
+  betavae: {dropout: 0.3}
 
 reconstruction:
   cosine_model: sentence-transformers/all-mpnet-base-v2

@@ -35,15 +35,30 @@ models:
   llamavae-plus:
     injected_layers: null
     training: {sentences: 500000, learning_rate: 0.003}
-  aae: &lstm
+  aae:
     embedding_size: 512
     hidden_size: 1024
     vocabulary_size: 10000
     dropout: 0.3
     training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
-  laae: *lstm
-  daae: *lstm
-  betavae: *lstm
+  laae:
+    embedding_size: 512
+    hidden_size: 1024
+    vocabulary_size: 10000
+    dropout: 0.3
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
+  daae:
+    embedding_size: 512
+    hidden_size: 1024
+    vocabulary_size: 10000
+    dropout: 0.3
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
+  betavae:
+    embedding_size: 512
+    hidden_size: 1024
+    vocabulary_size: 10000
+    dropout: 0.3
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
 
 reconstruction:
   sentences: null
@@ -80,12 +95,14 @@ sentence_spaces:
   table3:
     tasks: null  # all of them
   table4:
-    <<: &whole {train_size: null, validation_size: null, test_size: null}
+    train_size: null
+    validation_size: null
+    test_size: null
     dataset: senteval-probes
     without: []
     hidden_sizes: [50, 200]
     precision: bfloat16
-  transfer: {<<: *whole, betas: [0.0, 1.0], folds: 10, precision: bfloat16}
+  transfer: {train_size: null, validation_size: null, test_size: null, betas: [0.0, 1.0], folds: 10, precision: bfloat16}
 
 embedalign:
   seeds: 3

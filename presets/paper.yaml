@@ -14,15 +14,20 @@ corpora:
   wikipedia: {dataset: wikipedia, max_words: 20}
 
 models:
-  llamavae: &pretrained
+  llamavae:
     inherit: false
     kind: llamavae
     encoder: sentence-transformers/sentence-t5-base
     decoder: huggyllama/llama-7b
     training: {epochs: 30, batch_size: 32, learning_rate: 5.0e-4}
-  optimus: {<<: *pretrained, kind: optimus, encoder: google-bert/bert-base-cased, decoder: openai-community/gpt2}
+  optimus:
+    inherit: false
+    kind: optimus
+    encoder: google-bert/bert-base-cased
+    decoder: openai-community/gpt2
+    training: {epochs: 30, batch_size: 32, learning_rate: 5.0e-4}
   llamavae-plus: null
-  aae: &lstm
+  aae:
     inherit: false
     kind: aae
     training:
@@ -34,9 +39,42 @@ models:
       clip_norm: null
       validations: 50
       keep_best: true
-  laae: {<<: *lstm, kind: laae}
-  daae: {<<: *lstm, kind: daae}
-  betavae: {<<: *lstm, kind: betavae}
+  laae:
+    inherit: false
+    kind: laae
+    training:
+      epochs: 50
+      batch_size: 256
+      learning_rate: 5.0e-4
+      schedule: constant
+      adam_betas: [0.5, 0.999]
+      clip_norm: null
+      validations: 50
+      keep_best: true
+  daae:
+    inherit: false
+    kind: daae
+    training:
+      epochs: 50
+      batch_size: 256
+      learning_rate: 5.0e-4
+      schedule: constant
+      adam_betas: [0.5, 0.999]
+      clip_norm: null
+      validations: 50
+      keep_best: true
+  betavae:
+    inherit: false
+    kind: betavae
+    training:
+      epochs: 50
+      batch_size: 256
+      learning_rate: 5.0e-4
+      schedule: constant
+      adam_betas: [0.5, 0.999]
+      clip_norm: null
+      validations: 50
+      keep_best: true
 
 reconstruction:
   sentences: null
@@ -74,12 +112,14 @@ sentence_spaces:
   table3:
     tasks: null  # all of them
   table4:
-    <<: &whole {train_size: null, validation_size: null, test_size: null}
+    train_size: null
+    validation_size: null
+    test_size: null
     dataset: senteval-probes
     without: []
     hidden_sizes: [50, 100, 200]
     dropouts: [0.0, 0.1, 0.2]
-  transfer: {<<: *whole, betas: [0.0, 1.0], folds: 10}
+  transfer: {train_size: null, validation_size: null, test_size: null, betas: [0.0, 1.0], folds: 10}
 
 # The slides' settings. Their German gold links cannot be had, so RWTH's stand in.
 embedalign:
@@ -115,15 +155,28 @@ embedalign:
   representations:
     skipgram: {kind: skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}
     bsg: {kind: bayesian-skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}
-    cove: &recurrent
+    cove:
       kind: translation
       pair: en-de
       size: 300
       vocabulary_size: 120000
       table_learning_rate: 0.003
       training: {epochs: 10, batch_size: 128, learning_rate: 0.001, warmup: 0.01, validations: 10, keep_best: true}
-    nmt: {<<: *recurrent, pair: en-fr, with_inputs: false}
-    elmo: {<<: *recurrent, kind: elmo, pair: en-fr, size: 512}
+    nmt:
+      kind: translation
+      pair: en-fr
+      with_inputs: false
+      size: 300
+      vocabulary_size: 120000
+      table_learning_rate: 0.003
+      training: {epochs: 10, batch_size: 128, learning_rate: 0.001, warmup: 0.01, validations: 10, keep_best: true}
+    elmo:
+      kind: elmo
+      pair: en-fr
+      size: 512
+      vocabulary_size: 120000
+      table_learning_rate: 0.003
+      training: {epochs: 10, batch_size: 128, learning_rate: 0.001, warmup: 0.01, validations: 10, keep_best: true}
     gpt: {kind: pretrained, model: openai-community/openai-gpt, layer: mix}
     gpt2: {kind: pretrained, model: openai-community/gpt2, layer: mix}
     bert: {kind: pretrained, model: google-bert/bert-base-uncased, layer: mix}

@@ -11,11 +11,11 @@ corpora:
 
 models:
   llamavae:
-    <<: &budget
-      betas: [0.0]
-      training: {sentences: 4800, validations: 2}
+    betas: [0.0]
+    training: {sentences: 4800, validations: 2}
   optimus:
-    <<: *budget
+    betas: [0.0]
+    training: {sentences: 4800, validations: 2}
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
     trained_encoder_layers: 4

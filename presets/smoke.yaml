@@ -29,7 +29,7 @@ models:
     betas: [0.0]
     latent_size: 16
     training: {sentences: 240}
-  aae: &lstm
+  aae:
     latent_size: 16
     embedding_size: 16
     hidden_size: 32
@@ -37,7 +37,12 @@ models:
     training: {sentences: 960}
   laae: null
   daae: null
-  betavae: *lstm
+  betavae:
+    latent_size: 16
+    embedding_size: 16
+    hidden_size: 32
+    max_tokens: 16
+    training: {sentences: 960}
 
 reconstruction:
   cosine_model: tiny:sentence-t5

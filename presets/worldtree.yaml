@@ -10,12 +10,11 @@ corpora:
 
 models:
   llamavae:
-    <<: &budget
-      betas: [0.0, 1.0]
-      validation_sentences: 200
-      training: {sentences: null, epochs: 3, validations: 12}
-      continuation: {sentences: 3200, noise_learning_rate: 0.1}
-      beta_cycles: 4
+    betas: [0.0, 1.0]
+    validation_sentences: 200
+    training: {sentences: null, epochs: 3, validations: 12}
+    continuation: {sentences: 3200, noise_learning_rate: 0.1}
+    beta_cycles: 4
   # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's beta = 0.
   llamavae-total:
     like: llamavae
@@ -23,19 +22,29 @@ models:
     kl_threshold_on: total
     continuation: {posterior_learning_rate: 0.002}
   optimus:
-    <<: *budget
+    betas: [0.0, 1.0]
+    validation_sentences: 200
+    training: {sentences: null, epochs: 3, validations: 12}
+    continuation: {sentences: 3200, noise_learning_rate: 0.1}
+    beta_cycles: 4
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
     trained_encoder_layers: 4
     encoder_learning_rate: 3.0e-5
   llamavae-plus:
     training: {sentences: 6400, validations: 1}
-  aae: &lstm
+  aae:
     dropout: 0.3
     training: {sentences: null, epochs: 12}
-  laae: *lstm
-  daae: *lstm
-  betavae: *lstm
+  laae:
+    dropout: 0.3
+    training: {sentences: null, epochs: 12}
+  daae:
+    dropout: 0.3
+    training: {sentences: null, epochs: 12}
+  betavae:
+    dropout: 0.3
+    training: {sentences: null, epochs: 12}
 
 reconstruction: {sentences: null, retrieval: true}
 
