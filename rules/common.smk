@@ -253,7 +253,11 @@ def urgency(wildcards):
     return is_parent * (4 if run.settings.kind == "llamavae" else 2)
 
 
-# Sentence spaces, geometry and control
+# Reconstruction, sentence spaces, geometry and control
+
+
+def own_code(section, name):
+    return PATHS.own(f"reconstruction.{section}.{name}.file", getattr(CONFIG.reconstruction, section)[name].file)
 
 
 def task_set(wildcards):

@@ -31,11 +31,37 @@ rule reconstruct:
         " --record {output.record:q} --readable {output.readable:q} --job {params.job} 2>&1 | tee {log:q}"
 
 
+rule reconstruct_own:
+    """The same with an autoencoder from the user's file."""
+    input:
+        stamp=check_stamp("reconstruct_own", "score"),
+        code=lambda w: own_code("autoencoders", w.own),
+        train=rules.build_corpus.output.train,
+        test=rules.build_corpus.output[RECONSTRUCTION.split],
+    output:
+        record="<results>/reconstructions/{corpus}/{own}.json",
+        readable="<results>/reconstructions/{corpus}/{own}.csv",
+    wildcard_constraints: own=one_of(RECONSTRUCTION.autoencoders)
+    params: sentences=RECONSTRUCTION.sentences, seed=CONFIG.seed, job=job_file
+    log: "<logs>/reconstruct/{corpus}/{own}.log"
+    benchmark: "<benchmarks>/reconstruct/{corpus}/{own}.tsv"
+    threads: CONFIG.threads
+    resources: mem_mb=32000, runtime=240, **on_gpu()
+    conda: ENVIRONMENT
+    shell:
+        "python -m workflow_scripts reconstruct_own --code {input.code:q} --train {input.train:q}"
+        " --test {input.test:q} --sentences {params.sentences} --seed {params.seed}"
+        " --record {output.record:q} --readable {output.readable:q} --job {params.job} 2>&1 | tee {log:q}"
+
+
+RECONSTRUCTIONS = for_runs(rules.reconstruct.output.record, [*CONFIG.scored_runs(), *RECONSTRUCTION.autoencoders])
+
+
 rule score_reconstructions:
     """Score all models of a corpus in one job, because loading the scorers takes longer than using them."""
     input:
         stamp=check_stamp("score_reconstructions", "score"),
-        records=for_runs(rules.reconstruct.output.record),
+        records=RECONSTRUCTIONS,
         cosine=PATHS.backbone(RECONSTRUCTION.cosine_model),
         bleurt=PATHS.backbone(RECONSTRUCTION.bleurt.checkpoint, optional=not RECONSTRUCTION.bleurt.required),
         train=rules.build_corpus.output.train,
@@ -51,6 +77,25 @@ rule score_reconstructions:
         " --cosine {input.cosine:q} --bleurt {input.bleurt:q} --settings {params.settings:q}"
         " --retrieval {params.retrieval} --device {params.device} --scores {output.scores:q}"
         " --job {params.job} 2>&1 | tee {log:q}"
+
+
+rule score_own_metric:
+    """Score all models of a corpus with a metric from the user's file."""
+    input:
+        stamp=check_stamp("score_own_metric", "score"),
+        code=lambda w: own_code("metrics", w.metric),
+        records=RECONSTRUCTIONS,
+    output: scores="<results>/scores/{corpus}/metrics/{metric}.json"
+    wildcard_constraints: metric=one_of(RECONSTRUCTION.metrics)
+    params: lower_is_better=lambda w: RECONSTRUCTION.metrics[w.metric].lower_is_better, job=job_file
+    log: "<logs>/score_own_metric/{corpus}/{metric}.log"
+    benchmark: "<benchmarks>/score_own_metric/{corpus}/{metric}.tsv"
+    threads: CONFIG.threads
+    resources: mem_mb=16000, runtime=120
+    conda: ENVIRONMENT
+    shell:
+        "python -m workflow_scripts score_own_metric --code {input.code:q} --records {input.records:q}"
+        " --lower-is-better {params.lower_is_better} --scores {output.scores:q} --job {params.job} 2>&1 | tee {log:q}"
 
 
 rule curves:
@@ -74,6 +119,7 @@ rule table2:
     input:
         stamp=check_stamp("table2", "report"),
         scores=for_corpora(rules.score_reconstructions.output.scores),
+        own=expand(for_corpora(rules.score_own_metric.output.scores), metric=list(RECONSTRUCTION.metrics)),
         curves=for_corpora(rules.curves.output.figure),
     output: **table("table2", "Reconstruction")
     params: scale=SCALE, seed=CONFIG.seed, split=RECONSTRUCTION.split, results=option(RESULTS), job=job_file
@@ -82,7 +128,7 @@ rule table2:
     localrule: True
     conda: ENVIRONMENT
     shell:
-        "python -m workflow_scripts table2 --scores {input.scores:q} --results {params.results:q}"
+        "python -m workflow_scripts table2 --scores {input.scores:q} --own {input.own:q} --results {params.results:q}"
         " --scale={params.scale:q} --seed {params.seed} --split {params.split} --path {output.csv:q}"
         " --job {params.job} 2>&1 | tee {log:q}"
 

@@ -18,7 +18,7 @@ os.environ["OMP_NUM_THREADS"] = "1"  # before torch, or its threads would not su
 from latentext.storage.backbones import fetch
 from latentext.storage.tiny_backbones import build_tiny
 from latentext.training.checkpoints import Store, resumable
-from trainers import TRAINERS
+from trainers import TRAINERS, digest
 
 
 def written(folder):
@@ -27,14 +27,14 @@ def written(folder):
 
 def survives(run, kills, folder):
     """Each try is a fork, which spares the imports. It is killed soon after its first new checkpoint."""
-    expected, result, moments, done = run(), folder / "result", random.Random(0), 0
+    expected, result, moments, done = digest(run()), folder / "result", random.Random(0), 0
     while True:
         before = written(folder / "job")
         if not (child := os.fork()):
             sys.stderr = (folder / "log").open("a")
             try:
                 with resumable(Store(folder / "job", "key", 0 if done < kills else 3600)):
-                    result.write_text(run())
+                    result.write_text(digest(run()))
             finally:
                 os._exit(0)
         if done == kills:

@@ -1,28 +1,26 @@
-"""Three ways to build: in this process, in forks of one process, and through Snakemake itself."""
+"""Runs the real Snakemake in the working directory."""
 
-import contextlib
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
+from latentext.errors import LatentextError
 from latentext.experiment.config import Config
-from latentext.experiment.jobs.running import call_script, run_job
+from latentext.experiment.job import STATE, Job
 from latentext.experiment.overlays import read_layers
-from latentext.experiment.plan import Plan
-from latentext.experiment.steps import Project
 
 ROOT = Path(__file__).parents[1]
 SMOKE = ROOT / "presets/smoke.yaml"
 AER = "results/embedalign/aer.csv"
-# The cheapest project that trains and scores: two count-based aligners. It goes over the smoke preset.
+# The cheapest project that trains and scores: one count-based aligner. It goes over the smoke preset.
 ALIGNERS = {
     "results_dir": "results",
     "embedalign": {
-        "aligners": {"ibm1": {"kind": "ibm1"}, "joint-hmm": None, "joint-hmm-bert": None},
+        "aligners": {"ibm1": {"kind": "ibm1"}, "diagonal": None, "joint-hmm": None, "joint-hmm-bert": None},
         "models": {"embedalign": None, "embedalign2": None},
         "representations": {"elmo": None, "gpt": None},
     },
@@ -34,36 +32,6 @@ def config(preset=None, **overlay):
     return Config.parse(read_layers(files, overlay))
 
 
-def plan(preset=None, overlay=None, forced=(), asked=()):
-    return Plan(Project(config(preset, **overlay or {}), ROOT, asked=frozenset(asked)), forced)
-
-
-def _keep_denormals():
-    """A job takes its process for its own, and some flush them. Hypothesis then refuses to draw floats."""
-    if torch := sys.modules.get("torch"):
-        torch.set_flush_denormal(False)
-
-
-def build_here(planned, *targets, around=lambda job: contextlib.nullcontext()):
-    """As Snakemake would, in the working directory. Gives the outputs of the jobs that really computed."""
-    jobs, computed = list(map(planned.job, planned.pending(targets))), []
-    planned.prepare()
-    for job in jobs:
-        for file in () if job.trains else job.outputs.values():
-            Path(file).unlink(missing_ok=True)
-
-        def compute(job=job):
-            computed.append(job.name(job.output))
-            try:
-                call_script(job, import_module(f"workflow_scripts.{job.script}").main)
-            finally:
-                _keep_denormals()
-
-        with around(job):
-            run_job(job, compute)
-    return computed
-
-
 def program_environment(**variables):
     return os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -72,37 +40,53 @@ def program_environment(**variables):
     }
 
 
-def _overlays(folder, preset, overlay):
-    files = [ROOT / "presets" / f"{preset}.yaml"] if preset else []
-    if overlay:
-        files.append(folder / "overlay.json")
-        files[-1].write_text(json.dumps(overlay))
-    return files
+def call(*command, fails=False, **variables):
+    """Gives all output."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    done = subprocess.run(command, env=program_environment(**variables), **pipes)
+    if done.returncode and not fails and (errors := re.findall(r"(?m)^error: (.*)", done.stdout)):
+        raise LatentextError(errors[0])
+    assert bool(done.returncode) == fails, done.stdout
+    return done.stdout
 
 
-def snakemake_command(folder, *arguments, preset=None, overlay=None):
-    files = _overlays(folder, preset, overlay)
-    command = [sys.executable, "-m", "snakemake", *arguments, "-s", ROOT / "Snakefile", "--cores", "8"]
-    return command + (["--configfile", *files] if files else [])
+def started(log):
+    """The first output of each job that ran or would run, as named from the results folder."""
+    return re.findall(r"(?m)^    output: (?:results/smoke/|[^/]*/)([^,\n]+)", log)
 
 
-def _call(command, folder, **variables):
-    done = subprocess.run(
-        command, cwd=folder, env=program_environment(**variables), capture_output=True, text=True
-    )
-    return done.returncode, done.stdout + done.stderr
+def computed(log):
+    """Of those, the ones that the store did not answer."""
+    return [name for name in started(log) if f"/{name}: taken from the store" not in log]
 
 
-def run_workflow(folder, *arguments, preset=None, overlay=None, **variables):
-    """The exit status, and all output."""
-    return _call(snakemake_command(folder, *arguments, preset=preset, overlay=overlay), folder, **variables)
+class Workflow:
+    def __init__(self, preset=None, overlay=None):
+        self.preset, self.overlay = preset, overlay
 
+    def command(self, *arguments):
+        files = [ROOT / f"presets/{self.preset}.yaml"] if self.preset else []
+        if self.overlay:
+            files.append(Path("overlay.json"))
+            files[-1].write_text(json.dumps(self.overlay))
+        snakefile = [] if Path("Snakefile").exists() else ["-s", ROOT / "Snakefile"]
+        return ["snakemake", *arguments, *snakefile, "--cores", "8", *["--configfile"] * bool(files), *files]
 
-def build_in_forks(folder, *targets, preset=None, overlay=None):
-    files = _overlays(folder, preset, overlay)
-    command = [sys.executable, ROOT / "tests/forking_build.py", *files, "--", *targets]
-    status, output = _call(command, folder, OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
-    assert status == 0, output
+    def run(self, *arguments, fails=False):
+        return call(*self.command(*arguments), fails=fails)
+
+    def build(self, *arguments):
+        return computed(self.run(*arguments))
+
+    def pending(self, *arguments):
+        return started(self.run(*arguments, "--dry-run"))
+
+    def jobs(self, *arguments):
+        """All that the targets need, by output, in a folder without results."""
+        wanted = self.pending(*arguments)
+        files = (file for file in (STATE / "stale").rglob("*") if file.is_file())
+        jobs = (Job.model_validate_json(file.read_text().partition("\n")[0]) for file in files)
+        return {name: job for job in jobs if (name := job.name(job.output)) in wanted}
 
 
 def read_rows(path):

@@ -23,6 +23,5 @@ def main(
     found = reconstruct(
         autoencoder, texts, sample_seed, autoencoder.network.settings.meaning_size, importance_samples, seed
     )
-    pairs = zip(found.references, found.outputs, strict=True)
-    write_csv(readable, [{"sentence": before, "reconstruction": after} for before, after in pairs])
+    write_csv(readable, found.pairs())
     found.write(record)

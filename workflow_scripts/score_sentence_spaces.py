@@ -11,4 +11,4 @@ from latentext.training.devices import choose_device
 
 def main(group: RowGroup, tasks: Path, cache: Path, scores: Path, device: str = "auto") -> None:
     record = score_job(group, read_tasks(tasks), cache.expanduser(), choose_device(device))
-    write_record(scores, record)
+    write_record(scores, record | {"folder": str(scores.parent)})

@@ -19,7 +19,7 @@ from latentext.errors import LatentextError
 from latentext.metrics.aer import alignment_scores, link_counts
 from latentext.storage.backbones import fetch
 from parallel_support import CPU, cipher, language, small
-from workflow_support import build_here, plan
+from workflow_support import Workflow
 
 SENTENCE, PLACE = ["we", "saw", "a", "red", "fox"], 3
 SAME_LENGTH = ["old", "big", "shy"]  # in letters, which are the tiny tokenizer's tokens
@@ -87,7 +87,7 @@ def test_the_untrained_row_is_the_model_before_it_learns(tiny, tmp_path, monkeyp
         "embedalign-plus": {"variants": ["toy"], "encoder": "tiny:bert", "training": training},
     }
     overlay = {"embedalign": {"models": models, "representations": {"elmo": None, "gpt": None}}}
-    build_here(plan("smoke", overlay), table := "results/smoke/embedalign/lexsub.csv")
+    Workflow("smoke", overlay).build(table := "results/smoke/embedalign/lexsub.csv")
     rows = {
         (row["model"], row["ranking"]): row for row in csv.DictReader(Path(table).read_text().splitlines())
     }
@@ -146,7 +146,7 @@ def test_the_command_the_call_and_the_workflow_tune(tiny, tmp_path, monkeypatch,
         latentext.train_aligner([("a b", "b a")] * 9, "bert", tiny("bert").path, tune=9).save("called")
     assert torch.equal(draws, torch.get_rng_state())
     overlay = {"embedalign": {"aligners": {"joint-hmm-bert": {"similarity": {"tuning_pairs": 9}}}}}
-    build_here(plan("smoke", overlay), built := "results/smoke/models/toy/joint-hmm-bert/aligner.json")
+    Workflow("smoke", overlay).build(built := "results/smoke/models/toy/joint-hmm-bert/aligner.json")
     typed, called, by_workflow = (
         latentext.load_aligner(each)._counts.tuned for each in ("typed", "called", built)
     )

@@ -19,7 +19,7 @@ from latentext.metrics.fluency import Fluency
 from latentext.metrics.perplexity import perplexity
 from latentext.storage.backbone_records import write_backbone_record
 from latentext.storage.backbones import fetch
-from workflow_support import build_here, config, plan, read_rows
+from workflow_support import Workflow, config, read_rows
 
 CPU = torch.device("cpu")
 TENSE = AttributeSettings(pattern=r"\bwas\b", opposite=r"\bis\b")
@@ -124,8 +124,8 @@ def test_a_users_attribute_joins_the_table_and_an_absent_one_is_noted(tmp_path, 
         "absent": {"pattern": "zebra"},
     }
     models = dict.fromkeys(["llamavae", "llamavae-plus", "optimus", "betavae"])
-    build_here(
-        plan("smoke", {"models": models, "control": {"attributes": attributes}}), "results/smoke/control.csv"
+    Workflow("smoke", {"models": models, "control": {"attributes": attributes}}).build(
+        "results/smoke/control.csv"
     )
     copy, *moves = read_rows("results/smoke/control.csv")
     assert (copy["method"], copy["accuracy"], copy["bleu"], copy["sentences"]) == (

@@ -7,7 +7,7 @@ import pytest
 from latentext.errors import LatentextError
 from latentext.storage.files import write_text
 from latentext.storage.schema import merged
-from workflow_support import AER, ALIGNERS, ROOT, build_here, config, plan, read_rows
+from workflow_support import AER, ALIGNERS, ROOT, Workflow, config, read_rows
 
 GERMAN = {"path": str(ROOT / "presets/smoke-parallel.txt"), "dataset": None, "gold": {"dataset": "rwth"}}
 
@@ -22,19 +22,17 @@ def test_the_paper_preset_goes_round_them_and_retrains_nothing_once_they_come(tm
     monkeypatch.chdir(tmp_path)
 
     def everything():
-        planned = plan("paper", {"data": {"local": str(tmp_path)}})
-        nodes = planned.behind(planned.nodes_of(["everything"]))
-        return {(node.step.name, *node.values): planned.work(node) for node in nodes}
+        return Workflow("paper", {"data": {"local": str(tmp_path)}}).jobs("everything")
 
     before = everything()
     supply(tmp_path)
     after = everything()
     assert before.keys() < after.keys()
-    added = after.keys() - before.keys()
-    assert {job[1] for job in added if job[0] == "fetch_dataset"} == {"rwth", "paranmt-5m"}
-    assert {job[1] for job in added if job[0] == "train_embedalign"} == {"en1-en2"}
-    assert all(after[job] == work for job, work in before.items() if job[0].startswith("train_"))
-    rows = before["embedalign_table", "senteval"].settings["not_run"]
+    added = [after[name] for name in after.keys() - before.keys()]
+    assert {job.settings["name"] for job in added if job.rule == "fetch_dataset"} == {"rwth", "paranmt-5m"}
+    assert {job.wildcards["variant"] for job in added if job.rule == "train_embedalign"} == {"en1-en2"}
+    assert all(after[name] == job for name, job in before.items() if job.kind == "train")
+    rows = before["embedalign/senteval.csv"].settings["not_run"]
     assert [(row["variant"], row["needs"]) for row in rows] == [("en1-en2", "paranmt-5m")]
 
 
@@ -42,17 +40,17 @@ def test_their_rows_say_how_to_supply_them_and_are_filled_in_later(tmp_path, mon
     monkeypatch.chdir(tmp_path)
     overlay = merged(ALIGNERS, {"data": {"local": "local"}, "embedalign": {"pairs": {"german": GERMAN}}})
     overlay["targets"] = ["table1"]
-    build_here(plan("smoke", overlay), AER)
-    build_here(plan("smoke", overlay), "results/report.html")
+    Workflow("smoke", overlay).build(AER)
+    Workflow("smoke", overlay).build("results/report.html")
     for row in (rows := read_rows(AER)):
         assert bool(row["aer"]) == (row["pair"] != "german") != ("FOLDER/alignment-gold/DeEn" in row["notes"])
     assert {bool(row["aer"]) for row in rows} == {True, False}
     assert "rwth must be fetched by hand" in Path("results/report.html").read_text(encoding="utf-8")
     with pytest.raises(LatentextError, match="'rwth' is missing"):
-        build_here(plan("smoke", overlay), "results/embedalign/scores/aer/german/ibm1.json")
+        Workflow("smoke", overlay).build("results/embedalign/scores/aer/german/ibm1.json")
 
     supply(tmp_path / "local")
-    computed = build_here(plan("smoke", overlay), AER)
+    computed = Workflow("smoke", overlay).build(AER)
     assert all("german" in name for name in computed if name.startswith("models/"))
     assert all(row["aer"] for row in read_rows(AER))
 
@@ -68,8 +66,8 @@ def test_models_without_their_text_are_empty_rows_of_the_other_tables(tmp_path, 
         "representations": ALIGNERS["embedalign"]["representations"],
     }
     overlay = {"results_dir": "results", "targets": ["table1"], "embedalign": words}
-    build_here(plan("smoke", overlay), *(f"results/embedalign/{name}.csv" for name in tables))
-    build_here(plan("smoke", overlay), "results/report.html")
+    Workflow("smoke", overlay).build(*(f"results/embedalign/{name}.csv" for name in tables))
+    Workflow("smoke", overlay).build("results/report.html")
     for name in tables:
         *others, last = read_rows(f"results/embedalign/{name}.csv")
         assert last["variant"] == "para" and "FOLDER/paranmt" in last["notes"]

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from latentext.storage.files import read_record, write_text
-from workflow_support import build_here, plan
+from workflow_support import Workflow
 
 CORPORA = {"wiki": {"dataset": "wikipedia"}, "mine": {"path": "it's mine.txt"}}
 TARGETS = [f"results/corpora/{name}/corpus.json" for name in CORPORA]
@@ -16,7 +16,7 @@ def test_only_changed_data_reruns(tmp_path, monkeypatch):
     files = [Path(local, "wikipedia/leipzig/eng_wikipedia_2016_9-sentences.txt"), tmp_path / "it's mine.txt"]
 
     def build():
-        return build_here(plan(overlay={"corpora": CORPORA}), *TARGETS)
+        return Workflow(overlay={"corpora": CORPORA}).build(*TARGETS)
 
     for count in (9, 12):
         for file in files:

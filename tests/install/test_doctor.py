@@ -64,7 +64,7 @@ def test_a_run_that_can_finish_passes_and_nothing_large_is_downloaded(world, tmp
     }
     assert found.keys() == subjects
     assert found["dataset wordnet"].endswith("/second") and torch.__version__ in found["software"]
-    assert not [*tmp_path.rglob("*.safetensors"), *tmp_path.glob("project/data/*")]
+    assert not [*tmp_path.rglob("*.safetensors"), *tmp_path.glob("project/data/[!.]*")]
 
 
 def test_what_is_here_needs_no_server(world, tmp_path):

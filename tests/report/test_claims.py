@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from latentext.errors import LatentextError
-from latentext.experiment.plans import departures
+from latentext.experiment import departures
 from latentext.metrics.bootstrap import RESAMPLES, mean_interval
 from latentext.report.claims.claims import declared, judge_claims
 from latentext.report.fidelity import of_autoencoder, with_departures

@@ -7,7 +7,7 @@ import pytest
 
 from latentext.report.tables.layouts import LAYOUTS
 from latentext.report.tables.reading import read_tables
-from workflow_support import build_here, build_in_forks, plan, read_rows
+from workflow_support import Workflow, read_rows
 
 LSTM = dict.fromkeys(["llamavae", "llamavae-plus", "optimus", "betavae"]) | {
     "aae": {"training": {"sentences": 192}}
@@ -18,9 +18,9 @@ def test_table_2_has_the_mean_and_deviation_of_separate_runs(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     table, single = "results/smoke/table2.csv", []
     for seed in (1, 0):
-        build_here(plan("smoke", {"models": LSTM, "seed": seed}), table)
+        Workflow("smoke", {"models": LSTM, "seed": seed}).build(table)
         single += read_rows(table)
-    built = build_here(plan("smoke", {"models": LSTM, "seeds": 2}), table)
+    built = Workflow("smoke", {"models": LSTM, "seeds": 2}).build(table)
     assert [file for file in built if file.endswith("model.json")] == ["models/toy/aae+seed1/model.json"]
     (row,), losses = read_rows(table), [float(each["loss"]) for each in single]
     assert (row["name"], row["seeds"], row["sentences_seen"]) == ("aae", "2", "192")
@@ -34,7 +34,7 @@ def test_table_2_has_the_mean_and_deviation_of_separate_runs(tmp_path, monkeypat
 
 
 @pytest.mark.slow
-def test_every_table_of_autoencoders_has_one_row_for_all_seeds(tmp_path):
+def test_every_table_of_autoencoders_has_one_row_for_all_seeds(tmp_path, monkeypatch):
     names = ["table3", "table6", "table8", "control", "disentanglement"]
     models = dict.fromkeys(["llamavae-plus", "optimus", "aae", "betavae"])
     models["llamavae"] = {
@@ -45,9 +45,8 @@ def test_every_table_of_autoencoders_has_one_row_for_all_seeds(tmp_path):
     }
     overlay = {"seeds": 2, "models": models, "definitions": {"flows": {"ridge-start": None}}}
     overlay["sentence_spaces"] = {"encoders": dict.fromkeys(["glove", "bert-mean", "bert-cls", "bert-flow"])}
-    build_in_forks(
-        tmp_path, *(f"results/smoke/{name}.csv" for name in names), preset="smoke", overlay=overlay
-    )
+    monkeypatch.chdir(tmp_path)
+    Workflow("smoke", overlay).build(*(f"results/smoke/{name}.csv" for name in names))
     tables = read_tables(tmp_path / "results/smoke")
     for name in names:
         rows = [row for row in tables[name]["rows"] if "beta1" in str(row["name"])]

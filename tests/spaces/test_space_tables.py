@@ -12,8 +12,8 @@ from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError
 from latentext.evaluation.spaces.harness import score_job
 from latentext.experiment.config import Config
-from latentext.experiment.plans.sentence_spaces import gather_tasks, row_groups, rows
-from latentext.experiment.steps import Project
+from latentext.experiment.paths import Paths
+from latentext.experiment.space_rows import row_groups, rows
 from latentext.report.tables.sentence_spaces import write_space_table
 from latentext.storage.files import read_record, write_record
 from latentext.storage.schema import merged
@@ -25,7 +25,7 @@ DEFAULT = yaml.safe_load((ROOT / "config.yaml").read_text(encoding="utf-8"))
 
 def plan(spaces, folder=ROOT, **changes):
     config = Config.parse(merged(DEFAULT, changes) | {"sentence_spaces": spaces})
-    return Project(config, folder)
+    return Paths(config, folder)
 
 
 def row_names(planned, table):
@@ -74,7 +74,7 @@ def test_wikipedia_is_preferred_where_the_config_has_it():
 def test_config_mistakes(spaces, message):
     with pytest.raises(LatentextError, match=re.escape(message)):
         planned = plan(spaces)
-        row_groups(planned, "table3"), gather_tasks.work(planned, "table3")
+        row_groups(planned, "table3")
 
 
 @pytest.fixture

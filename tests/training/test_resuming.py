@@ -13,7 +13,7 @@ from safetensors import safe_open
 from latentext.errors import LatentextError
 from latentext.storage.files import write_text
 from latentext.training.checkpoints import Checkpoint, State, Store, resumable
-from trainers import TRAINERS
+from trainers import TRAINERS, digest
 from workflow_support import ROOT
 
 
@@ -34,12 +34,12 @@ def crash_after(monkeypatch, saves):
 
 @pytest.mark.parametrize("kind", TRAINERS)
 def test_every_trainer_resumes_bit_for_bit(kind, tiny, tmp_path, monkeypatch):
-    unbroken, crashes = TRAINERS[kind](tiny), 0
+    unbroken, crashes = digest(TRAINERS[kind](tiny)), 0
     crash_after(monkeypatch, 5)
     while True:
         try:
             with resumable(Store(tmp_path / "job", "key", 0)):
-                resumed = TRAINERS[kind](tiny)
+                resumed = digest(TRAINERS[kind](tiny))
             break
         except Crash:
             crashes += 1

@@ -13,9 +13,9 @@ from scipy.stats import spearmanr
 import latentext
 from hub_support import local_hub
 from latentext import LatentextError
-from latentext.experiment.forecast import read_plan
+from latentext.experiment.plan import read_config
 from latentext.training import checkpoints
-from workflow_support import ROOT, build_here, plan, read_rows
+from workflow_support import ROOT, Workflow, read_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
 CORPUS = ROOT / "presets/smoke-sentences.txt"
@@ -54,7 +54,7 @@ def planned(options, **entry):
         | {"training": {"sentences": 96}}
         | entry
     )
-    return plan(
+    return Workflow(
         None, {"corpora": {"wordnet": None, "toy": {"path": str(CORPUS)}}, "models": {"llamavae-plus": entry}}
     )
 
@@ -67,11 +67,11 @@ def test_the_call_the_command_and_the_workflow_give_the_same_weights(folder, opt
         "train", "in.csv", "--column=body", "-o", "mine", "--settings=small.yaml", *flags
     )
     assert (status, output) == (0, []) and "On 30 held-out sentences" in log and "from meaning: " in log
-    build_here(planned(options), (built := "results/models/toy/llamavae-plus-beta0.0") + "/model.json")
+    planned(options).build((built := "results/models/toy/llamavae-plus-beta0.0") + "/model.json")
     assert weights("mine") == weights(folder) == weights(built)
 
     latentext.train(TEXTS, "tuned", init_from=folder, budget=96)
-    build_here(planned(options, init_from=str(folder)), f"{built}/model.json")
+    planned(options, init_from=str(folder)).build(f"{built}/model.json")
     assert weights("tuned") == weights(built) != weights(folder)
     assert json.loads(Path("tuned/model.json").read_text())["training"]["sentences_seen"] == 192
 
@@ -153,7 +153,7 @@ def test_init_writes_a_project_for_one_corpus(command):
     Path('my "text".csv').write_text("body\nsome words\n")
     assert "no column" in command("init", "other", "--corpus", 'my "text".csv', "--column", "none")[0]
     assert command("init", "--corpus", 'my "text".csv', "--column", "body")[0] == 0
-    (corpus,) = read_plan([], []).project.config.corpora.values()
+    (corpus,) = read_config().corpora.values()
     assert (corpus.path, corpus.column) == (str(Path('my "text".csv').absolute()), "body")
     assert not Path("other").exists()
 

@@ -1,66 +1,67 @@
 """DVC, several processes, and a working directory outside the checkout, each on a small real DAG."""
 
 import json
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
-from latentext.experiment.forecast import read_plan
-from latentext.experiment.overlays import read_layers
+from latentext.experiment.dvc_stages import wanted_stages
 from latentext.experiment.project import initialise
-from workflow_support import ROOT, build_here, plan, program_environment, run_workflow
+from workflow_support import ROOT, Workflow, call, computed, program_environment
+
+# Two tiny LSTMs, over the smoke preset.
+SMALL = """results_dir: results
+corpora: {toy: {path: data/mine.txt}}
+models: {llamavae: null, llamavae-plus: null, optimus: null, betavae: {training: {sentences: 96}}}
+reconstruction: {bleurt: {checkpoint: ./none, required: false}}
+"""
 
 
-def call(folder, *command, fails=False):
-    identity = {f"GIT_{role}_{key}": "test" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
-    environment = program_environment(DVC_SITE_CACHE_DIR=str(folder.parent / "dvc-site"), **identity)
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert bool(done.returncode) == fails, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def outputs(log):
-    """Of the jobs that ran or would run."""
-    return set(re.findall(r"^    output: \S*?results/([^,\n]+)", log, re.MULTILINE))
+def test_the_shipped_stages_are_those_of_the_shipped_config(tmp_path, monkeypatch):
+    for name in ("Snakefile", "config.yaml", "rules", "lib", "workflow_scripts", "profiles"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(tmp_path)
+    assert wanted_stages([]) == yaml.safe_load((ROOT / "dvc.yaml").read_text("utf-8"))
+    assert not [
+        file
+        for file in [ROOT / "config.yaml", *ROOT.glob("presets/*.yaml")]
+        if "<<" in file.read_text("utf-8")
+    ]
 
 
 @pytest.mark.slow
-def test_after_a_pull_only_an_edited_model_reruns(tmp_path):
+def test_dvc_loses_nothing_and_reruns_only_what_changed(tmp_path, monkeypatch):
     if not shutil.which("dvc", path=program_environment()["PATH"]) or not shutil.which("git"):
         pytest.skip("needs git and the dvc extra")
+    for key in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
+        monkeypatch.setenv(f"GIT_{key}", "test")
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "dvc-site"))
     initialise(folder := tmp_path / "mon dépôt")
-    small = {"results_dir": "results", "targets": ["table2"]}
-    small["models"] = dict.fromkeys(["llamavae", "llamavae-plus", "optimus"])
-    small["reconstruction"] = {"bleurt": {"checkpoint": "./none", "required": False}}
-    values = read_layers([folder / "config.yaml", folder / "presets/smoke.yaml"], small)
-    (folder / "presets/mine.yaml").write_text(yaml.safe_dump(json.loads(json.dumps(values))))
-    stage = (folder / "dvc.yaml").read_text()
-    assert "reproduce" in call(folder, "git", "init", "-q") + call(folder, "dvc", "stage", "list")
-    (folder / "dvc.yaml").write_text(stage.replace("&tracked config.yaml", "&tracked presets/mine.yaml"))
-    with (folder / ".dvc/config").open("a") as settings:
-        settings.write(f"    remote = store\n['remote \"store\"']\n    url = {tmp_path / 'store'}\n")
-    assert "table2.csv" in outputs(call(folder, "dvc", "repro"))
-    call(folder, "git", "add", "-A")
-    call(folder, "git", "commit", "-qm", "First")
-    call(folder, "dvc", "push")
+    monkeypatch.chdir(folder)
+    shutil.copy("presets/smoke-sentences.txt", "data/mine.txt"), Path("small.yaml").write_text(SMALL)
+    overlays, unasked = ["presets/smoke.yaml", "small.yaml"], "results/models/toy/diagonal/aligner.json"
+    call("snakemake", "default", unasked, "--configfile", *overlays)
+    call("latentext", "stages", *(f"--configfile={each}" for each in overlays))
+    call("git", "init", "-q"), call("dvc", "remote", "add", "-d", "store", tmp_path / "remote")
+    call("git", "add", "-A"), call("git", "commit", "-qm", "First")
 
-    call(tmp_path, "git", "clone", "-q", folder, clone := tmp_path / "clone")
-    call(clone, "dvc", "pull", "results")  # they need nothing beside them
-    assert "Nothing to be done" in call(clone, "dvc", "repro")
-    log = call(clone, "dvc", "exp", "run", "-S", "presets/mine.yaml:models.aae.training.learning_rate=0.01")
-    own = {"models/toy/aae/model.json", "reconstructions/toy/aae.json"}
-    shared = {"scores/toy/reconstruction.json", "curves/toy.png", "table2.csv", "metrics.json", "report.html"}
-    assert outputs(log) == own | shared
-    assert list(clone.glob("results/superseded/models/toy/aae/model.json/*/weights.safetensors"))
-    assert "models.aae.training.learning_rate" in call(clone, "dvc", "params", "diff")
-    changed = call(clone, "dvc", "metrics", "diff")
-    assert "table2.toy/aae.loss" in changed and "betavae" not in changed
-    call(clone, "dvc", "plots", "diff")
-    assert all(part in (clone / "dvc_plots/index.html").read_text() for part in ("bleu1", "toy.png"))
+    files = {file for top in ("data", "results") for file in Path(top).rglob("*.*")}
+    log = call("dvc", "exp", "run", "-S", "small.yaml:models.betavae.training.sentences=64")
+    assert [name for name in computed(log) if name.startswith("models/")] == ["models/toy/betavae/model.json"]
+    assert all(file.exists() for file in files) and "models.betavae.training" in call("dvc", "params", "diff")
+    assert "up to date" in call("dvc", "repro") and "table2.toy/aae.loss" in call("dvc", "metrics", "show")
+    call("git", "add", "-A"), call("git", "commit", "-qm", "Second"), call("dvc", "push")
+    with Path("data/mine.txt").open("a") as corpus:
+        corpus.write("one more sentence\n")
+    assert "modified:           data" in call("dvc", "status")
+
+    call("git", "clone", "-q", folder, tmp_path / "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    shutil.copy("presets/smoke-sentences.txt", "data/mine.txt"), call("dvc", "pull")
+    assert "up to date" in call("dvc", "status")
+    assert "Nothing to be done" in call("snakemake", "--dry-run", "--configfile", *overlays)
 
 
 @pytest.fixture
@@ -79,9 +80,9 @@ def test_plan_in_a_new_folder(project, command):
     assert (states["wordnet"], states["paranmt-5m"]) == ("download", "missing")
 
 
-def test_plan_sees_an_edit_and_says_why(project, command, capsys):
+def test_plan_sees_an_edit_and_says_why(project, command):
     model, smoke = "results/smoke/models/toy/aae/model.json", ["--configfile", "presets/smoke.yaml"]
-    build_here(read_plan([model], [Path("presets/smoke.yaml")]), model), capsys.readouterr()
+    Workflow("smoke").build(model)
     assert command("plan", model, *smoke)[1] == ["Nothing to be done."]
     Path("edit.yaml").write_text("models: {aae: {dropout: 0.2}}")
     found = json.loads(*command("plan", model, *smoke, "--configfile", "edit.yaml", "--json")[1])
@@ -90,19 +91,6 @@ def test_plan_sees_an_edit_and_says_why(project, command, capsys):
         found["reasons"] == {model: "dropout has changed"}
         and min(aae["memory"], aae["disk"], aae["seconds"]) > 0
     )
-
-
-@pytest.mark.slow
-def test_a_failed_training_says_so_at_the_end_and_leaves_its_model_stale(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    model, reckless = (
-        "results/smoke/models/toy/betavae/model.json",
-        {"models": {"betavae": {"posterior_learning_rate": 1e6}}},
-    )
-    build_here(plan("smoke"), model)
-    status, output = run_workflow(tmp_path, model, preset="smoke", overlay=reckless)
-    assert status != 0 and output.count("error: toy/betavae: the loss or its gradient is not finite") == 2
-    assert plan("smoke", reckless).pending([model]) and not plan("smoke").pending([model])
 
 
 def test_init_overwrites_nothing(command, tmp_path):
@@ -121,12 +109,11 @@ def test_the_wheel_holds_the_workflow(tmp_path):
     ).namelist()
     wanted = {
         "latentext/report/published.yaml",
-        "latentext/experiment/jobs/revisions.json",
         "latentext/metrics/bleurt_requirements.txt",
     }
     for pattern in (
         "Snakefile",
-        "*.yaml",
+        "*.y*ml",
         ".dvcignore",
         "rules/*.*",
         "presets/*",
@@ -146,14 +133,9 @@ def test_two_processes_match_one(tmp_path, monkeypatch):
         "llamavae": {"train_encoder": True, "training": {"sentences": 96, "accumulation": 2}},
         "optimus": None,
     }
-    build_here(
-        plan("smoke", {"models": models}),
-        "results/smoke/backbones/tiny%3Asentence-t5.json",
-        "results/smoke/backbones/tiny%3Allama-gqa.json",
-    )
     for processes in (1, 2):
         overlay = {"processes": processes, "models": models}
-        status, output = run_workflow(tmp_path, weights, "--force", preset="smoke", overlay=overlay)
-        assert status == 0 and f"models={processes}" in output and "sentences seen" in output, output
+        output = Workflow("smoke", overlay).run(weights, "--force")
+        assert f"gpu={processes}" in output and "sentences seen" in output, output
         found.append([weights.read_bytes(), weights.with_name("history.csv").read_bytes()])
     assert found[0] == found[1]

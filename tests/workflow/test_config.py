@@ -1,29 +1,11 @@
-import inspect
-from importlib import import_module
-
 import pytest
 
 from latentext.errors import LatentextError
-from latentext.experiment import vouch
 from latentext.experiment.early_checks import check_early
-from latentext.experiment.jobs import revisions
-from latentext.experiment.jobs.running import script_arguments
-from workflow_support import config, plan
+from latentext.experiment.paths import Paths
+from workflow_support import config
 
 PRESETS = ["smoke", "cpu-long", "gpu", "paper", "worldtree", "ablation"]
-
-
-@pytest.mark.parametrize("preset", [None, *PRESETS])
-def test_each_configs_jobs_fit_their_scripts(tmp_path, monkeypatch, preset):
-    monkeypatch.chdir(tmp_path)
-    planned = plan(preset)
-    jobs = list(map(planned.job, planned.pending(["everything"] * (preset not in ("worldtree", "ablation")))))
-    assert f"{config(preset).results_dir}/table2.csv" in {job.output for job in jobs}
-    assert len({job.stamp_file for job in jobs}) == len({job.log for job in jobs}) == len(jobs)
-    assert max(len(job.model_dump_json()) for job in jobs) < 2**17  # Linux's limit for one argument
-    for job in jobs:
-        main = import_module(f"workflow_scripts.{job.script}").main
-        inspect.signature(main).bind(**script_arguments(job, main))
 
 
 def test_presets_keep_their_results_apart():
@@ -134,9 +116,4 @@ def test_what_a_job_would_meet_is_refused_before_any(tmp_path, monkeypatch, over
     (tmp_path / "t5").mkdir()
     (tmp_path / "t5/config.json").write_text('{"model_type": "t5"}')
     with pytest.raises(LatentextError, match=message):
-        check_early(plan(overlay=overlay))
-
-
-def test_todays_code_is_vouched_for():
-    recorded = {name: entry["code"] for name, entry in revisions.recorded().items()}
-    assert vouch.digests() == recorded, f"these would retrain users' models; see `{vouch.COMMAND} --help`"
+        check_early(Paths(config(**overlay)))

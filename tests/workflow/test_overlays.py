@@ -9,7 +9,8 @@ from latentext.errors import LatentextError
 from latentext.experiment.config import Config
 from latentext.experiment.early_checks import check_early
 from latentext.experiment.overlays import check_command, read_layers, read_yaml
-from workflow_support import ROOT, config, plan
+from latentext.experiment.paths import Paths
+from workflow_support import ROOT, config
 
 CASES = ROOT / "tests/cases/config"
 
@@ -100,20 +101,15 @@ def test_a_presets_target_without_its_preset_says_what_to_type(monkeypatch):
     with pytest.raises(
         LatentextError, match=r"snakemake -n results/smoke/table2\.csv --configfile presets/smoke"
     ):
-        check_early(plan(), ["-n", "results/smoke/table2.csv"])
+        check_early(Paths(config(), ROOT), ["-n", "results/smoke/table2.csv"])
     with pytest.raises(LatentextError, match=r"ask for results/smoke/table2\.csv"):
-        check_early(plan("smoke"), ["results/table2.csv"])
+        check_early(Paths(config("smoke"), ROOT), ["results/table2.csv"])
 
 
 def test_other_ways_to_name_a_target(monkeypatch):
     monkeypatch.chdir(ROOT)
-    assert [node.step.name for node in plan().nodes_of(["./results/table1.csv", "cache_backbones"])] == [
-        "table1"
-    ]
-    with pytest.raises(LatentextError, match="a --configfile before each overlay"):
-        plan().pending(["second.yaml"])
     with pytest.raises(LatentextError, match=r"ask for results/table1\.csv"):
-        check_early(plan(), [f"{ROOT}/results/table1.csv"])
+        check_early(Paths(config(), ROOT), [f"{ROOT}/results/table1.csv"])
 
 
 def test_another_configs_table_is_not_called_current(tmp_path, monkeypatch):
@@ -121,4 +117,4 @@ def test_another_configs_table_is_not_called_current(tmp_path, monkeypatch):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/table2.stamp.json").touch()
     with pytest.raises(LatentextError, match="add the --configfile that it was made with"):
-        check_early(plan("smoke"), ["mine/table2.csv"])
+        check_early(Paths(config("smoke"), ROOT), ["mine/table2.csv"])

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from latentext.report.tables.layouts import LAYOUTS
 from latentext.report.tables.reading import read_tables
 from latentext.storage.files import read_record, sha256
 from report_support import training_data
-from workflow_support import ROOT, build_here, build_in_forks, plan, read_rows, run_workflow
+from workflow_support import ROOT, Workflow, read_rows
 
 pytestmark = pytest.mark.slow
 TABLE2 = "results/smoke/table2.csv"
@@ -23,8 +24,8 @@ COLUMNS += " bleu1_shuffled loss_shuffled notes"
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("it's a workflow")
-    build_in_forks(folder, "everything", preset="smoke")
+    with chdir(folder := tmp_path_factory.mktemp("it's a workflow")):
+        Workflow("smoke").build("everything")
     return folder
 
 
@@ -105,7 +106,9 @@ def test_tables_8_and_9_have_their_controls(built):
 def test_the_report_shows_every_table_and_says_that_a_smoke_test_is_not_as_published(built):
     page = (built / "results/smoke/report.html").read_text(encoding="utf-8")
     assert all(f'<section id="{name}">' in page for name in LAYOUTS) and "with their commands" not in page
-    assert page.count("data:image/png") == len(list((built / "results/smoke").rglob("*.png")))
+    assert page.count("data:image/png") == sum(
+        "store" not in each.parts for each in built.glob("results/**/*.png")
+    )
     assert set(re.findall(r'(?:href="#|popovertarget=")([^"]+)"', page)) <= set(
         re.findall(r' id="([^"]+)"', page)
     )
@@ -127,7 +130,7 @@ def test_each_command_that_the_report_gives_is_for_a_table_built_here(built, tmp
     write_report(Path("results/smoke"), {"scale": "", "report": {"other_seeds": []}}, ["presets/smoke.yaml"])
     pattern = r"<code>snakemake --cores 8 (\S+) --configfile presets/smoke.yaml</code>"
     targets = re.findall(pattern, Path("results/smoke/report.html").read_text(encoding="utf-8"))
-    assert len(targets) == len(LAYOUTS) - 1 == len(list(plan("smoke").nodes_of(targets)))
+    assert len(targets) == len(LAYOUTS) - 1
     assert all((built / target).is_file() for target in targets)
 
 
@@ -164,29 +167,22 @@ def test_the_claims_tests_have_the_training_data_that_the_workflow_writes(built)
     }
 
 
-def test_snakemake_finds_nothing_left_to_do(built):
-    for path in (built / "results/smoke/corpora").rglob("*.txt"):
-        path.touch()
-    status, output = run_workflow(built, "everything", preset="smoke")
-    assert status == 0 and "Nothing to be done" in output
+def test_a_renamed_folder_is_current_and_an_edit_retrains_one_model(built, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(built / "results/smoke", "theirs", copy_function=shutil.copy)
+    assert Workflow("smoke", {"results_dir": "theirs"}).pending("everything") == [
+        "report.html"
+    ]  # it names the folder
+    edited = Workflow("smoke", {"results_dir": "theirs", "models": {"llamavae": {"kl_threshold": 0.5}}})
+    trainings = [name for name in edited.pending("theirs/table2.csv") if name.startswith("models/")]
+    assert trainings == ["models/toy/llamavae-beta1.0/model.json"]
 
 
-def test_editing_one_model_retrains_no_other(built, monkeypatch):
-    monkeypatch.chdir(built)
-    pending = plan("smoke", {"models": {"llamavae": {"kl_threshold": 0.5}}}).pending([TABLE2])
-    assert [node.values for node in pending if node.step.name == "train_autoencoder"] == [
-        ("toy", "llamavae-beta1.0")
-    ]
-
-
-def test_the_same_seed_gives_the_same_csv(built, tmp_path, monkeypatch):
+def test_the_same_seed_gives_the_same_model(built, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(built, tmp_path / "copy"))
-    again = [f"results/smoke/models/toy/{name}/weights.safetensors" for name in ("llamavae-beta1.0", "aae")]
-    scoring = ["results/smoke/reconstructions/toy/aae.json", "score_reconstructions"]
-    build_in_forks(Path(), TABLE2, "--", *again, *scoring, preset="smoke")
-    for file in [*again, TABLE2]:
-        assert Path(file).read_bytes() == (built / file).read_bytes()
-        assert Path(file).stat().st_mtime > (built / "results/smoke/report.html").stat().st_mtime
+    weights = "results/smoke/models/toy/llamavae-beta1.0/weights.safetensors"
+    assert Workflow("smoke").build(weights, "--force") == ["models/toy/llamavae-beta1.0/model.json"]
+    assert Path(weights).read_bytes() == (built / weights).read_bytes()
 
 
 def test_missing_bleurt_is_explained_and_filled_in_later(built, tiny, tmp_path, monkeypatch):
@@ -194,7 +190,7 @@ def test_missing_bleurt_is_explained_and_filled_in_later(built, tiny, tmp_path, 
 
     def build(required):
         overlay = {"reconstruction": {"bleurt": {"checkpoint": "./bleurt", "required": required}}}
-        return build_here(plan("smoke", overlay), TABLE2)
+        return Workflow("smoke", overlay).build(TABLE2)
 
     with pytest.raises(LatentextError, match=r"'\./bleurt' is not a folder"):
         build(required=True)

@@ -17,6 +17,7 @@ from latentext.experiment.word_settings import WordSettings
 from latentext.flow.settings import DefinitionSettings
 from latentext.report.tables.layouts import FURTHER_SEED, LAYOUTS
 from latentext.storage.schema import Settings, named_entries, suggestion, with_inheritance
+from latentext.storage.sweeps import unswept, with_sweeps
 from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
 
 TABLES = list(LAYOUTS)
@@ -116,7 +117,7 @@ class Config(Settings):
     @field_validator("models", mode="before")
     @classmethod
     def _models(cls, models: Any) -> Any:
-        models = with_inheritance(models, at_least_one=True)
+        models = with_sweeps(with_inheritance(models, at_least_one=True))
         for name in models if isinstance(models, dict) else ():
             if re.search(r"-beta\d", name):
                 raise ValueError(f"the workflow adds '-beta' to names by itself; rename '{name}'")
@@ -135,7 +136,9 @@ class Config(Settings):
         for table in BUILTIN_TASKS:
             for key in dict(spaces)[table].without:
                 # A kind's own name may stay when an overlay removes that model.
-                if key not in (known := list(dict.fromkeys([*self.models, "llamavae", "optimus"]))):
+                if key not in (
+                    known := list(dict.fromkeys([*map(unswept, self.models), "llamavae", "optimus"]))
+                ):
                     raise ValueError(
                         f"sentence_spaces.{table}.without: '{key}' is not among the models; "
                         f"{suggestion(key, known)}"
@@ -149,6 +152,13 @@ class Config(Settings):
                 raise ValueError(
                     f"{key}.run: '{encoder.run}' is not trained; {suggestion(encoder.run, runs)}"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _own_autoencoders(self) -> Self:
+        for name in self.reconstruction.autoencoders:
+            if name in self.runs or name in self.models:
+                raise ValueError(f"reconstruction.autoencoders.{name}: a model has this name; rename it")
         return self
 
     @model_validator(mode="after")

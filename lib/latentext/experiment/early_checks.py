@@ -12,6 +12,7 @@ from latentext.experiment.config import TABLES, Config, ModelRun
 from latentext.experiment.job import Job, unlinked
 from latentext.experiment.overlays import OUTPUT_SUFFIXES, preset_of, read_yaml
 from latentext.experiment.paths import Paths
+from latentext.runtime.own_code import require_definition
 from latentext.storage import backbones
 from latentext.storage.backbone_records import TINY
 from latentext.storage.stamps import stamp_path
@@ -37,6 +38,14 @@ def check_early(paths: Paths, command: Sequence[str] = ()) -> None:
     for name, method in paths.config.embedalign.models.items():
         if method.inference == "pretrained":
             check_path_early(f"embedalign.models.{name}.encoder", method.encoder)
+    for section, entries, definition in (
+        ("reconstruction.metrics", paths.config.reconstruction.metrics, "score"),
+        ("reconstruction.autoencoders", paths.config.reconstruction.autoencoders, "Autoencoder"),
+        ("sentence_spaces.encoders", paths.config.sentence_spaces.encoders, "encode"),
+    ):
+        for name, entry in entries.items():
+            for file in paths.own_files(f"{section}.{name}", {"file": dict(entry)["file"]}):
+                require_definition(Path(unlinked(file)), definition)
 
 
 def _check_target(paths: Paths, target: str, command: Sequence[str]) -> None:

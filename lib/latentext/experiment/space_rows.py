@@ -7,6 +7,7 @@ from latentext.errors import LatentextError
 from latentext.evaluation.spaces.rows import Row, RowGroup, Source
 from latentext.evaluation.spaces.settings import PUBLISHED_VECTORS, EncoderSettings, Pooling
 from latentext.experiment.paths import Paths
+from latentext.storage.sweeps import unswept
 from latentext.vae.settings import LlamaVaeSettings, OptimusSettings, PretrainedVaeSettings
 
 
@@ -19,7 +20,7 @@ def rows(paths: Paths, space_table: Table) -> list[Row]:
     ]
     wanted = dict(spaces)[space_table]
     for key, settings in config.models.items():
-        if isinstance(settings, PretrainedVaeSettings) and key not in wanted.without:
+        if isinstance(settings, PretrainedVaeSettings) and unswept(key) not in wanted.without:
             runs = [run for run in config.scored_runs(wanted.betas) if config.runs[run].entry == key]
             found += [_before_training(paths, key, settings)] if runs and space_table == "table3" else []
             found += [_trained(paths, run, run).model_copy(update={"is_baseline": False}) for run in runs]
@@ -52,6 +53,9 @@ def row_groups(paths: Paths, space_table: Table) -> dict[str, RowGroup]:
 def _configured(paths: Paths, name: str, encoder: EncoderSettings) -> Row:
     if encoder.model:
         return _pretrained(paths, name, encoder.model, encoder.pooling)
+    if encoder.file:
+        own = paths.own(f"sentence_spaces.encoders.{name}.file", encoder.file)
+        return Row(name=name, source=Source(kind="own", file=own))
     if encoder.train:
         method = "fastText" if encoder.vectors == "fasttext" else "word2vec"
         return Row(

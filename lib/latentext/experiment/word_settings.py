@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from latentext.align.settings import AlignerSettings, Direction, EmbedAlignSettings
 from latentext.baselines.words.settings import PretrainedSettings, RepresentationSettings
@@ -12,6 +12,7 @@ from latentext.data.build.pair_settings import PairSettings
 from latentext.errors import LatentextError
 from latentext.evaluation.spaces.settings import Protocol
 from latentext.storage.schema import Settings, merged, named_entries, suggestion, with_inheritance
+from latentext.storage.sweeps import unswept, with_sweeps
 
 
 class Variant(Settings):
@@ -33,7 +34,7 @@ class ModelEntry(EmbedAlignSettings):
 
 class Ablation(Settings):
     model: str
-    """The entry of `embedalign.models` to change."""
+    """The entry of `embedalign.models` to change. If that is swept, its first values are used."""
     pair: str
     """The pair to train on. It needs `gold`."""
     changes: dict[str, dict[str, Any]] = Field({})
@@ -135,8 +136,9 @@ class WordSettings(Settings):
 
     @field_validator("pairs", "variants", "aligners", "models", "representations", mode="before")
     @classmethod
-    def _entries(cls, entries: Any) -> Any:
-        return with_inheritance({} if entries is None else entries)
+    def _entries(cls, entries: Any, section: ValidationInfo) -> Any:
+        entries = with_inheritance({} if entries is None else entries)
+        return entries if section.field_name in ("pairs", "variants") else with_sweeps(entries)
 
     @model_validator(mode="after")
     def _names(self) -> Self:
@@ -158,13 +160,16 @@ class WordSettings(Settings):
             if not isinstance(each, PretrainedSettings):
                 require(f"representations.{key}.pair", each.pair, list(self.pairs))
         if self.ablation:
-            require("ablation.model", self.ablation.model, list(self.models))
+            require("ablation.model", self.ablation.model, list(map(unswept, self.models)))
             require("ablation.pair", self.ablation.pair, self.gold_pairs)
         try:
             _ = self.methods
         except LatentextError as error:
             raise ValueError(str(error)) from None
         return self
+
+    def _first_of(self, model: str) -> str:
+        return next(name for name in self.models if unswept(name) == model)
 
     def _ablated_names(self) -> list[str]:
         return [f"{self.ablation.model}-{name}" for name in self.ablation.changes] if self.ablation else []
@@ -174,7 +179,7 @@ class WordSettings(Settings):
         """Every EmbedAlign that can be trained, the ablation's included."""
         found = {name: entry.method() for name, entry in self.models.items()}
         if self.ablation:
-            whole = found[self.ablation.model].model_dump()
+            whole = found[self._first_of(self.ablation.model)].model_dump()
             for name, (key, change) in zip(self._ablated_names(), self.ablation.changes.items(), strict=True):
                 found[name] = EmbedAlignSettings.parse(merged(whole, change), f"ablation.changes.{key}")
         return found
@@ -218,7 +223,7 @@ class WordSettings(Settings):
     def ablation_runs(self, seed: int) -> list[WordRun]:
         if not self.ablation:
             return []
-        names = [self.ablation.model, *self._ablated_names()]
+        names = [self._first_of(self.ablation.model), *self._ablated_names()]
         return [run for name in names for run in self._seeded(self.ablation.pair, name, seed)]
 
     def representation_runs(self, seed: int) -> list[WordRun]:

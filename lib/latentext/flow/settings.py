@@ -2,10 +2,19 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from latentext.data.catalog.dictionaries import DictionarySettings
 from latentext.storage.schema import Settings, named_entries
+from latentext.storage.sweeps import with_sweeps
 from latentext.training.settings import TrainingSettings
 
 DefinitionTable = Literal["table8", "table9"]
@@ -87,5 +96,6 @@ class DefinitionSettings(Settings):
 
     @field_validator("dictionaries", "flows", mode="before")
     @classmethod
-    def _entries(cls, entries: Any) -> Any:
-        return named_entries(entries, at_least_one=True)
+    def _entries(cls, entries: Any, section: ValidationInfo) -> Any:
+        entries = named_entries(entries, at_least_one=True)
+        return with_sweeps(entries) if section.field_name == "flows" else entries

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from latentext.storage.files import write_text
+from latentext.storage.files import read_record, write_text
 
 SCORES = [
     "sentences",
@@ -40,6 +40,8 @@ def write_headlines(path: Path, tables: Sequence[Path]) -> None:
     for table in tables:
         with table.open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))
+        listed = read_record(table.with_suffix(".json"))["rows"]
+        own = [title.removesuffix(" ↓") for row in listed for title in row.get("own_scores", ())]
         for row in rows:
             if "sentence" in row:
                 break  # example sentences
@@ -54,6 +56,6 @@ def write_headlines(path: Path, tables: Sequence[Path]) -> None:
             key = "/".join(
                 dict.fromkeys(row[name] for name in NAMES if row.get(name) and name not in left_out)
             )
-            if scores := {name: float(row[name]) for name in SCORES if row.get(name)}:
+            if scores := {name: float(row[name]) for name in SCORES + own if row.get(name)}:
                 found.setdefault(table.relative_to(path.parent).with_suffix("").as_posix(), {})[key] = scores
     write_text(path, json.dumps(found, ensure_ascii=False, indent=1) + "\n")

@@ -153,7 +153,8 @@ class _Sources:
 
 
 def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
-    layout, rows, jobs = LAYOUTS[name], table["rows"], sources.jobs_behind(name)
+    rows, jobs = table["rows"], sources.jobs_behind(name)
+    layout = LAYOUTS[name].with_own_scores(rows)
     return {
         **{key: table[key] for key in ("caption", "header", "body")},
         "details": table.get("details") or table["notes"],

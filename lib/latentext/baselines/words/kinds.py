@@ -1,12 +1,12 @@
 """Finds the network class of a config entry."""
 
-import runpy
 from importlib import import_module
 from pathlib import Path
 
 from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import MODULES
-from latentext.errors import LatentextError, first_line
+from latentext.errors import LatentextError
+from latentext.runtime.own_code import own_definition
 
 
 def network_class(kind: str, own_file: Path | None) -> type[WordNetwork]:
@@ -17,10 +17,7 @@ def network_class(kind: str, own_file: Path | None) -> type[WordNetwork]:
         raise LatentextError(
             "a representation of your own opens only through the config entry that names its file"
         )
-    try:
-        found = runpy.run_path(str(own_file)).get("Network")
-    except (SyntaxError, ImportError) as error:
-        raise LatentextError(f"{own_file} cannot be loaded ({first_line(error)}); correct it") from None
+    found = own_definition(own_file, "Network")
     if not (isinstance(found, type) and issubclass(found, WordNetwork)) or found.__abstractmethods__:
         raise LatentextError(f"{own_file} must define `Network`, a WordNetwork with `layers` and `loss`")
     return found

@@ -37,6 +37,12 @@ class Reconstructions:
     log_likelihood: list[float] | None = None
     """Of each sentence, in nats, by importance weighting."""
     importance_samples: int = 0
+    own_file: str | None = None
+    """If the user's code made them. It gives no loss and no KL."""
+
+    def pairs(self) -> list[dict[str, str]]:
+        both = zip(self.references, self.outputs, strict=True)
+        return [{"sentence": before, "reconstruction": after} for before, after in both]
 
     @property
     def outputs_shuffled(self) -> list[str]:

@@ -1,10 +1,10 @@
 """The `reconstruction` section of the config."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from latentext.storage.schema import Settings
+from latentext.storage.schema import Settings, named_entries
 from latentext.vae.options import MOST_SAMPLES
 
 
@@ -32,6 +32,18 @@ class BleurtSettings(Settings):
         return self
 
 
+class OwnMetric(Settings):
+    file: str = Field(min_length=1)
+    """A Python file that defines `score(references, outputs)`, which gives a number for each sentence."""
+    lower_is_better: bool = False
+    """For the table's arrow and its bold figures."""
+
+
+class OwnAutoencoder(Settings):
+    file: str = Field(min_length=1)
+    """A Python file that defines the class `Autoencoder(sentences)`, with `encode` and `decode`."""
+
+
 class ReconstructionSettings(Settings):
     sentences: int | None = Field(None, ge=2)
     """How many test sentences to reconstruct; all if unset."""
@@ -48,3 +60,12 @@ class ReconstructionSettings(Settings):
     """A sentence-transformers model, best one that no autoencoder uses as its encoder."""
     bleurt: BleurtSettings
     """The `bleurt` column's model."""
+    metrics: dict[str, OwnMetric] = Field({})
+    """Further columns, from your own files."""
+    autoencoders: dict[str, OwnAutoencoder] = Field({})
+    """Further rows, from your own files."""
+
+    @field_validator("metrics", "autoencoders", mode="before")
+    @classmethod
+    def _entries(cls, entries: Any) -> Any:
+        return named_entries({} if entries is None else entries)

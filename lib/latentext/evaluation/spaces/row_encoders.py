@@ -15,7 +15,9 @@ from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
 from latentext.evaluation.spaces.rows import Row, Source
 from latentext.evaluation.spaces.settings import Precision
+from latentext.interfaces import one_each
 from latentext.runtime.installation import source_digest
+from latentext.runtime.own_code import own_definition
 from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import sha256
@@ -80,6 +82,12 @@ def _network(description: str, device: torch.device) -> Network:
 @lru_cache(maxsize=1)
 def _open(source: Source, device: torch.device, dtype: torch.dtype) -> Callable[[list[str]], Encoded]:
     path = Path(source.file)
+    if source.kind == "own":
+        encode = own_definition(path, "encode")
+        return lambda texts: Encoded(
+            one_each(encode(texts), texts, 2, f"{path}: `encode`").astype(np.float32),
+            np.zeros(len(texts), dtype=bool),
+        )
     if source.kind.startswith("vector"):
         path = path if source.kind == "vector-file" else DatasetFiles.read(path).paths("*")[0]
         words = MeanOfWords(load_word_vectors(path))

@@ -14,9 +14,11 @@ from latentext.storage.schema import Settings
 class Source(Settings):
     """The costly part of an encoder. Rows with the same source share its vectors."""
 
-    kind: Literal["sentence-transformers", "token-states", "autoencoder", "vector-file", "vector-dataset"]
+    kind: Literal[
+        "sentence-transformers", "token-states", "autoencoder", "vector-file", "vector-dataset", "own"
+    ]
     file: str
-    """A backbone's or dataset's record, a model.json, or the word vectors themselves."""
+    """A backbone's or dataset's record, a model.json, the word vectors themselves, or the user's code."""
 
 
 class Row(Settings):

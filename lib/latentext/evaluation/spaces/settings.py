@@ -2,11 +2,20 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from latentext.baselines.sentences.settings import FlowSettings
 from latentext.data.build.task_settings import BUILTIN_TASKS, OwnTaskSettings, Table, TaskSet
 from latentext.storage.schema import Settings, named_entries, suggestion
+from latentext.storage.sweeps import with_sweeps
 from latentext.vae.settings import BetaVaeSettings
 
 PUBLISHED_VECTORS = ("glove", "fasttext")
@@ -34,7 +43,7 @@ class VectorTraining(Settings):
 class EncoderSettings(Settings):
     model: str | None = Field(None, min_length=1)
     """A Hugging Face id, with an optional `@revision`, or a folder. Give exactly one of `model`, `vectors`,
-    `run` and `lstm`."""
+    `run`, `lstm` and `file`."""
     pooling: Pooling | None = None
     """Of that model's last layer; without a pooler, `pooler` is `cls`. If unset, sentence-transformers loads
     the model, with its own modules."""
@@ -46,6 +55,8 @@ class EncoderSettings(Settings):
     """The posterior mean of a trained autoencoder, such as `aae` or `llamavae-beta0.5`."""
     lstm: BetaVaeSettings | None = None
     """An LSTM autoencoder that is trained for these tables only."""
+    file: str | None = Field(None, min_length=1)
+    """A Python file of yours that defines `encode(texts)`, which gives a vector for each text."""
     flow: FlowSettings | None = None
     """Map the vectors through a flow. It is fitted by likelihood to each task's sentences, test sentences
     included, without labels."""
@@ -54,8 +65,8 @@ class EncoderSettings(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if sum(each is not None for each in (self.model, self.vectors, self.run, self.lstm)) != 1:
-            raise ValueError("give exactly one of model, vectors, run and lstm; null removes one")
+        if sum(each is not None for each in (self.model, self.vectors, self.run, self.lstm, self.file)) != 1:
+            raise ValueError("give exactly one of model, vectors, run, lstm and file; null removes one")
         if self.pooling and not self.model:
             raise ValueError("only a 'model' has a pooling; set pooling: null")
         if self.train and self.vectors not in PUBLISHED_VECTORS:
@@ -147,8 +158,9 @@ class SentenceSpaceSettings(Settings):
 
     @field_validator("encoders", "own_tasks", mode="before")
     @classmethod
-    def _entries(cls, entries: Any) -> Any:
-        return named_entries({} if entries is None else entries)
+    def _entries(cls, entries: Any, section: ValidationInfo) -> Any:
+        entries = named_entries({} if entries is None else entries)
+        return with_sweeps(entries) if section.field_name == "encoders" else entries
 
     @field_validator("own_tasks")
     @classmethod

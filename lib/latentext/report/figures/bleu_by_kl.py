@@ -18,7 +18,7 @@ def write_kl_figure(path: Path, table2: Path) -> None:
     for axes, (corpus, rows) in zip(grid, corpora, strict=True):
         for axis, (score, title) in zip(axes, PANELS.items(), strict=True):
             # Without a KL term, the KL is whatever the variance started as.
-            penalised = rows[rows["beta"] != 0]
+            penalised = rows[(rows["beta"] != 0) & rows["kl"].notna()]
             for index, (kind, runs) in enumerate((penalised if len(penalised) else rows).groupby("model")):
                 name, colour = TITLES[str(kind)], f"C{index}"
                 axis.plot(runs["kl"], runs[score], "o:", color=colour, mfc="none", label=f"{name}, mean z")

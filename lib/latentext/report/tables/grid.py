@@ -7,6 +7,7 @@ from latentext.report.fidelity import ANOTHER_METHOD
 from latentext.report.tables.layouts import Score, TableLayout
 from latentext.report.tables.models import TITLES, config_key, number, run_title
 from latentext.report.tables.reading import Row, beats_control
+from latentext.storage.sweeps import swept_values, unswept
 
 MISSED_CONTROL, OTHER_METHOD, NOT_MEASURED = "†", "‡", "–"
 CONTROLS = ("majority", "random", "mean-vector", "shuffled-glosses", "constant-gloss")
@@ -47,7 +48,7 @@ class Cell(NamedTuple):
 
 class Line(NamedTuple):
     title: str
-    budget: str
+    about: list[str]
     cells: list[Cell | None]
 
 
@@ -55,8 +56,8 @@ class Grid(NamedTuple):
     columns: list[tuple[str, Score]]
     """Each with its group, which is empty in a table without groups."""
     lines: list[Line]
-    budget_title: str
-    """Empty if all rows have one budget."""
+    about: list[str]
+    """The titles of the columns before the scores: swept settings, and the budget if it varies."""
 
     @property
     def groups(self) -> list[tuple[str, int]]:
@@ -77,11 +78,16 @@ def grid_of(layout: TableLayout, rows: Sequence[Row], scores: Sequence[Score]) -
     budget = next((name for name in BUDGETS if len({row.get(name) for row in rows} - {None}) > 1), "")
     # What all rows share, such as the one direction of a twin, need not be repeated in each.
     named = [name for name in layout.lines if len({row.get(name) for row in rows}) > 1] or layout.lines[:1]
-    lines = [
-        Line(_title(named, own), _range(own, budget), list(map(cells[key].get, columns)))
-        for key, own in own_rows.items()
-    ]
-    return Grid(columns, lines, BUDGETS.get(budget, ""))
+    swept, lines = list(dict.fromkeys(key for row in rows for key in swept_columns(layout, row))), []
+    for key, own in own_rows.items():
+        about = [swept_columns(layout, own[0]).get(setting, "") for setting in swept]
+        about += [_range(own, budget)] if budget else []
+        lines.append(Line(_title(named, own), about, list(map(cells[key].get, columns))))
+    return Grid(columns, lines, swept + ([BUDGETS[budget]] if budget else []))
+
+
+def swept_columns(layout: TableLayout, row: Row) -> dict[str, str]:
+    return {key: value for name in layout.key(row) for key, value in swept_values(name).items()}
 
 
 def _group(layout: TableLayout, row: Row) -> str:
@@ -106,7 +112,7 @@ def _range(rows: list[Row], column: str) -> str:
 
 
 def _title(named: Sequence[str], rows: list[Row]) -> str:
-    row = rows[0]
+    row = rows[0] | {name: unswept(rows[0][name]) for name in named if isinstance(rows[0].get(name), str)}
     parts: dict[str, Any] = {name: row.get(name) for name in named}
     if parts.get("name") and row["model"] in TITLES:
         parts |= {"model": None, "name": row.get("line_title") or run_title(row)}

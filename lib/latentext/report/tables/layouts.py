@@ -1,6 +1,6 @@
 """What names each table's rows, and which columns are its scores. The Snakefile imports this."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 FURTHER_SEED = "+seed"
@@ -43,6 +43,14 @@ class TableLayout(NamedTuple):
     """Controls, which stay in the CSV and the report."""
     ranked_within: tuple[str, ...] = ()
     """The columns in which rows must agree for their scores to compare."""
+
+    def with_own_scores(self, rows: Sequence[Mapping[str, Any]]) -> "TableLayout":
+        """The user's metrics, which the rows list by title, follow the printed ones."""
+        titles = dict.fromkeys(title for row in rows for title in row.get("own_scores", ()))
+        own = [_with_shuffled(title, title.removesuffix(" ↓")) for title in titles]
+        place = len(self.scores[: self.printed])
+        scores = (*self.scores[:place], *own, *self.scores[place:])
+        return self._replace(scores=scores, printed=place + len(own))
 
     def key(self, row: Mapping[str, Any]) -> tuple[str, ...]:
         """Unique among a table's rows."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from latentext.data.catalog.corpora import CORPORA
-from latentext.report.fidelity import of_autoencoder, with_departures
+from latentext.report.fidelity import ANOTHER_METHOD, of_autoencoder, with_departures
 from latentext.report.published import published
 from latentext.report.tables.layouts import FURTHER_SEED
 from latentext.storage.files import read_record
@@ -19,6 +19,7 @@ TITLES = {
     "laae": "LAAE",
     "daae": "DAAE",
     "betavae": "β-VAE",
+    "own": "your own",
 }
 """In the paper's order."""
 OURS = "llamavae-plus"
@@ -56,6 +57,12 @@ def model_columns(folder: Path) -> dict[str, Any]:
     return with_departures(row, of_autoencoder(settings, built, passes))
 
 
+def own_columns(corpus: str, name: str, file: str) -> dict[str, Any]:
+    """As `model_columns`, for an autoencoder from the user's file."""
+    row = {"corpus": corpus, "model": "own", "name": name, "beta": None, "encoder": file, "decoder": file}
+    return with_departures(row | {"recipe": "your own code"}, [(ANOTHER_METHOD, f"{name} is {file}")])
+
+
 def config_key(row: Mapping[str, Any]) -> str:
     return row["name"].partition(FURTHER_SEED)[0].removesuffix(f"-beta{row['beta']}")
 
@@ -66,7 +73,7 @@ def is_ours(row: Mapping[str, Any]) -> bool:
 
 def model_title(row: Mapping[str, Any]) -> str:
     key = config_key(row)
-    if key == row["model"]:
+    if key == row["model"] != "own":
         return TITLES[key]
     return key if is_ours(row) else f"{key} ({TITLES[row['model']]})"
 

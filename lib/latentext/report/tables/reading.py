@@ -65,7 +65,7 @@ def add_seed(tables: Tables, other: Tables, label: str) -> None:
     """Note each score's value in a run with another seed. The scores themselves stay as they are."""
     problem = f"config: report.other_seeds: {label}"
     for name in sorted(tables.keys() & other.keys()):
-        layout = LAYOUTS[name]
+        layout = LAYOUTS[name].with_own_scores(tables[name]["rows"])
         twins = {layout.key(row): row for row in other[name]["rows"]}
         rows = tables[name]["rows"] if layout.scores else []
         pairs = [(row, twins[layout.key(row)]) for row in rows if layout.key(row) in twins]

@@ -99,7 +99,7 @@ def write_space_table(
     """
     records = [read_record(each) for each in scores]
     by_name = {
-        found["row"]["name"]: _entry(found, file)
+        found["row"]["name"]: _entry(found, file, Path(record.get("folder", file.parent)))
         for file, record in zip(scores, records, strict=True)
         for found in record["rows"]
     }
@@ -133,12 +133,17 @@ def write_space_table(
     write_scores(path, table, rows, with_scale(CAPTIONS[table], scale), notes)
 
 
-def _entry(found: dict[str, Any], record: Path) -> Entry:
+def _entry(found: dict[str, Any], record: Path, written_in: Path) -> Entry:
+    def moved(name: str) -> Path:
+        """The results folder may have been renamed since the scoring."""
+        then, now = written_in.parent.parent, record.parent.parent.parent
+        return now / Path(name).relative_to(then) if Path(name).is_relative_to(then) else Path(name)
+
     row = Row.model_validate(found["row"])
     about: dict[str, Any] = {"model": row.name, "cell_sources": [str(record)]}
-    title, file = row.name, Path(row.source.file)
+    title, file = row.name, moved(row.source.file)
     if row.autoencoder:
-        trained = model_columns(Path(row.autoencoder).parent)
+        trained = model_columns(moved(row.autoencoder).parent)
         about |= {
             key: trained[key]
             for key in ("beta", "corpus", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
@@ -146,6 +151,9 @@ def _entry(found: dict[str, Any], record: Path) -> Entry:
         about |= {key: trained[key] for key in ("fidelity", "differences")}
         if not row.is_baseline:
             about["model"], title = trained["model"], run_title(trained)
+    elif row.source.kind == "own":
+        about |= {"encoder": file.name, "recipe": "your own code"}
+        about = with_departures(about, [Departure(ANOTHER_METHOD, f"{row.name} is {file.name}")])
     elif row.source.kind.startswith("vector"):
         name = DatasetFiles.read(file).source if row.source.kind == "vector-dataset" else file.name
         about |= {"encoder": row.stand_in or name, "recipe": "mean of word vectors"}

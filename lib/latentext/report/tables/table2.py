@@ -3,11 +3,13 @@
 import math
 import sys
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from latentext.errors import LatentextError
 from latentext.evaluation.reconstruction.outputs import Reconstructions
 from latentext.metrics.bleu import corpus_bleu4
 from latentext.metrics.bootstrap import interval, mean_interval, ratio_interval
@@ -15,6 +17,7 @@ from latentext.metrics.neighbours import NEAR_DUPLICATE
 from latentext.report.tables.models import (
     model_columns,
     model_title,
+    own_columns,
     paper_order,
     published_row,
     recipe_notes,
@@ -47,22 +50,30 @@ FURTHER = {
 
 
 def write_table2(
-    path: Path, results: Path, scores: Sequence[Path], scale: str, seed: int, split: str = "test"
+    path: Path,
+    results: Path,
+    scores: Sequence[Path],
+    scale: str,
+    seed: int,
+    split: str = "test",
+    own: Sequence[Path] = (),
 ) -> None:
-    """`scores` has one record for each corpus, in a folder of its name."""
+    """`scores` has a record in a folder for each corpus. `own` has those of the user's metrics, below it."""
     rows, notes = [], [METHOD]
     for score_file in scores:
         corpus, record = score_file.parent.name, read_record(score_file)
+        metrics = {file.stem: read_record(file) for file in own if file.parents[1] == score_file.parent}
         data = read_record(results / "corpora" / corpus / "corpus.json")
         scored = []
         for name, values in record["runs"].items():
             run = Reconstructions.read(source := results / "reconstructions" / corpus / f"{name}.json")
-            row = model_columns(results / "models" / corpus / name) | _measured(run, values, seed)
+            row = _described(results, corpus, name, run) | _measured(run, values, seed)
             row |= _further(run, values, seed) | {"split": split, "cell_sources": [str(source)]}
             row |= {key: record[key] for key in ("cosine_model", "bleurt_checkpoint")}
             paper = published_row("table2", row, data["dataset"])
             row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
             row |= likelihood_columns(run, seed)
+            row = _with_own_metrics(row, metrics, [True] * len(run.references), seed)
             scored.append(row | {"own_notes": _notes(row, run, record["bleurt_missing"])})
         found = [(row, row.pop("own_notes")) for row in sorted(over_repeats(scored), key=paper_order)]
         rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
@@ -78,9 +89,31 @@ def write_table2(
     write_scores(path, "table2", rows, caption, notes + recipe_notes(rows))
 
 
+def _described(results: Path, corpus: str, name: str, run: Reconstructions) -> dict[str, Any]:
+    if run.own_file:
+        return own_columns(corpus, name, run.own_file)
+    return model_columns(results / "models" / corpus / name)
+
+
+def _with_own_metrics(
+    row: dict[str, Any], metrics: dict[str, dict[str, Any]], kept: list[bool], seed: int
+) -> dict[str, Any]:
+    for name, record in metrics.items():
+        scores = {key: list(compress(each, kept)) for key, each in record["runs"][row["name"]].items()}
+        found = {key: np.mean(each) if each else None for key, each in scores.items()}
+        found |= mean_interval(scores[name], seed).columns(name)
+        if found.keys() & {*row, "notes"}:
+            raise LatentextError(
+                f"config: reconstruction.metrics.{name}: Table 2 has such a column; rename it"
+            )
+        row = row | found | {"own_scores": [*row.get("own_scores", []), record["title"]]}
+    return row
+
+
 def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
     scores = {name: np.array(each) for name, each in values.items()}
-    scores |= {"loss": np.array(run.loss), "loss_shuffled": np.array(run.loss_shuffled)}
+    if run.loss:
+        scores |= {"loss": np.array(run.loss), "loss_shuffled": np.array(run.loss_shuffled)}
 
     def summary(name: str) -> float | None:
         if name not in scores:
@@ -92,17 +125,16 @@ def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> 
     bounds = {
         name: mean_interval(scores.get(name, []), seed) for name in SCORES if name not in ("bleu4", "loss")
     }
-    bounds["bleu4"] = interval(lambda rows: corpus_bleu4(scores["bleu4"][rows]), len(run.tokens), seed)
+    bounds["bleu4"] = interval(lambda rows: corpus_bleu4(scores["bleu4"][rows]), len(run.references), seed)
     bounds["loss"] = ratio_interval(run.loss, run.tokens, seed)
     bounds["kl"] = mean_interval(run.kl, seed)
-    gains = (
-        mean_interval(scores["bleu1"] - scores["bleu1_shuffled"], seed),
-        ratio_interval(scores["loss_shuffled"] - scores["loss"], run.tokens, seed),
-    )
+    gains = [mean_interval(scores["bleu1"] - scores["bleu1_shuffled"], seed)]
+    if run.loss:
+        gains.append(ratio_interval(scores["loss_shuffled"] - scores["loss"], run.tokens, seed))
     return {
         "test_sentences": len(run.references),
         **{name: summary(name) for name in SCORES},
-        "kl": np.mean(run.kl),
+        "kl": np.mean(run.kl) if run.kl else None,
         "active_units": run.active_units,
         **{f"{name}_shuffled": summary(f"{name}_shuffled") for name in SCORES},
         "beats_control": all(low > 0 for low, _ in gains),
@@ -153,7 +185,7 @@ def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None
     notes = []
     if not row["beats_control"]:
         notes.append("DOES NOT YET BEAT ITS CONTROL: BLEU-1, loss or both are no better")
-    elif row["loss_shuffled"] - row["loss"] < CLEAR_LOSS_MARGIN:
+    elif run.loss and row["loss_shuffled"] - row["loss"] < CLEAR_LOSS_MARGIN:
         notes.append(f"loss is less than {CLEAR_LOSS_MARGIN} below its control")
     if row["encoder"] == row["cosine_model"]:
         notes.append("cosine is not independent: it comes from this model's own encoder")
@@ -163,7 +195,9 @@ def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None
         notes.append("loss is per word, with rare words as <unk>")
     if "iw_loss" in row and row["iw_perplexity"] is None:
         notes.append("iw_perplexity is too large for a number; iw_loss is its logarithm")
-    if row["train_too_long"]:
+    if run.own_file:
+        notes.append("loss and KL are not measured for your own autoencoder")
+    elif row["train_too_long"]:
         notes.append(f"{row['train_too_long']:,} training sentences over max_tokens left out")
     if run.too_long:
         notes.append(f"{run.too_long} test sentences over max_tokens left out")

@@ -6,11 +6,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from latentext.report.tables.grid import MISSED_CONTROL, NOT_MEASURED, OTHER_METHOD, Cell, Grid, grid_of
+from latentext.report.tables.grid import (
+    MISSED_CONTROL,
+    NOT_MEASURED,
+    OTHER_METHOD,
+    Cell,
+    Grid,
+    grid_of,
+    swept_columns,
+)
 from latentext.report.tables.latex import Figure
 from latentext.report.tables.layouts import LAYOUTS, TableLayout
 from latentext.report.tables.reading import Row
 from latentext.report.tables.writing import write_table
+from latentext.storage.sweeps import unswept
 
 LISTED_CHARACTERS = 200
 MARKS = {
@@ -23,12 +32,19 @@ MARKS = {
 
 def write_scores(path: Path, table: str, rows: Sequence[Row], caption: str, details: Sequence[str]) -> None:
     """`details` go to the record and the report alone."""
-    layout = LAYOUTS[table]
+    layout = LAYOUTS[table].with_own_scores(rows)
+    rows = [_with_swept_columns(layout, row) for row in rows]
     shown = [line for row in _printed_rows(layout, rows) for line in _with_meaning_alone(row)]
     grid = grid_of(layout, shown, layout.scores[: layout.printed])
     write_table(
         path, rows, _shaped(grid, layout.ranked_within), caption, _notes(layout, grid, shown), details
     )
+
+
+def _with_swept_columns(layout: TableLayout, row: Row) -> Row:
+    """They follow the columns that name the row."""
+    names = list(row)[: 1 + max(index for index, name in enumerate(row) if name in layout.lines)]
+    return dict.fromkeys(names) | swept_columns(layout, row) | row
 
 
 def _printed_rows(layout: TableLayout, rows: Sequence[Row]) -> Sequence[Row]:
@@ -49,12 +65,12 @@ def _with_meaning_alone(row: Row) -> list[Row]:
         for key in ("model", "beta", "corpus", "fidelity", "sentences_seen", "bleu1_shuffled")
     }
     scores = {key.replace("_meaning", ""): value for key, value in row.items() if "_meaning" in key}
-    name = f"{row['name'].rpartition('-beta')[0]}, meaning alone"
+    name = f"{unswept(row['name']).rpartition('-beta')[0]}, meaning alone"
     return [row | {"copies": True}, about | scores | {"name": f"{row['name']} alone", "line_title": name}]
 
 
 def _shaped(grid: Grid, ranked_within: Sequence[str]) -> pd.DataFrame:
-    labels = [("", "Model"), *([("", grid.budget_title)] if grid.budget_title else [])]
+    labels = [("", "Model"), *(("", title) for title in grid.about)]
     if grid.groups and len(grid.groups) == len(grid.columns):
         labels += [("", group) for group, _ in grid.columns]
     else:
@@ -62,7 +78,7 @@ def _shaped(grid: Grid, ranked_within: Sequence[str]) -> pd.DataFrame:
     body = [
         [
             line.title,
-            *([line.budget] if grid.budget_title else []),
+            *line.about,
             *(
                 _figure(cell, [other.cells[index] for other in grid.lines], ranked_within)
                 for index, cell in enumerate(line.cells)

@@ -18,7 +18,7 @@ from latentext.storage.files import write_record, write_text
 
 Rows: TypeAlias = Sequence[Mapping[str, Any]] | pd.DataFrame
 
-RECORD_ONLY = ("_draws", "_by_seed", "cell_sources")
+RECORD_ONLY = ("_draws", "_by_seed", "cell_sources", "own_scores")
 """Endings of the keys that only the record has: for paired intervals, and for where a row came from."""
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
