@@ -173,9 +173,8 @@ def test_the_mix_finds_the_useful_layer_from_each_folds_training_examples(monkey
 
 
 def test_the_manuals_own_representation_trains(tmp_path):
-    (code,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(encoding="utf-8"), re.DOTALL
-    )
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text("utf-8"), re.DOTALL)
+    (code,) = [each for each in examples if "class Network" in each]
     (file := tmp_path / "mine.py").write_text(code)
     assert fitted("own", file=file).validation_loss < fitted("own", True, file).validation_loss
     write_fitted(tmp_path / "representation.json", fitted("own", file=file), "toy", False)

@@ -63,4 +63,4 @@ def _nested(key: str, value: Any) -> Any:
 
 def _as_name(value: Any) -> str:
     text = "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    return re.sub(r"[^\w.-]+", "_", text.replace("/", "--")).strip("_")
+    return re.sub(r"[^\w.-]+", "_", text.replace("/", "--").replace("e+", "e")).strip("_")

@@ -1,1 +1,1 @@
-"""The slides' other word representations. docs/architecture.md shows how to add one."""
+"""The slides' other word representations. docs/extending.md shows how to add one."""
