@@ -1,11 +1,15 @@
 """Runs the real Snakemake in the working directory."""
 
+import atexit
 import csv
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 from latentext.errors import LatentextError
@@ -50,6 +54,20 @@ def call(*command, fails=False, **variables):
     return done.stdout
 
 
+@cache
+def warm_start():
+    """The variable with which jobs start from `warm_python`."""
+    folder, program = tempfile.TemporaryDirectory(), ROOT / "tests/warm_python.py"
+    address, file = f"{folder.name}/socket", Path(folder.name, "python.sh")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    server = subprocess.Popen([sys.executable, "-u", program, address], env=program_environment(), **pipes)
+    server.stdout.readline()
+    atexit.register(lambda: (server.communicate(), folder.cleanup()))
+    client = shlex.join([sys.executable, "-IS", str(program), address])
+    file.write_text(f'python() {{ shift 2; {client} "$@"; }}')
+    return {"BASH_ENV": str(file)}
+
+
 def started(log):
     """The first output of each job that ran or would run, as named from the results folder."""
     return re.findall(r"(?m)^    output: (?:results/smoke/|[^/]*/)([^,\n]+)", log)
@@ -73,7 +91,9 @@ class Workflow:
         return ["snakemake", *arguments, *snakefile, "--cores", "8", *["--configfile"] * bool(files), *files]
 
     def run(self, *arguments, fails=False):
-        return call(*self.command(*arguments), fails=fails)
+        return call(
+            *self.command(*arguments), fails=fails, **{} if "--dry-run" in arguments else warm_start()
+        )
 
     def build(self, *arguments):
         return computed(self.run(*arguments))

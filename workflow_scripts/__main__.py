@@ -1,5 +1,6 @@
 """Runs one script: `python -m workflow_scripts SCRIPT FLAGS`. `SCRIPT --help` lists its flags."""
 
+import gc
 import inspect
 import json
 import os
@@ -104,6 +105,7 @@ def run(words: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # the collector would take a tenth of the imports' time
     with unwinding_on_signals(), plain_errors():
         run(sys.argv[1:])
     # Unloading torch and transformers takes about a second, in each of dozens of jobs.

@@ -9,7 +9,7 @@ import yaml
 
 from latentext.experiment.dvc_stages import wanted_stages
 from latentext.experiment.project import initialise
-from workflow_support import ROOT, Workflow, call, computed, program_environment
+from workflow_support import ROOT, Workflow, call, computed, program_environment, warm_start
 
 # Two tiny LSTMs, over the smoke preset.
 SMALL = """results_dir: results
@@ -38,6 +38,7 @@ def test_dvc_loses_nothing_and_reruns_only_what_changed(tmp_path, monkeypatch):
     for key in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
         monkeypatch.setenv(f"GIT_{key}", "test")
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "dvc-site"))
+    monkeypatch.setenv("BASH_ENV", warm_start()["BASH_ENV"])
     initialise(folder := tmp_path / "mon dépôt")
     monkeypatch.chdir(folder)
     shutil.copy("presets/smoke-sentences.txt", "data/mine.txt"), Path("small.yaml").write_text(SMALL)
