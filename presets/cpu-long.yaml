@@ -37,11 +37,9 @@ sentence_spaces:
     fasttext: {train: {epochs: 40}}
   table3:
     tasks: null  # all of them
-    precision: bfloat16
   table4:
     without: []
     betas: [0.0]
-    precision: bfloat16
   transfer:
     train_size: 4000
     validation_size: 500

@@ -101,8 +101,7 @@ sentence_spaces:
     dataset: senteval-probes
     without: []
     hidden_sizes: [50, 200]
-    precision: bfloat16
-  transfer: {train_size: null, validation_size: null, test_size: null, betas: [0.0, 1.0], folds: 10, precision: bfloat16}
+  transfer: {train_size: null, validation_size: null, test_size: null, betas: [0.0, 1.0], folds: 10}
 
 embedalign:
   seeds: 3

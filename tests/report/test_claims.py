@@ -98,14 +98,12 @@ def test_a_table_that_does_not_record_its_fidelity_is_not_taken_as_published():
 @pytest.mark.parametrize("lead", [0.1, 0.0, -0.1])
 @pytest.mark.parametrize("seen", [2e8, 5e7])
 def test_rows_with_different_budgets_decide_nothing_either_way(lead, seen):
-    found = verdict({"table2": table2_rows(lead, int8=True, sentences_seen=seen, fidelity="scaled down")})
+    found = verdict({"table2": table2_rows(lead, sentences_seen=seen, fidelity="scaled down")})
     assert found["verdict"] == "inconclusive" and "different budgets" in found["notes"]
 
 
-@pytest.mark.parametrize(
-    ("lead", "expected"), [(0.018, "inconclusive"), (-0.018, "inconclusive"), (0.03, "supported")]
-)
-def test_a_gap_that_8_bits_could_cause_decides_nothing(lead, expected):
+@pytest.mark.parametrize(("lead", "expected"), [(0.018, "supported"), (-0.018, "contradicted")])
+def test_a_small_clear_gap_decides_whatever_the_models_settings(lead, expected):
     assert verdict({"table2": table2_rows(lead, int8=True)})["verdict"] == expected
 
 

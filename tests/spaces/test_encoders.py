@@ -25,8 +25,8 @@ def source_of(kind, backbone, folder):
     return Source(kind=kind, file=str(folder / "backbone.json"))
 
 
-def encode(folder, source, texts=TEXTS, precision="float32", **row):
-    return RowEncoder(Row(name="row", source=source, **row), folder, precision, CPU)(texts)
+def encode(folder, source, texts=TEXTS, **row):
+    return RowEncoder(Row(name="row", source=source, **row), folder, CPU)(texts)
 
 
 def cached(folder, encoder):
@@ -85,15 +85,6 @@ def test_a_missing_pooler_is_not_made_up(tiny, tmp_path):
     source = source_of("token-states", fetch(str(tmp_path / "model")), tmp_path)
     first, pooler = (encode(tmp_path, source, pooling=each).vectors for each in ("cls", "pooler"))
     np.testing.assert_array_equal(first, pooler)
-
-
-def test_precisions_do_not_share_a_cache(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "latentext.evaluation.spaces.row_encoders.training_dtype", lambda device: torch.bfloat16
-    )
-    source = source_of("token-states", tiny("bert"), tmp_path)
-    exact, rough = (encode(tmp_path, source, TEXTS, each, pooling="mean") for each in ("float32", "bfloat16"))
-    assert 1e-4 < np.abs(exact.vectors - rough.vectors).max() < 0.3
 
 
 @pytest.mark.parametrize("kind", ["llamavae", "optimus", "betavae"])

@@ -35,13 +35,14 @@ class TrainedAutoencoder:
     """Threads take turns, a batch at a time: a stock tokenizer keeps state during a call."""
 
     def __init__(
-        self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH, exact: bool = False
+        self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH, exact: bool = True
     ) -> None:
-        """With `exact`, the setting `int8` is ignored."""
+        """In float32. Without `exact`, in 8 bits on a CPU if `int8` is set, and in bfloat16 on a GPU."""
         self.batch_size = batch_size
         self.description = read_description(folder)
         place = choose_device(device)
-        self.network = read_network(folder, self.description.blueprint, place, inference_dtype(place))
+        dtype = torch.float32 if exact else inference_dtype(place)
+        self.network = read_network(folder, self.description.blueprint, place, dtype)
         self.trained_tensors = self.network.trained_tensors()  # as stored, for saving
         speed_up(self.network, exact)
         self.latent_size = self.network.settings.latent_size

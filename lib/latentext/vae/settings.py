@@ -104,7 +104,8 @@ class PretrainedVaeSettings(AutoencoderSettings):
     gradient_checkpointing: bool = False
     """Compute the decoder's layers again on the way back, instead of keeping their activations."""
     int8: bool = False
-    """Once trained, the model multiplies in 8 bits on a CPU with AVX2 or AVX-512. `four_bit` wins."""
+    """`latentext.load` and the commands multiply in 8 bits on a CPU with AVX2 or AVX-512. Training and
+    tables never do. `four_bit` wins."""
 
     @model_validator(mode="after")
     def _check_schedule(self) -> Self:
@@ -150,7 +151,6 @@ class PretrainedVaeSettings(AutoencoderSettings):
                 pretrained_dropout="no dropout",
                 trained_encoder_layers="only the encoder's top {} layers trained",
                 sampled_vocabulary="sampled softmax in training",
-                int8="scored in 8 bits where the CPU is fast at it",
                 leading_space="a space before each sentence",
                 whiten="whitened features",
                 latent_scale="z scaled by {}",

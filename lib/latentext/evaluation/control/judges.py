@@ -46,7 +46,11 @@ def _classifier(backbone: Backbone, label: str, device: str) -> Judge:
     from latentext.training.devices import choose_device
 
     with loading(backbone) as folder:
-        options = {"device": choose_device(device), "model_kwargs": {"use_safetensors": True}}
+        options = {
+            "device": choose_device(device),
+            "dtype": "float32",
+            "model_kwargs": {"use_safetensors": True},
+        }
         classify = pipeline("text-classification", str(folder), **options)
     if label not in (labels := list(classify.model.config.id2label.values())):
         raise LatentextError(f"'{backbone.name}' has no label '{label}'; {suggestion(label, labels)}")

@@ -67,14 +67,13 @@ def score_job(job: RowGroup, tasks: Sequence[Task], cache: Path, device: torch.d
     toolkit = load_toolkit(job.senteval) if job.senteval else None
     rows = []
     for row in job.rows:
-        encoder = RowEncoder(row, cache, job.precision, device)
+        encoder = RowEncoder(row, cache, device)
         scores = {
             task.name: [vars(each) for each in _score_row(encoder, task, job, toolkit)]
             for task in progress(tasks, f"scoring {row.name}", unit="task")
             if task.splits
         }
-        precision = str(encoder.dtype).removeprefix("torch.")
-        rows.append({"row": row.model_dump(mode="json"), "precision": precision, "scores": scores})
+        rows.append({"row": row.model_dump(mode="json"), "scores": scores})
     majority = {
         task.name: vars(score_majority(task, job.classifiers.folds, job.seed))
         for task in tasks

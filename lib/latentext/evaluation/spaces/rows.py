@@ -2,12 +2,7 @@
 
 from typing import Literal
 
-from latentext.evaluation.spaces.settings import (
-    ClassifierSettings,
-    FlowSettings,
-    Pooling,
-    Precision,
-)
+from latentext.evaluation.spaces.settings import ClassifierSettings, FlowSettings, Pooling
 from latentext.storage.schema import Settings
 
 
@@ -38,7 +33,6 @@ class RowGroup(Settings):
 
     rows: list[Row]
     classifiers: ClassifierSettings
-    precision: Precision
     senteval: bool | str
     seed: int
 

@@ -12,7 +12,6 @@ from latentext.vae.settings import BetaVaeSettings
 PUBLISHED_VECTORS = ("glove", "fasttext")
 Pooling = Literal["mean", "cls", "pooler"]
 Protocol = Literal["mlp", "linear", "sklearn"]
-Precision = Literal["float32", "bfloat16"]
 
 
 def _once_each(values: list[Any]) -> list[Any]:
@@ -82,8 +81,6 @@ class TableSettings(Settings):
     """Every LlaMaVAE and Optimus trained with one of these gets a row."""
     without: list[str] = Field([])
     """Entries of `models` that get no row."""
-    precision: Precision = "float32"
-    """For pretrained networks. bfloat16 is used only where the hardware multiplies it natively."""
 
     @field_validator("tasks")
     @classmethod

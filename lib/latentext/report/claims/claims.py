@@ -49,8 +49,6 @@ class Claim(Settings):
     """How many of them the claim can lose."""
     beats_published: bool = False
     """The other side is the source's baseline, as printed."""
-    rounding: float = 0.0
-    """By how much 8-bit arithmetic can move the score. With such a row, a smaller gap decides nothing."""
     equal_budgets: bool = True
     """False if the source does not give the two sides one budget either."""
     substitute: str | None = None
@@ -227,9 +225,6 @@ def _doubt(claim: Claim, winner: Row, loser: Row, score: Score, about: Row) -> s
         seen = [row[column] for row in (winner, loser) if row.get(column)]
         if seen and max(seen) > BUDGET_SLACK * min(seen):
             return "the rows have different budgets"
-    gap = abs(winner[score.column] - (_first(loser, *claim.scores) or 0))
-    if gap < claim.rounding and (winner.get("int8") or loser.get("int8")):
-        return "the gap is within what scoring in 8 bits can cause"
     return {True: None, False: "the winner does not beat its control", None: "the winner has no control"}[
         beats_control(winner, score)
     ]

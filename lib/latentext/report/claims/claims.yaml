@@ -5,7 +5,6 @@ claims:
     source: LlaMaVAE, section 4.1
     text: LlaMaVAE reconstructs better than Optimus on every corpus, at every β.
     table: table2
-    rounding: 0.02
     scores: &bleu [bleu1_meaning, bleu1]  # without the word code, which Optimus has no match for
     better: {model: llamavae}
     worse: {model: optimus}
@@ -15,7 +14,6 @@ claims:
     source: LlaMaVAE, section 4.1
     text: At β = 0, LlaMaVAE reconstructs better than each LSTM autoencoder on every corpus.
     table: table2
-    rounding: 0.02
     scores: *bleu
     better: {model: llamavae, beta: 0}
     worse: {model: [aae, laae, daae, betavae]}
@@ -27,7 +25,6 @@ claims:
     source: LlaMaVAE, section 4.1
     text: Reconstruction is worse at β = 1 than at β = 0, for both large models on every corpus.
     table: table2
-    rounding: 0.02
     scores: *bleu
     where: {model: [llamavae, optimus]}
     better: {beta: 0}

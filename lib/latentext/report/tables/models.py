@@ -10,7 +10,7 @@ from latentext.report.published import published
 from latentext.report.tables.layouts import FURTHER_SEED
 from latentext.storage.files import read_record
 from latentext.vae.description import DESCRIPTION_FILE, read_description
-from latentext.vae.settings import PretrainedVaeSettings, beta_of
+from latentext.vae.settings import beta_of
 
 TITLES = {
     "optimus": "Optimus",
@@ -48,7 +48,6 @@ def model_columns(folder: Path) -> dict[str, Any]:
         "train_too_long": training.sentences_too_long,
         "tokens_seen": training.tokens_seen,
         "train_tflop": training.flops / 1e12,
-        "int8": isinstance(settings, PretrainedVaeSettings) and settings.int8,
         "train_precision": training.precision,
         "training_data": built and built["source"],
         "cell_sources": [str(folder / DESCRIPTION_FILE)],

@@ -55,7 +55,6 @@ ABOUT = (
     "corpus",
     "encoder",
     "recipe",
-    "precision",
     "decoder",
     "sentences_seen",
     "training_data",
@@ -162,9 +161,7 @@ def _entry(found: dict[str, Any], record: Path) -> Entry:
         about["recipe"] += (
             f"; flow of {row.flow.blocks} blocks fitted to each task's sentences, without labels"
         )
-    return Entry(
-        title, about | {"name": row.name, "precision": found["precision"]}, row.note, found["scores"]
-    )
+    return Entry(title, about | {"name": row.name}, row.note, found["scores"])
 
 
 def _results(
@@ -228,7 +225,6 @@ def _entry_notes(entries: Sequence[Entry]) -> list[str]:
         about = entry.about
         if "encoder" in about:
             trained = about.get("corpus") and f"trained on {about['corpus']}"
-            precision = about["precision"] != "float32" and f"encoded in {about['precision']}"
-            parts = [about["encoder"], trained, about["recipe"], precision, entry.note]
+            parts = [about["encoder"], trained, about["recipe"], entry.note]
             lines.append(f"{entry.title}: {'; '.join(filter(None, parts))}.")
     return lines
