@@ -26,7 +26,7 @@ TOPIC_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 def main(model: Path, sentences: Path, reconstructed: int | None = None, traversed: int = 20) -> None:
     """SENTENCES is a split of the workflow's corpus. All are reconstructed, unless a number is given."""
-    loaded, texts = latentext.load(model), read_split(sentences)
+    loaded, texts = latentext.load(model, exact=True), read_split(sentences)
     if references := texts[:reconstructed]:
         outputs = loaded.reconstruct(references)
         bleu, exact = (

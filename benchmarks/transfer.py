@@ -71,7 +71,7 @@ def encoded(encoder: str, texts: list[str]) -> np.ndarray:
     if Path(encoder).is_file():
         return MeanOfWords(load_word_vectors(Path(encoder))).encode(texts)
     model = SentenceTransformerEncoder(fetch(encoder)).eval()
-    return features(model, texts, torch.device("cpu"), torch.float32).vectors
+    return features(model, texts).vectors
 
 
 def read_task(name: str, data: Path) -> Task:

@@ -33,7 +33,7 @@ def main(job: dict[str, Any]) -> dict[str, Any]:
         write_network(Path(folder), network, record)
         del network
         stored = sum(file.stat().st_size for file in Path(folder).iterdir())
-        model = TrainedAutoencoder(Path(folder), "cpu")
+        model = TrainedAutoencoder(Path(folder), "cpu", exact=False)
     means, decoding_seconds = model.encode(job["validation"]), {}
     for model.batch_size in job["decoding_batches"]:
         start = time.process_time()

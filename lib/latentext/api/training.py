@@ -55,9 +55,10 @@ def train(sentences: str | os.PathLike[str] | Iterable[str], options: TrainingOp
         print(f"{folder}: already trained with these sentences and settings", file=sys.stderr)
     else:
         raise LatentextError(f"{folder} holds another model, which would be lost; name a new folder")
-    model = Model(folder, options.device)
     if not (folder / SCORES_FILE).exists():
-        write_record(folder / SCORES_FILE, {"data": source, **_scores(model._autoencoder, splits["test"])})
+        scores = _scores(TrainedAutoencoder(folder, options.device), splits["test"])
+        write_record(folder / SCORES_FILE, {"data": source, **scores})
+    model = Model(folder, options.device)
     if too_long := model._autoencoder.description.training.sentences_too_long:
         limit = options.model.max_tokens
         print(

@@ -198,4 +198,4 @@ def _open(model: str, device: str) -> "TrainedAutoencoder":
     from latentext.vae.inference import TrainedAutoencoder
 
     tune_process()
-    return TrainedAutoencoder(folder, device)
+    return TrainedAutoencoder(folder, device, exact=False)

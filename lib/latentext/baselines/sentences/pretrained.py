@@ -50,14 +50,13 @@ def pooled(vectors: np.ndarray, pooling: str) -> np.ndarray:
 
 
 @torch.no_grad()
-def features(encoder: Encoder, texts: Sequence[str], device: torch.device, dtype: torch.dtype) -> Encoded:
+def features(encoder: Encoder, texts: Sequence[str]) -> Encoded:
     """Of a text that is too long, the start is encoded. A text without tokens gets zeros."""
     lengths = np.array(encoder.lengths(texts))
     cut, vectors = lengths > encoder.max_tokens, np.zeros((len(texts), encoder.size), dtype=np.float32)
     rows = lengths.nonzero()[0].tolist()
     if fitting := [_start(encoder, texts[row]) if cut[row] else texts[row] for row in rows]:
-        with torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            vectors[rows] = encoder(fitting).cpu().numpy()
+        vectors[rows] = encoder(fitting).cpu().numpy()
     return Encoded(vectors, cut)
 
 

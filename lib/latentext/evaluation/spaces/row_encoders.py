@@ -14,34 +14,26 @@ from latentext.baselines.word_vectors import MeanOfWords
 from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
 from latentext.evaluation.spaces.rows import Row, Source
-from latentext.evaluation.spaces.settings import Precision
 from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone
 from latentext.storage.code_digest import reached_digest
 from latentext.storage.files import sha256
-from latentext.training.devices import training_dtype
-from latentext.vae.description import read_description
 from latentext.vae.encoders import SentenceTransformerEncoder
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.network import Network
 
 
 class RowEncoder:
-    def __init__(self, row: Row, cache_folder: Path, precision: Precision, device: torch.device) -> None:
-        self.row, self.device, self.dtype = row, device, torch.float32
-        if precision == "bfloat16" and _is_pretrained(row.source):
-            self.dtype = training_dtype(device)
+    def __init__(self, row: Row, cache_folder: Path, device: torch.device) -> None:
+        self.row, self.device = row, device
         identity = (
             row.source.kind,
             _content(row.source),
-            self.dtype,
             device.type,
             reached_digest([Path(__file__)]),
         )
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
-        self.cache = VectorCache(
-            cache_folder, key, lambda texts: _open(row.source, device, self.dtype)(texts), row.name
-        )
+        self.cache = VectorCache(cache_folder, key, lambda texts: _open(row.source, device)(texts), row.name)
 
     def __call__(self, texts: Sequence[str]) -> Encoded:
         vectors, cut = self.cache(texts)
@@ -56,12 +48,6 @@ class RowEncoder:
         return Encoded(vectors, cut)
 
 
-def _is_pretrained(source: Source) -> bool:
-    if source.kind == "autoencoder":
-        return bool(read_description(Path(source.file).parent).blueprint.backbones)
-    return not source.kind.startswith("vector")
-
-
 @cache
 def _content(source: Source) -> str:
     """Backbones' records and model.json hold their weights' revision or hash."""
@@ -72,13 +58,11 @@ def _content(source: Source) -> str:
 
 @lru_cache(maxsize=1)
 def _network(description: str, device: torch.device) -> Network:
-    return TrainedAutoencoder(
-        Path(description).parent, str(device), exact=True
-    ).network  # as the other rows are
+    return TrainedAutoencoder(Path(description).parent, str(device)).network
 
 
 @lru_cache(maxsize=1)
-def _open(source: Source, device: torch.device, dtype: torch.dtype) -> Callable[[list[str]], Encoded]:
+def _open(source: Source, device: torch.device) -> Callable[[list[str]], Encoded]:
     path = Path(source.file)
     if source.kind.startswith("vector"):
         path = path if source.kind == "vector-file" else DatasetFiles.read(path).paths("*")[0]
@@ -89,6 +73,5 @@ def _open(source: Source, device: torch.device, dtype: torch.dtype) -> Callable[
     else:
         build = TokenStates if source.kind == "token-states" else SentenceTransformerEncoder
         encoder = build(Backbone.read(path)).to(device).eval()
-    if dtype == torch.float32:
-        for_inference(encoder)
-    return lambda texts: features(encoder, texts, device, dtype)
+    for_inference(encoder)
+    return lambda texts: features(encoder, texts)

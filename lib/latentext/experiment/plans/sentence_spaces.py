@@ -124,7 +124,6 @@ def row_groups(project: Project, space_table: Table) -> dict[str, RowGroup]:
         sharing[0].name: RowGroup(
             rows=sharing,
             classifiers=classifiers,
-            precision=dict(spaces)[space_table].precision,
             senteval=space_table != "table3" and "sklearn" in classifiers.protocols and spaces.senteval,
             seed=project.config.seed,
         )
