@@ -20,7 +20,7 @@ class CorpusSettings(FileSettings):
     """A file of your own, compressed or not. A relative path starts at the working directory, or else at the
     Snakefile's folder."""
     min_words: int = Field(1, ge=1)
-    """Shorter sentences are dropped and counted. Words are separated by spaces."""
+    """Shorter sentences are dropped and counted. In text without spaces, a character is a word."""
     max_words: int = Field(40, ge=1)
     """Longer sentences are dropped and counted, never cut."""
     validation_size: int | None = Field(None, ge=1)

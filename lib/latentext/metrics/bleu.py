@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from latentext.metrics.words import with_spaces
+
 ORDER = 4
 
 
 def sentence_bleu1(references: Sequence[str], candidates: Sequence[str]) -> np.ndarray:
-    """Clipped precision of space-separated words times the brevity penalty. An empty candidate scores 0."""
-    pairs = zip(references, candidates, strict=True)
+    """Clipped precision of words times the brevity penalty. An empty candidate scores 0."""
+    pairs = zip(*with_spaces(references, candidates), strict=True)
     return np.array([_bleu1(reference.split(), candidate.split()) for reference, candidate in pairs], float)
 
 
@@ -32,15 +34,15 @@ def bleu4_statistics(references: Sequence[str], candidates: Sequence[str]) -> np
 
 
 def tokenised_bleu4_statistics(references: Sequence[Sequence[str]], candidates: Sequence[str]) -> np.ndarray:
-    """As `bleu4_statistics`, against several sets of references, lower-cased and split at spaces alone."""
+    """As `bleu4_statistics`, against several sets of references, lower-cased and with no tokeniser."""
     from sacrebleu.metrics import BLEU
 
     return _statistics(BLEU(effective_order=True, tokenize="none", lowercase=True), references, candidates)
 
 
 def _statistics(scorer: Any, references: Sequence[Sequence[str]], candidates: Sequence[str]) -> np.ndarray:
-    rows = zip(candidates, *references, strict=True)
-    scores = (scorer.sentence_score(candidate, own) for candidate, *own in rows)
+    rows = zip(*with_spaces(*references, candidates), strict=True)
+    scores = (scorer.sentence_score(candidate, own) for *own, candidate in rows)
     counts = [[score.sys_len, score.ref_len, *score.counts, *score.totals] for score in scores]
     return np.array(counts, np.int64).reshape(-1, 2 + 2 * ORDER)
 
@@ -56,5 +58,5 @@ def corpus_bleu4(statistics: np.ndarray) -> float:
 
 def exact_match(references: Sequence[str], candidates: Sequence[str]) -> np.ndarray:
     """1 where the two have the same words, however they are spaced, and 0 elsewhere."""
-    pairs = zip(references, candidates, strict=True)
+    pairs = zip(*with_spaces(references, candidates), strict=True)
     return np.array([reference.split() == candidate.split() for reference, candidate in pairs], float)

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from latentext.metrics.words import with_spaces
+
 ROWS_AT_ONCE = 1024
 
 
@@ -25,6 +27,7 @@ def _bleu(gold: str, submitted: str) -> float:
     from nltk.tokenize import word_tokenize
     from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
+    (gold,), (submitted,) = with_spaces([gold], [submitted])
     # The official scorer gives the submitted gloss the reference's role.
     reference, hypothesis = (word_tokenize(text, preserve_line=True) for text in (submitted, gold))
     return sentence_bleu([reference], hypothesis, smoothing_function=SmoothingFunction().method4)

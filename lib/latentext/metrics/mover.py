@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from latentext.errors import LatentextError
+from latentext.metrics.words import split_words
 from latentext.runtime.progress import progress
 from latentext.storage.backbones import Backbone, loading
 
@@ -36,10 +37,10 @@ class MoverDistance:
 
     @classmethod
     def static(cls, vectors: Mapping[str, np.ndarray]) -> "MoverDistance":
-        """Each space-separated word is looked up as written, then in lower case, then dropped."""
+        """Each word is looked up as written, then in lower case, then dropped."""
 
         def look_up(sentence: str) -> np.ndarray:
-            words = (word if word in vectors else word.lower() for word in sentence.split())
+            words = (word if word in vectors else word.lower() for word in split_words(sentence))
             return np.array([vectors[word] for word in words if word in vectors], np.float32)
 
         return cls(lambda sentences: map(look_up, sentences))

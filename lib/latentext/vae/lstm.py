@@ -1,4 +1,4 @@
-"""The LSTM encoder and decoder of Shen et al. (2020), over whitespace-separated words."""
+"""The LSTM encoder and decoder of Shen et al. (2020), over words or, in text without spaces, characters."""
 
 import sys
 from collections import Counter
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor, nn
 
+from latentext.metrics.words import SPACE, joined, lacks_spaces, units
 from latentext.training.batches import equal_length_batches
 from latentext.vae.description import Blueprint
 from latentext.vae.network import Network
@@ -18,10 +19,11 @@ START, END, UNKNOWN = range(len(SPECIAL_WORDS))
 INITIAL_RANGE = 0.1
 
 
-def commonest_words(sentences: Iterable[str], count: int) -> list[str]:
-    return [
-        word for word, _ in Counter(word for text in sentences for word in text.split()).most_common(count)
-    ]
+def commonest_words(sentences: Sequence[str], count: int) -> list[str]:
+    """A vocabulary of characters starts with the space, which no vocabulary of words can hold."""
+    split, first = (units, [SPACE]) if lacks_spaces(sentences) else (str.split, [])
+    counts = Counter(word for text in sentences for word in split(text) if word != SPACE)
+    return first + [word for word, _ in counts.most_common(count)]
 
 
 class WordEmbedding(nn.Embedding):
@@ -33,8 +35,14 @@ class WordEmbedding(nn.Embedding):
         self.words = [*SPECIAL_WORDS, *words]
         self.ids = {word: index for index, word in enumerate(words, start=len(SPECIAL_WORDS))}
 
+    def split(self, text: str) -> list[str]:
+        return units(text) if SPACE in self.ids else text.split()
+
+    def join(self, words: Iterable[str]) -> str:
+        return joined(words) if SPACE in self.ids else " ".join(words)
+
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return [[self.ids.get(word, UNKNOWN) for word in text.split()] for text in texts]
+        return [[self.ids.get(word, UNKNOWN) for word in self.split(text)] for text in texts]
 
     def embed(self, sentences: Sequence[list[int]]) -> Tensor:
         return self(torch.tensor(sentences, device=self.weight.device))
@@ -53,7 +61,7 @@ class LstmEncoder(Encoder):
         self.size = 2 * settings.hidden_size
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
-        return [1 + len(text.split()) for text in texts]
+        return [1 + len(self.embedding.split(text)) for text in texts]
 
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor:
         embedded = self.embedding.embed([[START, *tokens] for tokens in self.embedding.tokenize(texts)])
@@ -79,7 +87,7 @@ class LstmDecoder(Decoder):
         return self.embedding.tokenize(texts)
 
     def detokenize(self, tokens: Sequence[int]) -> str:
-        return " ".join(self.embedding.words[token] for token in tokens if token != END)
+        return self.embedding.join(self.embedding.words[token] for token in tokens if token != END)
 
     def head(self) -> tuple[Tensor, Tensor]:
         return self.output.weight, self.output.bias

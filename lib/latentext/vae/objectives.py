@@ -14,6 +14,7 @@ from latentext.training.objective import Objective
 from latentext.vae.fast.features import FeatureCache
 from latentext.vae.fast.sampled_softmax import Sampler
 from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
+from latentext.vae.lstm import LstmAutoencoder
 from latentext.vae.network import Network
 from latentext.vae.settings import (
     AaeSettings,
@@ -199,10 +200,11 @@ class Adversarial(Reconstruction):
     def corrupt(self, texts: list[str]) -> list[str]:
         if not self.settings.word_dropout:
             return texts
-        corrupted = []
-        for words in map(str.split, texts):
+        assert isinstance(self.network, LstmAutoencoder)
+        corrupted, vocabulary = [], self.network.encoder.embedding
+        for words in map(vocabulary.split, texts):
             kept = (torch.rand(len(words)) >= self.settings.word_dropout).tolist()
-            corrupted.append(" ".join(word for word, keep in zip(words, kept, strict=True) if keep))
+            corrupted.append(vocabulary.join(word for word, keep in zip(words, kept, strict=True) if keep))
         return corrupted
 
     def penalty(self, posterior: Gaussian, latents: Tensor, done: float) -> tuple[Tensor, dict[str, float]]:

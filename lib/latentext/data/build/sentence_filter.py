@@ -8,6 +8,7 @@ from pathlib import Path
 from latentext.data.catalog.corpora import Dropped
 from latentext.data.readers.sentences import clean, read_items
 from latentext.data.settings import CorpusSettings
+from latentext.metrics.words import split_words
 
 
 class SentenceFilter:
@@ -28,7 +29,7 @@ class SentenceFilter:
                 yield sentence
 
     def _fault(self, sentence: str) -> str | None:
-        words = sentence.count(" ") + 1
+        words = len(split_words(sentence))
         if not sentence:
             return "blank"
         if words < self.settings.min_words:

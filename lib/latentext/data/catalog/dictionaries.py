@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 from latentext.data.catalog.github import github_files
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.settings import FileSettings
+from latentext.metrics.words import split_words
 from latentext.storage.schema import named_entries, suggestion
 
 CODWOE_VECTORS = ["sgns", "char", "electra"]
@@ -112,4 +113,4 @@ class DictionarySettings(FileSettings):
         return list(self.vector_files) or CODWOE_VECTORS
 
     def takes(self, gloss: str) -> bool:
-        return self.min_words <= len(gloss.split()) <= (self.max_words or len(gloss))
+        return self.min_words <= len(split_words(gloss)) <= (self.max_words or len(gloss))

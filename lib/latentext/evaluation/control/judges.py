@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from latentext.errors import LatentextError
 from latentext.evaluation.control.settings import AttributeSettings
+from latentext.metrics.words import split_words
 from latentext.storage.backbones import Backbone, loading
 from latentext.storage.schema import suggestion
 
@@ -67,7 +68,11 @@ def _word_counts(examples: list[list[str]]) -> Judge:
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
 
-    words = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2))
+    words = TfidfVectorizer(
+        preprocessor=lambda text: " ".join(split_words(text.lower())),
+        token_pattern=r"\w+|[^\w\s]",
+        ngram_range=(1, 2),
+    )
     model = make_pipeline(words, LogisticRegression(C=10, class_weight="balanced"))
     model.fit([*examples[0], *examples[1]], [0] * len(examples[0]) + [1] * len(examples[1]))
     return Judge("a logistic regression on the examples' words", lambda texts: model.predict(texts).tolist())

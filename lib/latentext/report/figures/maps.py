@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from latentext.metrics.words import split_words
 from latentext.report.figures.projection import flatten
 from latentext.report.figures.writing import write_figure
 from latentext.report.tables.writing import write_csv
@@ -18,14 +19,14 @@ def write_maps(path: Path, spaces: Mapping[str, tuple[Sequence[str], np.ndarray]
     columns = min(len(spaces), COLUMNS)
     lines = -(-len(spaces) // columns)
     figure, rows = Figure(figsize=(3.6 * columns + 1, 3.4 * lines), layout="constrained"), []
-    longest = max(len(text.split()) for sentences, _ in spaces.values() for text in sentences)
+    longest = max(len(split_words(text)) for sentences, _ in spaces.values() for text in sentences)
     for index, (name, (sentences, latents)) in enumerate(spaces.items(), start=1):
         points = flatten(latents, seed)
         axis = figure.add_subplot(lines, columns, index, title=name, xticks=[], yticks=[])
         dots = axis.scatter(
             points[:, 0],
             points[:, 1],
-            c=[len(text.split()) for text in sentences],
+            c=[len(split_words(text)) for text in sentences],
             s=10,
             vmin=1,
             vmax=longest,
