@@ -36,6 +36,7 @@ models:
     posterior_learning_rate: 3.0e-4
     validation_sentences: 48
     training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+    # `training` makes llamavae-start. Every beta, 0 included, goes on from it for these further sentences.
     continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
     beta_cycles: 2
 
@@ -67,13 +68,14 @@ models:
   llamavae-plus:
     like: llamavae
     betas: [0.0]
+    continuation: null
     latent_size: 768
     train_encoder: false
     trained_encoder_layers: null
     encoder_learning_rate: null
     tune_embeddings: false
     leading_space: true
-    int8: true
+    int8: true  # for `latentext.load` and the commands; tables are scored in float32
     whiten: true
     latent_scale: 0.05
     injected_layers: 15

@@ -11,6 +11,7 @@ corpora:
 models:
   llamavae:
     betas: [0.0]
+    continuation: null
     training: {sentences: 3200}
   llamavae-plus:
     training: {sentences: 3200}
@@ -30,15 +31,15 @@ models:
   frozen-encoder: {like: llamavae, train_encoder: false}
   no-code: {like: llamavae-plus, learnt_code: null, initial_log_variance: -3}
 
-  # BLEU against KL. These go on from llamavae.
+  # BLEU against KL. These go on from llamavae, all for as long.
   kl-400:
     like: llamavae
-    betas: [1.0]
+    betas: [0.0, 1.0]
     kl_threshold_on: total
     kl_threshold: 400
-    continuation: {sentences: 1600, rate_scale: 0.3, posterior_learning_rate: 0.002}
-  kl-200: {like: kl-400, kl_threshold: 200}
-  kl-100: {like: kl-400, kl_threshold: 100, continuation: {sentences: 2400, posterior_learning_rate: 0.008}}
+    continuation: {sentences: 2400, rate_scale: 0.3, posterior_learning_rate: 0.002, noise_learning_rate: 0.3}
+  kl-200: {like: kl-400, betas: [1.0], kl_threshold: 200}
+  kl-100: {like: kl-400, betas: [1.0], kl_threshold: 100, continuation: {posterior_learning_rate: 0.008}}
 
   optimus: null
   aae: null

@@ -11,6 +11,7 @@ corpora:
 models:
   llamavae:
     betas: [0.0]
+    continuation: null
     training: {sentences: 1280}
   llamavae-360m: {like: llamavae, decoder: HuggingFaceTB/SmolLM2-360M}
   llamavae-plus: null

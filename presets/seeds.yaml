@@ -12,9 +12,11 @@ corpora:
 models:
   llamavae:
     betas: [0.0]
+    continuation: null
     training: {sentences: 4800, validations: 2}
   optimus:
     betas: [0.0]
+    continuation: null
     training: {sentences: 4800, validations: 2}
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2

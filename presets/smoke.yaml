@@ -27,6 +27,7 @@ models:
     encoder: tiny:bert
     decoder: tiny:gpt2
     betas: [0.0]
+    continuation: null
     latent_size: 16
     training: {sentences: 240}
   aae:

@@ -17,7 +17,7 @@ models:
     word_code: {share: 0.5}
     posterior_learning_rate: 3.0e-5
     training: {sentences: 9600}
-  llamavae: {betas: [0.0]}  # the paper's architecture, to compare with
+  llamavae: {betas: [0.0], continuation: null}  # the paper's architecture, to compare with
   llamavae-plus: null
   optimus: null
   aae: null

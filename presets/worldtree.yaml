@@ -15,7 +15,7 @@ models:
     training: {sentences: null, epochs: 3, validations: 12}
     continuation: {sentences: 3200, noise_learning_rate: 0.1}
     beta_cycles: 4
-  # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's beta = 0.
+  # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's start.
   llamavae-total:
     like: llamavae
     betas: [1.0]

@@ -40,7 +40,7 @@ def row_of(model):
         for suffix, outputs in (("", run.outputs), ("_shuffled", run.outputs_shuffled))
     }
     row = table2._measured(run, values, 0) | {"encoder": "a", "decoder": "b", "cosine_model": "c"}
-    return row, table2._notes(row | {"train_too_long": 3}, run, None)
+    return row, table2._notes(row | {"train_too_long": 3, "near_duplicates": 0}, run, None)
 
 
 def test_a_perfect_model_beats_its_control():

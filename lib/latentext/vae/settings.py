@@ -51,7 +51,7 @@ class AutoencoderSettings(Settings):
 
 class Continuation(Settings):
     sentences: PositiveInt
-    """Further sentences that each model with beta > 0 trains on."""
+    """Further sentences that each beta trains on, 0 included."""
     rate_scale: PositiveFloat = 1.0
     """Multiplies every learning rate but the posterior's, which has to follow the new KL term."""
     posterior_learning_rate: PositiveFloat | None = None
@@ -79,7 +79,7 @@ class PretrainedVaeSettings(AutoencoderSettings):
     kl_threshold_on: Literal["dimension", "total"] = "dimension"
     """Whether λ applies to each dimension's KL or to their sum."""
     continuation: Continuation | None = None
-    """If set, models with beta > 0 continue from the beta = 0 model instead of starting afresh."""
+    """If set, one model `NAME-start` trains without the KL term, and every beta continues from it."""
     tune_embeddings: bool = True
     """Add BOS and EOS, and train word embeddings and head (LlaMaVAE's in the first epoch only). If false,
     they are frozen, a newline starts and ends each sentence, and a bias on the output is trained."""
@@ -130,6 +130,10 @@ class PretrainedVaeSettings(AutoencoderSettings):
             update |= {name: type(self).model_fields[name].default for name in unused}
         return self.model_copy(update=update)
 
+    def continued_at(self, beta: float) -> Self:
+        """As `at_beta`, for a model that goes on from the start, which is `at_beta(0)`."""
+        return self.at_beta(beta).model_copy(update={"continuation": self.continuation})
+
     @property
     def beta(self) -> float:
         (beta,) = self.betas
@@ -137,7 +141,7 @@ class PretrainedVaeSettings(AutoencoderSettings):
 
     def departures(self) -> list[str]:
         """How the method differs from the paper's, for the table's `recipe` column."""
-        continued = ["continued from beta 0"] if self.continuation else []
+        continued = ["continued from a shared start"] if self.continuation else []
         return (
             continued
             + self._other_rate()

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -42,6 +43,12 @@ class Reconstructions:
     def outputs_shuffled(self) -> list[str]:
         """Greedy decoding depends on the latent vector alone, so the control needs no second pass."""
         return shuffled(np.array(self.outputs, dtype=object)).tolist()
+
+    def only(self, kept: Sequence[bool]) -> Self:
+        """The counts stay those of all sentences."""
+        lists = {name: each for name, each in vars(self).items() if isinstance(each, list)}
+        chosen: dict[str, Any] = {name: list(compress(each, kept)) for name, each in lists.items()}
+        return replace(self, **chosen)
 
     def write(self, path: Path) -> None:
         write_record(path, asdict(self))

@@ -12,7 +12,7 @@ from latentext.evaluation.reconstruction.outputs import Reconstructions
 from latentext.evaluation.reconstruction.settings import BleurtSettings
 from latentext.metrics.bleu import bleu4_statistics, exact_match, sentence_bleu1
 from latentext.metrics.bleurt import bleurt_scores
-from latentext.metrics.neighbours import NEAR_DUPLICATE, largest_overlap, retrieve
+from latentext.metrics.neighbours import retrieve
 from latentext.runtime.products import for_inference
 from latentext.storage.backbone_records import why_missing
 from latentext.storage.backbones import Backbone
@@ -59,12 +59,10 @@ def score_reconstructions(
     tested = list(dict.fromkeys(references))
     if training:
         nearest = dict(zip(tested, retrieve(embed(tested), embed(training)), strict=True))
-        is_novel = dict(zip(tested, largest_overlap(tested, training) < NEAR_DUPLICATE, strict=True))
     for name, run in runs.items():
         others = {"sampled": run.outputs_sampled, "meaning": run.outputs_meaning}
         if training:
             others["retrieval"] = [training[nearest[text]] for text in run.references]
-            scores[name]["novel"] = [bool(is_novel[text]) for text in run.references]
         for kind, outputs in others.items():
             for metric in ("bleu1", "bleu4") if outputs else ():
                 scores[name][f"{metric}_{kind}"] = metrics[metric](run.references, outputs or []).tolist()

@@ -43,7 +43,7 @@ class ReconstructionSettings(Settings):
     """Draws from each posterior for the importance-weighted perplexity. Each is one more pass of the decoder
     over the test sentences; 0 leaves the columns out."""
     retrieval: bool = False
-    """Also answer with the nearest training sentence, and score apart the sentences that have no near one."""
+    """Also answer with the nearest training sentence."""
     cosine_model: str = Field(min_length=1)
     """A sentence-transformers model, best one that no autoencoder uses as its encoder."""
     bleurt: BleurtSettings

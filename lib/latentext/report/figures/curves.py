@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from latentext.report.figures.writing import write_figure
-from latentext.report.tables.models import model_columns, model_title, paper_order, run_title
+from latentext.report.tables.models import model_columns, model_title, paper_order, run_title, sentences_seen
 
 PANELS = {"loss": "loss per token (dots: validation)", "kl": "KL per sentence", "beta": "β"}
 
@@ -25,8 +25,7 @@ def write_curves(path: Path, histories: Sequence[Path]) -> None:
     for axes, (title, members) in zip(grid, groups.items(), strict=True):
         for index, run in enumerate(members):
             history, colour = run["history"], f"C{index}"
-            # A continued run starts where its parent stopped.
-            seen = history["sentences"] + run["sentences_seen"] - history["sentences"].iloc[-1]
+            seen = sentences_seen(run)
             for axis, column in zip(axes, PANELS, strict=True):
                 if column in history:
                     window = 1 if column == "beta" else max(len(history) // 30, 1)

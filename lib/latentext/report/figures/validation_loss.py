@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from latentext.report.figures.writing import write_figure
-from latentext.report.tables.models import is_ours, model_columns, paper_order, run_title
+from latentext.report.tables.models import is_ours, model_columns, paper_order, run_title, sentences_seen
 
 
 def write_loss_figure(path: Path, histories: Sequence[Path]) -> None:
@@ -25,10 +25,11 @@ def write_loss_figure(path: Path, histories: Sequence[Path]) -> None:
         axis = figure.add_subplot(len(corpora), 1, place)
         for index, run in enumerate(run for run in runs if run["corpus"] == corpus):
             checks, title = run["history"].dropna(subset="validation_loss"), run_title(run)
-            axis.plot(checks["sentences"], checks["validation_loss"], "o-", color=f"C{index}", label=title)
+            seen = sentences_seen(run)[checks.index]
+            axis.plot(seen, checks["validation_loss"], "o-", color=f"C{index}", label=title)
             if "validation_loss_shuffled" in checks:
                 wrong = checks["validation_loss_shuffled"]
-                axis.plot(checks["sentences"], wrong, "x:", color=f"C{index}", label=f"{title}, wrong z")
+                axis.plot(seen, wrong, "x:", color=f"C{index}", label=f"{title}, wrong z")
         axis.set(xlim=(0, None), yscale="log", xlabel="sentences seen", title=corpus)
         axis.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
         axis.set_ylabel("validation loss, nats per token")

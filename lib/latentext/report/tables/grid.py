@@ -66,13 +66,19 @@ class Grid(NamedTuple):
 
 
 def grid_of(layout: TableLayout, rows: Sequence[Row], scores: Sequence[Score]) -> Grid:
-    """A column is left out if it has neither our values nor published ones."""
+    """A column is left out if it has neither our values nor published ones. A group keeps at least one."""
     own_rows: dict[tuple[str, ...], list[Row]] = {}
     for row in rows:
         own_rows.setdefault(layout.key(row)[: len(layout.lines)], []).append(row)
     cells = {key: dict(_cells(layout, own, scores)) for key, own in own_rows.items()}
     filled = {column for each in cells.values() for column in each}
     groups = dict.fromkeys(_group(layout, row) for row in rows)
+    unmeasured = groups.keys() - {group for group, _ in filled}
+    for key, own in own_rows.items():
+        for row in own:
+            if (group := _group(layout, row)) in unmeasured and scores:
+                cells[key][group, scores[0]] = Cell(row, scores[0])
+                filled.add((group, scores[0]))
     columns = [(group, score) for group in groups for score in scores if (group, score) in filled]
     budget = next((name for name in BUDGETS if len({row.get(name) for row in rows} - {None}) > 1), "")
     # What all rows share, such as the one direction of a twin, need not be repeated in each.

@@ -66,7 +66,7 @@ _RECONSTRUCTION = (
     Score("BLEU-1, meaning alone", "bleu1_meaning", control="bleu1_shuffled"),
     Score("BLEU-1, sampled z", "bleu1_sampled"),
     Score("BLEU-1, retrieval", "bleu1_retrieval"),
-    Score("BLEU-1, novel sentences", "bleu1_novel"),
+    Score("BLEU-1, with near-duplicates", "bleu1_all"),
 )
 _DEFINITIONS = (
     Score("INN loss ↓", "inn_loss", 0, "published_inn_loss", ranks=False),  # each z has its own scale
@@ -103,7 +103,8 @@ LAYOUTS = {
         "corpus",
         _RECONSTRUCTION,
         "table2",
-        "Greedy decoding from the posterior's mean. Loss is per token of each model's own vocabulary.",
+        "Greedy decoding from the posterior's mean, without near-duplicates of training sentences. "
+        "Loss is per token of each model's own vocabulary.",
         4,
     ),
     "table3": TableLayout(

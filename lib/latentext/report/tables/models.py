@@ -21,6 +21,8 @@ TITLES = {
     "betavae": "β-VAE",
 }
 """In the paper's order."""
+START = "-start"
+"""Ends the name of the run that every beta of an entry continues from."""
 OURS = "llamavae-plus"
 """The entry of our own recipe. It is of LlaMaVAE's kind, but no published figure or claim is about it."""
 
@@ -56,7 +58,12 @@ def model_columns(folder: Path) -> dict[str, Any]:
 
 
 def config_key(row: Mapping[str, Any]) -> str:
-    return row["name"].partition(FURTHER_SEED)[0].removesuffix(f"-beta{row['beta']}")
+    ending = START if is_start(row) else f"-beta{row['beta']}"
+    return row["name"].partition(FURTHER_SEED)[0].removesuffix(ending)
+
+
+def is_start(row: Mapping[str, Any]) -> bool:
+    return row["model"] in ("llamavae", "optimus") and row["name"].partition(FURTHER_SEED)[0].endswith(START)
 
 
 def is_ours(row: Mapping[str, Any]) -> bool:
@@ -71,6 +78,8 @@ def model_title(row: Mapping[str, Any]) -> str:
 
 
 def run_title(row: Mapping[str, Any]) -> str:
+    if is_start(row):
+        return f"{model_title(row)}, shared start"
     return model_title(row) + ("" if row["beta"] is None else f", β = {row['beta']}")
 
 
@@ -85,6 +94,12 @@ def recipe_notes(rows: list[dict[str, Any]]) -> list[str]:
         f"{title}: encoder {row['encoder']}, decoder {row['decoder']}; {row['recipe']}."
         for title, row in last.items()
     ]
+
+
+def sentences_seen(run: Mapping[str, Any]) -> Any:
+    """At each step of the run's `history`. A continued run starts where its parent stopped."""
+    own = run["history"]["sentences"]
+    return own + run["sentences_seen"] - own.iloc[-1]
 
 
 def number(value: float | None, digits: int = 2) -> str:

@@ -3,15 +3,17 @@
 import math
 import sys
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from latentext.data.build.corpus import read_split
 from latentext.evaluation.reconstruction.outputs import Reconstructions
 from latentext.metrics.bleu import corpus_bleu4
 from latentext.metrics.bootstrap import interval, mean_interval, ratio_interval
-from latentext.metrics.neighbours import NEAR_DUPLICATE
+from latentext.metrics.near_duplicates import NEAR_DUPLICATE, nearly_repeated
 from latentext.report.tables.models import (
     model_columns,
     model_title,
@@ -27,11 +29,14 @@ from latentext.storage.files import read_record
 
 SCORES = ("bleu1", "bleu4", "bleurt", "cosine", "loss", "exact_match")
 PUBLISHED = ("bleu", "bleurt", "cosine", "loss")
+WITH_NEAR_DUPLICATES = ("test_sentences", *SCORES, "bleu1_meaning", "bleu1_sampled", "bleu1_retrieval")
+FEWEST_SENTENCES = 2
 CLEAR_LOSS_MARGIN = 0.5
 METHOD = (
     "Greedy decoding from the posterior's mean. BLEU-1 is the mean over sentences and BLEU-4 is over the "
     "corpus. Loss is in nats per token of each model's own vocabulary, so it compares within a model only. "
-    "The control gives each sentence another's latent vector."
+    "The control gives each sentence another's latent vector. Only `*_all` counts near-duplicates: "
+    f"sentences whose words have a Jaccard index of {NEAR_DUPLICATE} or more with a training sentence's."
 )
 PERPLEXITY = (
     "Loss from the prior: the logarithm of the perplexity, by importance weighting with {} draws from the "
@@ -41,8 +46,6 @@ FURTHER = {
     "meaning": "Meaning alone: with the part `words` of z set to zero.",
     "sampled": "Sampled z: from a draw from the posterior.",
     "retrieval": "Retrieval: the training sentence that is nearest by cosine, as the answer.",
-    "novel": f"Novel sentences: their words have a Jaccard index below {NEAR_DUPLICATE} with "
-    "every training sentence's.",
 }
 
 
@@ -54,15 +57,18 @@ def write_table2(
     for score_file in scores:
         corpus, record = score_file.parent.name, read_record(score_file)
         data = read_record(results / "corpora" / corpus / "corpus.json")
-        scored = []
-        for name, values in record["runs"].items():
-            run = Reconstructions.read(source := results / "reconstructions" / corpus / f"{name}.json")
-            row = model_columns(results / "models" / corpus / name) | _measured(run, values, seed)
-            row |= _further(run, values, seed) | {"split": split, "cell_sources": [str(source)]}
+        sources = {name: results / "reconstructions" / corpus / f"{name}.json" for name in record["runs"]}
+        runs = {name: Reconstructions.read(source) for name, source in sources.items()}
+        tested = list({text for run in runs.values() for text in run.references})
+        training = read_split(results / "corpora" / corpus / "train.txt")
+        repeated, scored = set(compress(tested, nearly_repeated(tested, training)[0])), []
+        for name, run in runs.items():
+            row = model_columns(results / "models" / corpus / name)
+            row |= _score_columns(run, record["runs"][name], repeated, seed)
+            row |= {"split": split, "cell_sources": [str(sources[name])]}
             row |= {key: record[key] for key in ("cosine_model", "bleurt_checkpoint")}
             paper = published_row("table2", row, data["dataset"])
             row |= {"data": data["source"], **{f"published_{key}": paper.get(key) for key in PUBLISHED}}
-            row |= likelihood_columns(run, seed)
             scored.append(row | {"own_notes": _notes(row, run, record["bleurt_missing"])})
         found = [(row, row.pop("own_notes")) for row in sorted(over_repeats(scored), key=paper_order)]
         rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
@@ -76,6 +82,25 @@ def write_table2(
         notes.append(PERPLEXITY.format(samples))
     caption = with_scale(f"Table 2: reconstruction of {split} sentences.", scale)
     write_scores(path, "table2", rows, caption, notes + recipe_notes(rows))
+
+
+def _score_columns(
+    run: Reconstructions, values: dict[str, list[Any]], repeated: set[str], seed: int
+) -> dict[str, Any]:
+    """Of the sentences that are not `repeated`, and as `*_all` of every sentence."""
+
+    def columns(kept: list[bool]) -> dict[str, Any]:
+        part, own = run.only(kept), {name: list(compress(each, kept)) for name, each in values.items()}
+        return _measured(part, own, seed) | _further(part, own, seed) | likelihood_columns(part, seed)
+
+    novel = [text not in repeated for text in run.references]
+    row = everything = columns([True] * len(novel))
+    if sum(novel) < FEWEST_SENTENCES:
+        row = {key: None for key in everything if key != "importance_samples"} | {"test_sentences": 0}
+    elif not all(novel):
+        row = columns(novel)
+    of_all = {f"{name}_all": everything[name] for name in WITH_NEAR_DUPLICATES if name in everything}
+    return row | {"near_duplicates": novel.count(False)} | of_all
 
 
 def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
@@ -112,27 +137,13 @@ def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> 
 
 def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
     """The columns that only some models or settings have."""
-
-    losses_by_source = {"": run.loss, "_meaning": run.loss_meaning}
-
-    def summary(source: str, rows: np.ndarray, name: str) -> dict[str, float]:
-        found = {
-            f"bleu1_{name}": np.array(values[f"bleu1{source}"])[rows].mean(),
-            f"bleu4_{name}": corpus_bleu4(np.array(values[f"bleu4{source}"])[rows]),
-        }
-        if losses := losses_by_source.get(source):
-            found[f"loss_{name}"] = np.array(losses)[rows].sum() / np.array(run.tokens)[rows].sum()
-        return found
-
     row: dict[str, Any] = {}
-    for kind in ("meaning", "sampled", "retrieval"):
-        if f"bleu1_{kind}" in values:
-            row |= summary(f"_{kind}", np.arange(len(run.tokens)), kind)
-            row |= mean_interval(values[f"bleu1_{kind}"], seed).columns(f"bleu1_{kind}")
-    if "novel" in values:
-        row["novel_sentences"] = len(novel := np.flatnonzero(values["novel"]))
-        if len(novel):
-            row |= summary("", novel, "novel") | summary("_retrieval", novel, "novel_retrieval")
+    for kind in FURTHER:
+        if bleu1 := values.get(name := f"bleu1_{kind}"):
+            row |= {name: np.mean(bleu1), f"bleu4_{kind}": corpus_bleu4(np.array(values[f"bleu4_{kind}"]))}
+            row |= mean_interval(bleu1, seed).columns(name)
+    if run.loss_meaning:
+        row["loss_meaning"] = sum(run.loss_meaning) / sum(run.tokens)
     return row
 
 
@@ -151,7 +162,11 @@ def likelihood_columns(run: Reconstructions, seed: int) -> dict[str, Any]:
 
 def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None) -> list[str]:
     notes = []
-    if not row["beats_control"]:
+    if row["near_duplicates"]:
+        notes.append(f"{row['near_duplicates']:,} near-duplicates of training sentences left out")
+    if not row["test_sentences"]:
+        notes.append("not measured: too few other sentences are left")
+    elif not row["beats_control"]:
         notes.append("DOES NOT YET BEAT ITS CONTROL: BLEU-1, loss or both are no better")
     elif row["loss_shuffled"] - row["loss"] < CLEAR_LOSS_MARGIN:
         notes.append(f"loss is less than {CLEAR_LOSS_MARGIN} below its control")
@@ -161,7 +176,7 @@ def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None
         notes.append("its z also codes the tokens themselves, so compare other models with `meaning alone`")
     if row["decoder"].startswith("LSTM"):
         notes.append("loss is per word, with rare words as <unk>")
-    if "iw_loss" in row and row["iw_perplexity"] is None:
+    if row.get("iw_loss") is not None and row["iw_perplexity"] is None:
         notes.append("iw_perplexity is too large for a number; iw_loss is its logarithm")
     if row["train_too_long"]:
         notes.append(f"{row['train_too_long']:,} training sentences over max_tokens left out")
