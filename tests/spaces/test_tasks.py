@@ -3,6 +3,8 @@ from itertools import combinations
 
 import pytest
 
+from latentext.data.build.task_sets import gather_tasks
+from latentext.data.build.task_settings import TaskSet
 from latentext.data.catalog.sentence_tasks import PROBES
 from latentext.data.catalog.tasks import TRANSFER_TASKS, probing_task, similarity_task, transfer_task
 from latentext.data.tasks import Example, Task, read_tasks, write_tasks
@@ -38,11 +40,38 @@ def test_identical_xprobe_files_are_split_afresh(tmp_path):
     assert "split afresh" in task.notes[0]
 
 
-def test_sentences_with_two_labels_are_reported(tmp_path):
+def test_a_probe_with_contradicting_labels_is_not_scored(tmp_path):
     seen, unseen = ([f"{word} {row}\t{row % 2}" for row in range(50)] for word in ("seen", "unseen"))
-    assert len(xprobe(tmp_path, seen, [*unseen, "unseen 2\t0", "3 unseen\t0"]).notes) == 1
-    notes = xprobe(tmp_path, seen, [*unseen, "unseen 2\t1", "unseen 2\t1", "unseen 3\t0"]).notes
-    assert notes[1] == "unreliable labels: 2 of 50 test sentences have more than one"
+    flipped = [f"unseen {row}\t{1 - row % 2}" for row in range(11)]
+    assert xprobe(tmp_path, seen, unseen + flipped[:10]).splits
+    task = xprobe(tmp_path, seen, unseen + flipped)
+    assert not task.splits
+    assert task.notes[0] == "not measured: 11 of 100 distinct examples have more than one label"
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        ([(row, row % 2) for row in range(40)], None),
+        ([(row // 2, row % 2) for row in range(40)], "20 of 20 distinct examples have more than one label"),
+        ([(row, 0) for row in range(40)], "two classes"),
+        ([(row, row) for row in range(40)], "a class that training lacks"),
+    ],
+)
+def test_the_rule_holds_for_ones_own_tasks_and_before_sampling(tmp_path, rows, reason):
+    write_text(file := tmp_path / "mine.csv", "text,label\n" + "".join(f"s{a},c{b}\n" for a, b in rows))
+    own = {"mine": {"path": file.name, "column": "text", "label": "label"}}
+    wanted = TaskSet(table="transfer", builtin=[], own=own, probes="", sizes={"train": 6}, seed=0)
+    (task,) = gather_tasks(wanted, [file])
+    assert (not task.splits and reason in task.notes[-1]) if reason else len(task.splits["train"]) == 6
+
+
+def test_a_probe_is_not_trained_on_near_duplicates_of_its_test_sentences(tmp_path):
+    near = [f"a{row} b{row} c{row} d{row} e{row} {{}}\t{row % 2}" for row in range(10)]
+    seen = [f"seen {row}\t{row % 2}" for row in range(40)]
+    task = xprobe(tmp_path, seen + [each.format("x") for each in near], [each.format("y") for each in near])
+    assert len(task.splits["test"]) == 10
+    assert len(task.splits["train"]) + len(task.splits["validation"]) == len(seen)
 
 
 def test_a_test_file_of_its_own_is_never_trained_on(tmp_path):
@@ -53,7 +82,7 @@ def test_a_test_file_of_its_own_is_never_trained_on(tmp_path):
     assert (len(task.splits["train"]), len(task.splits["validation"])) == (70, 10)
 
 
-@pytest.mark.parametrize("name", [name for name in PROBES if name != "TopConst"])
+@pytest.mark.parametrize("name", [name for name in PROBES if name not in ("TopConst", "SOMO")])
 def test_real_probes_fill_their_sizes_without_leaks(real_data, name):
     task = probing_task(name, local_files("xprobe", real_data), 0)
     assert_no_leaks(task)
@@ -115,3 +144,12 @@ def test_word_content_keeps_as_few_classes_as_fill_every_split():
     assert task.with_fewer_classes({"train": 40, "test": 4}, 0).notes == ["5 of 20 classes kept"]
     assert task.with_fewer_classes({"train": 40, "test": 14}, 0).notes == ["7 of 20 classes kept"]
     assert task.with_fewer_classes({"train": None}, 0) == task
+
+
+def test_the_real_somo_is_not_scored(real_data, tmp_path):
+    local_files("xprobe", real_data).write(record := tmp_path / "xprobe.json")
+    wanted = TaskSet(
+        table="table4", builtin=["SOMO", "WordContent"], own={}, probes="xprobe", sizes=SIZES, seed=0
+    )
+    somo, other = gather_tasks(wanted, [record])
+    assert not somo.splits and "more than one label" in somo.notes[0] and other.splits

@@ -4,12 +4,16 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+from latentext.metrics.near_duplicates import nearly_repeated
 from latentext.storage.files import read_record, write_record
 
 SPLITS = ("train", "validation", "test")
+MOST_UNANSWERABLE = 0.1
+"""The share of a task's examples that no classifier could be right about, above which it is not scored."""
 
 
 class Example(NamedTuple):
@@ -57,6 +61,11 @@ class Task:
             start = found[split].stop
         return found
 
+    def if_measurable(self) -> Self:
+        """Without its examples, and with the reason, if an accuracy would say nothing of an encoder."""
+        reason = self.kind == "classification" and self.splits and _why_unmeasurable(self.splits)
+        return replace(self, splits={}, notes=[*self.notes, reason]) if reason else self
+
     def sampled(self, sizes: Mapping[str, int | None], seed: int) -> Self:
         """At most so many examples in each split, with the classes in their old proportions."""
         splits, cuts = dict(self.splits), []
@@ -89,14 +98,38 @@ class Task:
         return self
 
 
+def _contradictions(examples: Sequence[Example]) -> str | None:
+    labels = Counter(texts for texts, _ in {(example.texts, example.label) for example in examples})
+    if (torn := sum(count > 1 for count in labels.values())) > MOST_UNANSWERABLE * len(labels):
+        return f"not measured: {torn:,} of {len(labels):,} distinct examples have more than one label"
+    return None
+
+
+def _why_unmeasurable(splits: Mapping[str, Sequence[Example]]) -> str | None:
+    """Decided by the labels alone, before any encoder is tried."""
+    if reason := _contradictions([example for split in splits.values() for example in split]):
+        return reason
+    trained = Counter(example.label for example in splits["train"])
+    tested = Counter(example.label for example in splits.get("test", splits["train"]))
+    if min(len(trained), len(tested)) < 2:
+        return "not measured: training and testing each need two classes"
+    # In cross-validation, an example cannot teach its own class.
+    untaught = sum(count for label, count in tested.items() if trained[label] <= ("test" not in splits))
+    if untaught > MOST_UNANSWERABLE * tested.total():
+        return f"not measured: {untaught:,} of {tested.total():,} examples test a class that training lacks"
+    return None
+
+
 def split_without_leaks(
     development: Sequence[Example], test: Sequence[Example], seed: int
 ) -> tuple[Splits, str]:
     """Three splits from two lists, and a note on how. Sentences of the same words in any order count once.
 
     The test list stays apart where it can, because pooling would let a classifier win by remembering
-    the words that its authors kept out of the other list.
+    the words that its authors kept out of the other list. Near-duplicates of held-out sentences are dropped.
     """
+    if reason := _contradictions([*development, *test]):  # removing repeats would hide them
+        return {}, reason
     known, unseen = _distinct(development), _distinct(test)
     if 2 * len(unseen.keys() & known.keys()) > len(unseen):
         pooled = _spread(list((unseen | known).values()), seed)
@@ -106,10 +139,16 @@ def split_without_leaks(
     else:
         rest = _spread([example for words, example in known.items() if words not in unseen], seed)
         tested = list(unseen.values())
-        note = "trained and tuned on the validation file; repeated sentences removed"
+        note = "trained and tuned on the validation file; repeats and near-duplicates removed"
     train = [example for place, example in rest if place < 7 / 8]
     validation = [example for place, example in rest if place >= 7 / 8]
-    return {"train": train, "validation": validation, "test": tested}, note
+    validation = _apart_from(tested, validation)
+    return {"train": _apart_from(validation + tested, train), "validation": validation, "test": tested}, note
+
+
+def _apart_from(held_out: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
+    first, second = ([" ".join(each.texts) for each in part] for part in (held_out, examples))
+    return list(compress(examples, ~nearly_repeated(first, second)[1]))
 
 
 def _distinct(examples: Sequence[Example]) -> dict[tuple[str, ...], Example]:

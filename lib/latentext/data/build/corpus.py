@@ -4,12 +4,14 @@ import random
 from collections import Counter
 from pathlib import Path
 
+from latentext.data.build.holding_out import hold_out
 from latentext.data.build.sentence_filter import SentenceFilter
 from latentext.data.catalog.corpora import CORPORA
 from latentext.data.readers.sentences import read_items
 from latentext.data.settings import CorpusSettings
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
+from latentext.metrics.words import split_words
 from latentext.runtime.progress import progress
 from latentext.storage.files import atomic_path, sha256, write_record
 
@@ -56,7 +58,7 @@ def build_corpus(settings: CorpusSettings, source: Path, folder: Path) -> dict[s
         ):
             file.writelines(f"{line}\n" for line in lines)
     sizes = {part: len(lines) for part, lines in splits.items()}
-    words = sum(line.count(" ") + 1 for lines in splits.values() for line in lines)
+    words = sum(len(split_words(line)) for lines in splits.values() for line in lines)
     record = {
         "source": description + _length_note(settings, keep.dropped),
         "dataset": settings.dataset,
@@ -75,6 +77,7 @@ def build_corpus(settings: CorpusSettings, source: Path, folder: Path) -> dict[s
 def split_sentences(
     train: list[str], test: list[str] | None, settings: CorpusSettings, dropped: Counter[str], label: str
 ) -> dict[str, list[str]]:
+    """A published `test` list is kept. The splits that are made here share no near-duplicates."""
     generator = random.Random(settings.seed)
     generator.shuffle(train)
     usual = max(1, min(DEFAULT_HELD_OUT, len(train) // 10))
@@ -87,15 +90,24 @@ def split_sentences(
             f"{validation_size + test_size:,} and train; add sentences, or change validation_size, "
             "test_size, min_words or max_words"
         )
+    drawn, validation, rest = hold_out(train, [test_size, validation_size])
+    if lost := len(train) - len(drawn) - len(validation) - len(rest):
+        dropped["nearly repeating a held-out sentence"] = lost
+    asked = {"test_size": (test_size, drawn), "validation_size": (validation_size, validation)}
+    for key, (size, found) in asked.items():
+        if getattr(settings, key) and len(found) < size:
+            raise LatentextError(
+                f"{label}: so many sentences nearly repeat each other that only {len(found):,} of {size:,} "
+                f"can be held out apart from training; lower or remove {key}"
+            )
     if test is None:
-        test = train[:test_size]
+        test = drawn
     else:
         generator.shuffle(test)
         if settings.test_size and settings.test_size < len(test):
             dropped["beyond test_size"] = len(test) - settings.test_size
             test = test[: settings.test_size]
-    held_out = test_size + validation_size
-    return {"train": train[held_out:], "validation": train[test_size:held_out], "test": test}
+    return {"train": rest, "validation": validation, "test": test}
 
 
 def _length_note(settings: CorpusSettings, dropped: Counter[str]) -> str:

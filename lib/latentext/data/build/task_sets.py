@@ -18,7 +18,8 @@ def gather_tasks(wanted: TaskSet, sources: Sequence[Path]) -> list[Task]:
     tasks = [_builtin(name, datasets[wanted.dataset_of(name)], wanted) for name in wanted.builtin]
     for (name, settings), path in zip(wanted.own.items(), sources[len(datasets) :], strict=True):
         tasks.append(own_task(name, settings, path))
-    return [task.sampled(wanted.sizes, wanted.seed) for task in tasks]
+    # A sample may hide contradictions, and may lose classes.
+    return [task.if_measurable().sampled(wanted.sizes, wanted.seed).if_measurable() for task in tasks]
 
 
 def _builtin(name: str, files: DatasetFiles, wanted: TaskSet) -> Task:

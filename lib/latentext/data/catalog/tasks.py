@@ -1,7 +1,6 @@
 """Reads the built-in tasks from their datasets' own formats. Text is not tokenised here."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -54,14 +53,6 @@ def transfer_task(name: str, files: DatasetFiles) -> Task:
     return Task(name, "relatedness" if name == "SICK-R" else "classification", splits, files.source)
 
 
-def _label_conflicts(test: list[Example]) -> list[str]:
-    """X-PROBE's SOMO has them, and removing repeats would hide it."""
-    labels = Counter(texts for texts, _, _ in set(test))
-    if not (conflicts := sum(count > 1 for count in labels.values())):
-        return []
-    return [f"unreliable labels: {conflicts:,} of {len(labels):,} test sentences have more than one"]
-
-
 def probing_task(name: str, files: DatasetFiles, seed: int) -> Task:
     stem = declared.PROBES[name]
     paths = files.paths(f"{stem}/*.txt" if files.name == "xprobe" else f"{stem}.txt")
@@ -72,7 +63,7 @@ def probing_task(name: str, files: DatasetFiles, seed: int) -> Task:
             _read(files.path(f"{stem}/{part}.txt"), _sentence_then_label) for part in ("va", "te")
         )
         made, note = split_without_leaks(validation, test, seed)
-        return Task(name, "classification", made, files.source, [note, *_label_conflicts(test)])
+        return Task(name, "classification", made, files.source, [note])
     splits: Splits = {split: [] for split in SPLITS}
     for example in _read(paths[0], _probe):
         splits[example.subset].append(example._replace(subset=""))

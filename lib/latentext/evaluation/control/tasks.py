@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from latentext.data.build.holding_out import hold_out
 from latentext.data.catalog import yelp
 from latentext.data.readers.sentences import read_items
 from latentext.data.store import DatasetFiles
@@ -82,7 +83,7 @@ def corpus_task(
 
 
 def own_task(files: Sequence[Path], settings: AttributeSettings, split: str, seed: int) -> Task:
-    """A tenth of each file is for testing, and a tenth for validation."""
+    """A tenth of each file is for testing, and a tenth for validation, with their near-duplicates."""
     examples, sources = [], []
     for file in files:
         sentences = list(dict.fromkeys(text for _, text in read_items(file, settings) if text))
@@ -92,7 +93,7 @@ def own_task(files: Sequence[Path], settings: AttributeSettings, split: str, see
                 f"give at least {FEWEST_OWN}"
             )
         random.Random(seed).shuffle(sentences)
-        tenth = len(sentences) // 10
-        examples.append(sentences[2 * tenth :])
-        sources.append(sentences[:tenth] if split == "test" else sentences[tenth : 2 * tenth])
+        test, validation, rest = hold_out(sentences, [len(sentences) // 10] * 2)
+        examples.append(rest)
+        sources.append(test if split == "test" else validation)
     return Task(" and ".join(file.name for file in reversed(files)), examples, sources)
