@@ -4,15 +4,25 @@ import random
 from collections import Counter
 from itertools import combinations
 
+import numpy as np
 import pytest
 
+from latentext.data.build import pairs
 from latentext.data.build.corpus import split_sentences
+from latentext.data.build.dictionary_splits import split_by_word
+from latentext.data.build.pair_settings import PairSettings
+from latentext.data.build.task_sets import gather_tasks
+from latentext.data.build.task_settings import TaskSet
 from latentext.data.catalog.corpora import CORPORA
+from latentext.data.catalog.dictionaries import DictionarySettings
+from latentext.data.dictionary import Entry
 from latentext.data.download.fetch import fetch
 from latentext.data.settings import CorpusSettings, DataSettings
 from latentext.errors import LatentextError
 from latentext.evaluation.control.settings import AttributeSettings
 from latentext.evaluation.control.tasks import own_task
+from latentext.evaluation.spaces.task_vectors import KnownVectors
+from spaces.support import score
 
 
 def crossing(first, second):
@@ -82,6 +92,41 @@ def test_an_attributes_own_files_are_split_alike(tmp_path):
     (file := tmp_path / "a.txt").write_text("\n".join(families(50, 2)))
     task = own_task([file, file], AttributeSettings(having="a", lacking="a"), "test", 0)
     assert len(task.sources[0]) == 10 and not crossing(task.sources[0], task.examples[0])
+
+
+def test_a_dictionarys_glosses_stay_apart_and_off_the_autoencoders_corpus():
+    entries = [Entry(text, f"w{row}", None, text) for row, text in enumerate(chain(100) + families(50, 2))]
+    seen = [text.replace("member0", "seen") for text in families(40, 1)]
+    splits = split_by_word(entries, DictionarySettings(path="a", vectors=["sgns"]), 0, Counter(), "", seen)
+    parts = {
+        part: [entries[row].gloss for row in splits if splits[row] == part] for part in set(splits.values())
+    }
+    assert_apart(parts)
+    assert len(held := parts["test"] + parts["validation"]) == 40 and not crossing(held, seen)
+
+
+def test_validation_pairs_repeat_no_training_pair(tmp_path, monkeypatch):
+    monkeypatch.setattr(pairs, "LINES_AT_ONCE", 30, raising=False)
+    lines = [f"{text} ||| x" for text in families(10, 10)] + [f"one{n} ||| un{n}" for n in range(100)]
+    (file := tmp_path / "a.txt").write_text("\n".join(lines))
+    pairs.build_pair(PairSettings(path=file.name), [file], tmp_path, 0)
+    train, validation = (
+        (tmp_path / f"{part}.txt").read_text().splitlines() for part in ("train", "validation")
+    )
+    assert len(train) == 180 and validation and not crossing(validation, train)
+
+
+def test_folds_of_ones_own_task_reward_no_memory(tmp_path):
+    """Each family has a direction of its own, which says nothing of another's label."""
+    texts = families(20, 4)
+    rows = "".join(f"{text},c{row // 4 % 2}\n" for row, text in enumerate(texts))
+    (file := tmp_path / "mine.csv").write_text(f"text,label\n{rows}")
+    own = {"mine": {"path": file.name, "column": "text", "label": "label"}}
+    (task,) = gather_tasks(
+        TaskSet(table="transfer", builtin=[], own=own, probes="", sizes={}, seed=0), [file]
+    )
+    encoder = KnownVectors(texts, np.eye(20, dtype=np.float32).repeat(4, axis=0))
+    assert score(task, encoder, folds=5).values["accuracy"] <= 50
 
 
 @pytest.mark.parametrize(("shortest", "longest"), [(0, 4), (5, 12), (30, 60)])

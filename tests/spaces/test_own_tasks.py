@@ -53,10 +53,10 @@ def test_labels_with_splits_report_overlap(read):
     assert task.notes == ["test examples that are also in training: 1"]
 
 
-def test_labelled_pairs_without_splits_report_repeats(read):
+def test_labelled_pairs_without_splits_keep_repeats_in_one_group(read):
     task = read("text,other,label\nx,y,1\nx,y,1\nx,z,0\n", LABELS | {"second_column": "other"})
     assert [each.texts for each in task.splits["train"]] == [("x", "y"), ("x", "y"), ("x", "z")]
-    assert task.notes == ["repeated examples, which may cross folds: 1"]
+    assert [each.subset for each in task.grouped().splits["train"]] == ["0", "0", "2"]
 
 
 @pytest.mark.parametrize(

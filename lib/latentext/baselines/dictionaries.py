@@ -7,7 +7,7 @@ from latentext.data.build.dictionary_files import dictionary_from_files
 from latentext.data.build.wordnet_dictionary import select_entries
 from latentext.data.catalog.corpora import read_synsets
 from latentext.data.catalog.dictionaries import DictionarySettings
-from latentext.data.dictionary import Dictionary, text_key
+from latentext.data.dictionary import Dictionary
 from latentext.data.store import DatasetFiles
 from latentext.storage.backbones import Backbone
 
@@ -21,7 +21,7 @@ def build_dictionary(
         from latentext.training.devices import choose_device
 
         synsets = list(read_synsets(DatasetFiles.read(sources["dataset"])))
-        selection = select_entries(synsets, settings, set(map(text_key, read_split(sources["seen"]))), seed)
+        selection = select_entries(synsets, settings, read_split(sources["seen"]), seed)
         model = Backbone.read(sources["context_model"]) if "context_model" in sources else None
         return with_vectors(selection, settings.kinds, model, seed, choose_device(device))
     if settings.dataset:

@@ -8,7 +8,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-from latentext.metrics.near_duplicates import nearly_repeated
+from latentext.metrics.near_duplicates import linked_groups, nearly_repeated
 from latentext.storage.files import read_record, write_record
 
 SPLITS = ("train", "validation", "test")
@@ -22,6 +22,7 @@ class Example(NamedTuple):
     label: Any
     """A class as text, or a score."""
     subset: str = ""
+    """A part of a similarity set, or a group of near-duplicates that stays in one fold."""
 
 
 Splits = dict[str, list[Example]]
@@ -66,6 +67,18 @@ class Task:
         reason = self.kind == "classification" and self.splits and _why_unmeasurable(self.splits)
         return replace(self, splits={}, notes=[*self.notes, reason]) if reason else self
 
+    def grouped(self) -> Self:
+        """If the task has no splits but our folds, each example names its group of near-duplicates."""
+        if self.splits.keys() != {"train"}:
+            return self
+        examples = self.splits["train"]
+        groups = linked_groups([" ".join(each.texts) for each in examples]).tolist()
+        if len(set(groups)) == len(groups):
+            return self
+        marked = [each._replace(subset=str(group)) for each, group in zip(examples, groups, strict=True)]
+        note = f"folds keep near-duplicates together, in {len(set(groups)):,} groups"
+        return replace(self, splits={"train": marked}, notes=[*self.notes, note])
+
     def sampled(self, sizes: Mapping[str, int | None], seed: int) -> Self:
         """At most so many examples in each split, with the classes in their old proportions."""
         splits, cuts = dict(self.splits), []
@@ -83,6 +96,8 @@ class Task:
         if not classes or not sizes.get("train"):
             return self
         random.Random(seed).shuffle(classes)
+        usual = counts["train"].total() / len(classes)
+        classes.sort(key=lambda label: counts["train"][label] < 0.7 * usual)  # thinned by near-duplicates
         lacking = {split: sizes.get(split) or 0 for split in self.splits}
         kept: set[str] = set()
         for label in classes:

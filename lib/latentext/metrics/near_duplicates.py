@@ -29,9 +29,8 @@ class NearDuplicates:
     def __init__(self, sentences: Sequence[str]) -> None:
         from sklearn.feature_extraction.text import CountVectorizer
 
-        self.words = CountVectorizer(analyzer=_compared_words, binary=True, dtype=np.int32).fit_transform(
-            sentences
-        )
+        counter = CountVectorizer(analyzer=_compared_words, binary=True, dtype=np.int32)
+        self.words = counter.fit_transform(sentences)
         self.sizes = self.words.getnnz(axis=1)
         parts = 1 + int(self.sizes.mean()) // WORDS_PER_SIGNATURE
         # Which word sets which bit changes the speed alone.
@@ -65,3 +64,16 @@ def nearly_repeated(held_out: Sequence[str], others: Sequence[str]) -> tuple[np.
             found[near := near[near >= count]] = True
             found[row] = len(near) > 0
     return found[:count], found[count:]
+
+
+def linked_groups(sentences: Sequence[str]) -> np.ndarray:
+    """For each sentence, the first row that a chain of near-duplicates links it to."""
+    index, groups = NearDuplicates(sentences), np.full(len(sentences), -1)
+    for first in range(len(sentences)):
+        if groups[first] < 0:
+            groups[first], waiting = first, [first]
+            while waiting:
+                near = index.of(waiting.pop())
+                groups[near := near[groups[near] < 0]] = first
+                waiting += near.tolist()
+    return groups

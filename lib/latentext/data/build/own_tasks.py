@@ -89,8 +89,5 @@ def _class(cell: str, spellings: dict[str | float, str], where: str) -> str:
 
 def _repeats(splits: Splits) -> list[str]:
     trained = {example.texts for example in splits["train"]}
-    if "test" in splits:
-        count = sum(example.texts in trained for example in splits["test"])
-        return [f"test examples that are also in training: {count:,}"] if count else []
-    count = len(splits["train"]) - len(trained)
-    return [f"repeated examples, which may cross folds: {count:,}"] if count else []
+    count = sum(example.texts in trained for example in splits.get("test", []))
+    return [f"test examples that are also in training: {count:,}"] if count else []

@@ -14,11 +14,13 @@ from latentext.data.readers.links import Annotation, LinkFile, read_links, requi
 from latentext.data.readers.parallel import SEPARATOR, Pair, ParallelText, pair_line, read_pairs
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
+from latentext.metrics.near_duplicates import nearly_repeated
 from latentext.runtime.progress import progress
 from latentext.storage.files import atomic_path, read_record, sha256, write_record, write_text
 
 MAX_WORDS = 1000
 """On either side. An HMM's time grows with the cube of the length."""
+LINES_AT_ONCE = 200_000
 _SPLITS = ("train.txt", "validation.txt")
 
 
@@ -34,7 +36,7 @@ def unalignable(pair: Pair) -> str | None:
 
 
 def build_pair(settings: PairSettings, sources: Sequence[Path], folder: Path, seed: int) -> str:
-    """Write train.txt, validation.txt and pair.json. The text is read twice, and never held whole."""
+    """Write train.txt, validation.txt and pair.json. The text is never held whole."""
     if settings.dataset:
         corpus, files = PARALLEL_CORPORA[settings.dataset], DatasetFiles.read(sources[0])
         description, hashes, languages = files.source, files.hashes, corpus.tokenize
@@ -70,12 +72,22 @@ def build_pair(settings: PairSettings, sources: Sequence[Path], folder: Path, se
     with atomic_path(folder / "train.txt") as path, path.open("w", encoding="utf-8", newline="") as train:
         for row, pair in zip(sorted(drawn), _tokenized(chosen, languages), strict=True):
             (validation.append if is_validation[row] else train.write)(pair_line(pair).lower())
-    write_text(folder / "validation.txt", "".join(validation))
+    apart = _apart_from(folder / "train.txt", validation) or validation  # training needs some
+    if repeats := len(validation) - len(apart):
+        dropped["a near-duplicate in training"] = repeats
+    write_text(folder / "validation.txt", "".join(apart))
     sample = f"{size:,} of {total:,} pairs" if size + held_out < total else f"{size:,} pairs"
     record = {"source": f"{description}, {sample}", "dataset": settings.dataset, "train_pairs": size}
     write_record(folder / "pair.json", record | {"dropped": dropped, "seed": seed, "hashes": hashes})
     reasons = ", ".join(f"{count:,} with {reason}" for reason, count in dropped.items())
     return f"{record['source']}; dropped: {reasons or 'none'}"
+
+
+def _apart_from(train: Path, validation: list[str]) -> list[str]:
+    with train.open(encoding="utf-8", newline="\n") as lines:
+        while part := list(itertools.islice(lines, LINES_AT_ONCE)):
+            validation = list(itertools.compress(validation, ~nearly_repeated(validation, part)[0]))
+    return validation
 
 
 def _tokenized(pairs: Iterable[Pair], languages: tuple[str, str] | None) -> Iterable[Pair]:

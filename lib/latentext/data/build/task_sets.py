@@ -19,7 +19,9 @@ def gather_tasks(wanted: TaskSet, sources: Sequence[Path]) -> list[Task]:
     for (name, settings), path in zip(wanted.own.items(), sources[len(datasets) :], strict=True):
         tasks.append(own_task(name, settings, path))
     # A sample may hide contradictions, and may lose classes.
-    return [task.if_measurable().sampled(wanted.sizes, wanted.seed).if_measurable() for task in tasks]
+    tasks = [task.if_measurable().sampled(wanted.sizes, wanted.seed).if_measurable() for task in tasks]
+    # The built-in tasks keep SentEval's folds.
+    return tasks[: len(wanted.builtin)] + [task.grouped() for task in tasks[len(wanted.builtin) :]]
 
 
 def _builtin(name: str, files: DatasetFiles, wanted: TaskSet) -> Task:

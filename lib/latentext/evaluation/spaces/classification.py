@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from torch import Tensor
 
 from latentext.data.tasks import Task
@@ -163,20 +163,27 @@ def _recipes(task: Task, protocol: Protocol, settings: ClassifierSettings) -> tu
     ], []
 
 
-def _folds(labels: np.ndarray, rows: np.ndarray, folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    folds = min(folds, np.bincount(labels[rows]).max())
+def _folds(
+    task: Task, labels: np.ndarray, rows: np.ndarray, folds: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    groups = np.array([example.subset for example in task.in_toolkit_order()])[rows]
+    grouped = bool(groups[0])
+    folds = min(folds, np.bincount(labels[rows]).max(), len(set(groups)) if grouped else folds)
     if folds < 2:
         raise TooFewExamples
     with warnings.catch_warnings(action="ignore"):  # about classes too rare to be in every fold
-        parts = list(StratifiedKFold(folds, shuffle=True, random_state=SEED).split(rows, labels[rows]))
-    return [(rows[train], rows[held]) for train, held in parts]
+        splitter = (StratifiedGroupKFold if grouped else StratifiedKFold)(
+            folds, shuffle=True, random_state=SEED
+        )
+        parts = list(splitter.split(rows, labels[rows], groups))
+    return [(rows[train], rows[held]) for train, held in parts if len(held)]
 
 
 def _outer(task: Task, labels: np.ndarray, folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
     rows = {split: np.array(each, dtype=int) for split, each in task.rows().items()}
     if not all(map(len, rows.values())):
         raise TooFewExamples
-    return [(rows["train"], rows["test"])] if "test" in rows else _folds(labels, rows["train"], folds)
+    return [(rows["train"], rows["test"])] if "test" in rows else _folds(task, labels, rows["train"], folds)
 
 
 def _trials(task: Task, labels: np.ndarray, folds: int) -> list[Trial]:
@@ -185,7 +192,7 @@ def _trials(task: Task, labels: np.ndarray, folds: int) -> list[Trial]:
         if "validation" in task.splits:
             inner = [Fit(train, np.array(task.rows()["validation"]))]
         else:
-            inner = [Fit(*fold) for fold in _folds(labels, train, folds)]
+            inner = [Fit(*fold) for fold in _folds(task, labels, train, folds)]
         trials.append(Trial(inner, train, test))
     return trials
 
