@@ -37,6 +37,7 @@ def table2(results, model_folder, references):
         for name, metric in (("bleu1", sentence_bleu1), ("bleu4", bleu4_statistics))
         for ending, texts in (("", outputs), ("_shuffled", run.outputs_shuffled))
     }
+    values["novel"] = [True] * count  # which older scores have
     about = {"cosine_model": "a", "bleurt_checkpoint": "b", "bleurt_missing": None}
     write_record(scores := results / "scores/toy/reconstruction.json", about | {"runs": {"aae": values}})
     write_table2(results / "table2.csv", results, [scores], "", 0)
