@@ -102,7 +102,7 @@ rule curves:
     """Draw the training curves of one corpus."""
     input:
         stamp=check_stamp("curves", "report"),
-        histories=for_runs(rules.train_autoencoder.output.history, CONFIG.run_names()),
+        histories=for_runs(rules.train_autoencoder.output.history, {*CONFIG.run_names(), *CONFIG.starts()}),
     output: figure=report("<results>/curves/{corpus}.png", category="Reconstruction")
     params: job=job_file
     log: "<logs>/curves/{corpus}.log"

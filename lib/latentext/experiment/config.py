@@ -15,7 +15,7 @@ from latentext.evaluation.reconstruction.settings import ReconstructionSettings
 from latentext.evaluation.spaces.settings import SentenceSpaceSettings
 from latentext.experiment.word_settings import WordSettings
 from latentext.flow.settings import DefinitionSettings
-from latentext.report.tables.layouts import FURTHER_SEED, LAYOUTS
+from latentext.report.tables.layouts import FURTHER_SEED, LAYOUTS, START
 from latentext.storage.schema import Settings, named_entries, suggestion, with_inheritance
 from latentext.storage.sweeps import unswept, with_sweeps
 from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
@@ -119,8 +119,10 @@ class Config(Settings):
     def _models(cls, models: Any) -> Any:
         models = with_sweeps(with_inheritance(models, at_least_one=True))
         for name in models if isinstance(models, dict) else ():
-            if re.search(r"-beta\d", name):
-                raise ValueError(f"the workflow adds '-beta' to names by itself; rename '{name}'")
+            if re.search(rf"-beta\d|{START}$", name):
+                raise ValueError(
+                    f"the workflow adds '-beta' and '{START}' to names by itself; rename '{name}'"
+                )
         return models
 
     @model_validator(mode="after")
@@ -201,15 +203,15 @@ class Config(Settings):
             if not isinstance(settings, PretrainedVaeSettings):
                 runs[key] = ModelRun(key, settings)
                 continue
-            first, start = run_name(key, 0.0), ModelRun(key, settings.at_beta(0.0))
-            if 0 in settings.betas:
-                runs[first] = start
-            elif settings.continuation:  # models that differ in their KL term alone share their start
-                first = next((name for name, run in runs.items() if run[1:] == start[1:]), first)
-                runs.setdefault(first, start)
-            for beta in sorted(filter(None, settings.betas)):
-                parent = first if settings.continuation else None
-                runs[run_name(key, beta)] = ModelRun(key, settings.at_beta(beta), parent)
+            if not settings.continuation:
+                runs |= {
+                    run_name(key, beta): ModelRun(key, settings.at_beta(beta)) for beta in settings.betas
+                }
+                continue
+            # Beta = 0 goes on from the start too, so that every beta sees the same text.
+            runs[key + START] = ModelRun(key, settings.at_beta(0.0))
+            for beta in settings.betas:
+                runs[run_name(key, beta)] = ModelRun(key, settings.continued_at(beta), key + START)
         for repeat, (name, run) in product(range(1, self.seeds), list(runs.items())):
             ending = f"{FURTHER_SEED}{self.seed + repeat}"
             runs[name + ending] = run._replace(parent=run.parent and run.parent + ending, repeat=repeat)

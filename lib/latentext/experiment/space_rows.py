@@ -42,7 +42,6 @@ def row_groups(paths: Paths, space_table: Table) -> dict[str, RowGroup]:
         sharing[0].name: RowGroup(
             rows=sharing,
             classifiers=classifiers,
-            precision=dict(spaces)[space_table].precision,
             senteval=space_table != "table3" and "sklearn" in classifiers.protocols and spaces.senteval,
             seed=paths.config.seed,
         )

@@ -7,10 +7,10 @@ from typing import Any
 from latentext.data.catalog.corpora import CORPORA
 from latentext.report.fidelity import ANOTHER_METHOD, of_autoencoder, with_departures
 from latentext.report.published import published
-from latentext.report.tables.layouts import FURTHER_SEED
+from latentext.report.tables.layouts import FURTHER_SEED, START
 from latentext.storage.files import read_record
 from latentext.vae.description import DESCRIPTION_FILE, read_description
-from latentext.vae.settings import PretrainedVaeSettings, beta_of
+from latentext.vae.settings import beta_of
 
 TITLES = {
     "optimus": "Optimus",
@@ -49,7 +49,6 @@ def model_columns(folder: Path) -> dict[str, Any]:
         "train_too_long": training.sentences_too_long,
         "tokens_seen": training.tokens_seen,
         "train_tflop": training.flops / 1e12,
-        "int8": isinstance(settings, PretrainedVaeSettings) and settings.int8,
         "train_precision": training.precision,
         "training_data": built and built["source"],
         "cell_sources": [str(folder / DESCRIPTION_FILE)],
@@ -64,7 +63,12 @@ def own_columns(corpus: str, name: str, file: str) -> dict[str, Any]:
 
 
 def config_key(row: Mapping[str, Any]) -> str:
-    return row["name"].partition(FURTHER_SEED)[0].removesuffix(f"-beta{row['beta']}")
+    ending = START if is_start(row) else f"-beta{row['beta']}"
+    return row["name"].partition(FURTHER_SEED)[0].removesuffix(ending)
+
+
+def is_start(row: Mapping[str, Any]) -> bool:
+    return row["model"] in ("llamavae", "optimus") and row["name"].partition(FURTHER_SEED)[0].endswith(START)
 
 
 def is_ours(row: Mapping[str, Any]) -> bool:
@@ -79,6 +83,8 @@ def model_title(row: Mapping[str, Any]) -> str:
 
 
 def run_title(row: Mapping[str, Any]) -> str:
+    if is_start(row):
+        return f"{model_title(row)}, shared start"
     return model_title(row) + ("" if row["beta"] is None else f", β = {row['beta']}")
 
 
@@ -93,6 +99,12 @@ def recipe_notes(rows: list[dict[str, Any]]) -> list[str]:
         f"{title}: encoder {row['encoder']}, decoder {row['decoder']}; {row['recipe']}."
         for title, row in last.items()
     ]
+
+
+def sentences_seen(run: Mapping[str, Any]) -> Any:
+    """At each step of the run's `history`. A continued run starts where its parent stopped."""
+    own = run["history"]["sentences"]
+    return own + run["sentences_seen"] - own.iloc[-1]
 
 
 def number(value: float | None, digits: int = 2) -> str:
