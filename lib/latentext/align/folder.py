@@ -65,8 +65,8 @@ def read_aligner(place: Path) -> tuple[Path, StoredCounts | StoredEmbedAlign, di
     return folder, record.aligner, ALIGNER.read_weights(folder, record.arrays_sha256)
 
 
-def holds_own_aligner(folder: Path) -> bool:
-    """Whether saving there replaces a count-based aligner that a user saved. Any other model is refused."""
+def require_free(folder: Path, overwrite: bool) -> None:
+    """With `overwrite`, a count-based aligner that a user saved may be replaced. No other model ever is."""
 
     def refusal(reason: str) -> LatentextError:
         return LatentextError(f"{folder} {reason}, which saving would replace; name a new folder")
@@ -83,7 +83,7 @@ def holds_own_aligner(folder: Path) -> bool:
     if others := [kind.owner for kind in present if kind != ALIGNER]:
         raise refusal(f"is the folder of {others[0]}")
     if not present:
-        return False
+        return
     try:
         earlier = _Record.parse(ALIGNER.read_description(folder)).aligner
     except LatentextError:
@@ -92,7 +92,10 @@ def holds_own_aligner(folder: Path) -> bool:
         raise refusal("holds a trained EmbedAlign")
     if earlier.corpora != [USERS_TEXT]:
         raise refusal("holds a result of the workflow")
-    return True
+    if not overwrite:
+        raise LatentextError(
+            f"{folder} holds an aligner; name a new folder, or replace it with --overwrite (overwrite=True)"
+        )
 
 
 def about_embedalign(models: Sequence[StoredEmbedAlign]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from numbers import Integral, Real
@@ -11,13 +10,14 @@ from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from latentext.align.counts.aligner import CountAligner, fit_counts
 from latentext.align.counts.folder import restore_counts, write_counts
-from latentext.align.folder import USERS_TEXT, StoredCounts, holds_own_aligner, read_aligner
+from latentext.align.folder import USERS_TEXT, StoredCounts, read_aligner, require_free
 from latentext.align.links import Links, batches_of_pairs, links_of
 from latentext.align.settings import DIRECTIONS, NAMED_ALIGNERS, Direction, SimilaritySettings, Symmetrization
 from latentext.align.symmetrize import POSITIONS, combine_lists
-from latentext.data.build.pairs import unalignable
+from latentext.data.build.pairs import is_alignable
 from latentext.data.readers.links import Alignment, Link
 from latentext.data.readers.parallel import Pair, ParallelText, split_words
+from latentext.data.readers.spacing import SpacingCheck
 from latentext.errors import LatentextError
 from latentext.runtime.cores import usable_cores
 from latentext.storage.backbones import fetch
@@ -34,19 +34,23 @@ Sentence = str | Sequence[str]
 
 
 def alignable_text(pairs: Iterable[Pair], unit: str = "pair") -> ParallelText:
-    """A pair that cannot be aligned keeps its place, without words, and brings a warning."""
-    skipped = defaultdict(list)
+    """A pair with an empty side keeps its place, without words, and brings a warning."""
+    empty = []
 
     def checked() -> Iterator[Pair]:
         for number, pair in enumerate(pairs, start=1):
-            if reason := unalignable(pair):
-                skipped[reason].append(number)
-            yield ([], []) if reason else pair
+            if is_alignable(pair, f"{unit} {number}"):
+                yield pair
+            else:
+                empty.append(number)
+                yield [], []
 
     text = ParallelText.of(checked())
-    for reason, numbers in skipped.items():
-        more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-        warnings.warn(f"{unit} {', '.join(map(str, numbers[:5]))}{more}: {reason}, so no links", stacklevel=3)
+    if empty:
+        more = f" and {len(empty) - 5:,} more" if len(empty) > 5 else ""
+        warnings.warn(
+            f"{unit} {', '.join(map(str, empty[:5]))}{more}: an empty side, so no links", stacklevel=3
+        )
     return text
 
 
@@ -193,14 +197,13 @@ class Aligner:
             raise LatentextError(f"there is no table for '{direction}'; choose forward or reverse")
         return self._counts.translations(direction, least)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """`overwrite` lets it replace an aligner that was saved there before."""
         if self._counts is None:
             raise LatentextError("an EmbedAlign model is saved already; copy its folder")
         place = Path(folder).expanduser()
-        replaces = holds_own_aligner(place)
+        require_free(place, overwrite)
         write_counts(place, self._counts, USERS_TEXT, self._lower_case)
-        if replaces:
-            warnings.warn(f"replaced the aligner that was saved in {place} before", stacklevel=2)
 
     def substitutes(
         self, sentence: Sentence, position: int, candidates: Sequence[str] | None = None, by: str = "kl"
@@ -236,12 +239,20 @@ def symmetrize_links(
 
 
 def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
+    """A list of words is taken as it is. Text must have spaces between its words."""
+    checks = SpacingCheck("pair", "source"), SpacingCheck("pair", "target")
     for number, pair in enumerate(pairs, start=1):
         if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
             raise LatentextError(
                 f"pair {number} is not a source and a target; give a list of (source, target)"
             )
-        yield _words(pair[0], f"pair {number}"), _words(pair[1], f"pair {number}")
+        words = _words(pair[0], f"pair {number}"), _words(pair[1], f"pair {number}")
+        for side, check in enumerate(checks):
+            if isinstance(pair[side], str):
+                check.add(number, words[side], words[1 - side])
+        yield words
+    for check in checks:
+        check.finish()
 
 
 def _words(sentence: Sentence, name: str) -> list[str]:

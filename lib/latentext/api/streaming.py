@@ -1,5 +1,6 @@
 """Encoding, decoding and scoring of files of any length, in constant memory."""
 
+import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -11,7 +12,6 @@ from numpy.lib import format as npy
 
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
-from latentext.storage.files import atomic_path
 from latentext.vae.likelihood import Scores, score_sentences
 from latentext.vae.options import DecodingOptions, ScoringOptions
 
@@ -24,8 +24,9 @@ DECODED_AT_ONCE = 100
 
 
 def line_batches(
-    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int
+    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int, longest: int | None = None
 ) -> Iterator[list[Line]]:
+    """Refuses a line that is too long for the encoder, or has more than `longest` of the decoder's tokens."""
     encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
     while batch := list(islice(remaining, at_once)):
         for (number, _), length in zip(batch, encoder.lengths([text for _, text in batch]), strict=True):
@@ -34,7 +35,28 @@ def line_batches(
                     f"{label}, line {number}: {length:,} tokens, and this model's encoder takes "
                     f"{encoder.max_tokens}; split the line into sentences"
                 )
+        if longest:
+            tokenized = model.network.decoder.tokenize([text for _, text in batch])
+            for (number, _), tokens in zip(batch, tokenized, strict=True):
+                if len(tokens) > longest:
+                    raise LatentextError(
+                        f"{label}, line {number}: {len(tokens):,} tokens, and this command takes {longest}; "
+                        "split the line into sentences"
+                    )
         yield batch
+
+
+def checked_first(
+    model: "TrainedAutoencoder", lines: Iterable[Line], label: str, longest: int | None = None
+) -> Iterator[Line]:
+    """Gives no line until all have been read and found to fit. A pipe is read once, so they wait on disk."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as waiting:
+        for batch in line_batches(model, lines, label, ENCODED_AT_ONCE, longest):
+            waiting.writelines(f"{number}\t{text}\n" for number, text in batch)
+        waiting.seek(0)
+        for line in waiting:
+            number, _, text = line[:-1].partition("\t")
+            yield int(number), text
 
 
 def encode_lines(
@@ -93,14 +115,8 @@ def rewrite_lines(
     singly: bool = False,
 ) -> Iterator[tuple[int, str, str]]:
     """Each line's number, text and rewriting. `longest` is a limit in the decoder's tokens."""
-    for batch in line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE):
+    for batch in line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE, longest):
         texts = [text for _, text in batch]
-        for (number, _), tokens in zip(batch, model.network.decoder.tokenize(texts), strict=True):
-            if longest and len(tokens) > longest:
-                raise LatentextError(
-                    f"{label}, line {number}: {len(tokens):,} tokens, and this command takes {longest}; "
-                    "split the line into sentences"
-                )
         yield from ((*line, output) for line, output in zip(batch, rewrite(texts), strict=True))
 
 
@@ -112,19 +128,20 @@ def decode_vectors(
             f"{label} has vectors of {vectors.shape[1]} numbers and this model's have {model.latent_size}; "
             "decode them with the model that encoded them"
         )
-    for start in progress(range(0, len(vectors), DECODED_AT_ONCE), label, unit="batch"):
-        batch = vectors[start : start + DECODED_AT_ONCE]
-        if len(broken := np.flatnonzero(~np.isfinite(batch).all(axis=1))):
+    starts = range(0, len(vectors), DECODED_AT_ONCE)
+    for start in starts:
+        if len(broken := np.flatnonzero(~np.isfinite(vectors[start : start + DECODED_AT_ONCE]).all(axis=1))):
             raise LatentextError(
                 f"{label}, row {start + broken[0] + 1}: NaN or infinity; give finite numbers"
             )
-        yield from model.decode(batch, options, first_row=start)
+    for start in progress(starts, label, unit="batch"):
+        yield from model.decode(vectors[start : start + DECODED_AT_ONCE], options, first_row=start)
 
 
 def write_vectors(path: Path, batches: Iterable[np.ndarray], size: int) -> int:
     """Write a float32 .npy file whose length is known only at the end, and return that length."""
     header, rows = {"descr": "<f4", "fortran_order": False}, 0
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
+    with path.open("wb") as file:
         npy.write_array_header_1_0(file, header | {"shape": (rows, size)})
         for batch in batches:
             file.write(batch.astype("<f4").tobytes())

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import warnings
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,17 +9,18 @@ import typer
 from typer import Argument, Option
 
 from latentext import load_aligner
-from latentext.align.folder import holds_own_aligner
+from latentext.align.folder import ALIGNER_FILE, require_free
 from latentext.align.settings import BEST_ALIGNER, NAMED_ALIGNERS, Direction, Symmetrization
 from latentext.cli.common import Device, Json
-from latentext.cli.fast_align import USUAL_FLAGS, check_output, run_fast_align, with_fast_align_flags
+from latentext.cli.fast_align import USUAL_FLAGS, run_fast_align, with_fast_align_flags
 from latentext.cli.files import Encoding
+from latentext.cli.outputs import Overwrite, check_output, output_path
 from latentext.data.readers.links import Alignment, LinkFormat, read_links, require_equal_counts
 from latentext.data.readers.parallel import read_pairs, split_words
 from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError
 from latentext.runtime.cores import usable_cores
-from latentext.storage.files import atomic_path, require_room
+from latentext.storage.files import require_room
 from latentext.storage.schema import suggestion
 
 FAST_ALIGN = "fast_align"
@@ -31,7 +31,7 @@ LEAST_BYTES_A_WORD = 30
 Base = Annotated[
     int | None, Option(min=0, max=1, help="First position: 0 for Pharaoh and RWTH, else 1, by default.")
 ]
-Turned = Annotated[bool, Option(help="Its links are written target-source.")]
+Turned = Annotated[bool | None, Option(help="Whether its links are written target-source.")]
 
 
 @with_fast_align_flags
@@ -67,6 +67,7 @@ def align(
     as_json: Json = False,
     table: Annotated[Path | None, Option(help="Write the table of translations to this file.")] = None,
     save: Annotated[Path | None, Option(help="Keep the trained aligner in this folder.")] = None,
+    overwrite: Overwrite = False,
     keep_case: Annotated[bool, Option("--keep-case", help="Train without lower-casing.")] = False,
     pair: Annotated[
         str | None, Option(help="Which language pair, for an EmbedAlign that knows several.")
@@ -93,7 +94,7 @@ def align(
             )
         if model != FAST_ALIGN:
             print("these flags select fast_align's own model (--model fast_align)", file=sys.stderr)
-        run_fast_align(file, target, encoding, reverse, flags, threads or usable_cores())
+        run_fast_align(file, target, encoding, reverse, flags, threads or usable_cores(), overwrite)
         return
 
     from latentext.api.aligner import Aligner, alignable_text, require_threshold
@@ -108,9 +109,9 @@ def align(
     _check_model(model, pair, table, trains=bool(save or keep_case or encoder or tune))
     aligner = None if model in NAMED_ALIGNERS else Aligner._open(Path(model), pair, threads, device)
     if table:
-        check_output(table, [file, target])
+        check_output(table, overwrite, [file, target])
     if save:
-        save = _checked_folder(save.expanduser())
+        save = _checked_folder(save.expanduser(), overwrite)
     # Text whose case nothing will ask for is not held twice.
     cased = (
         words or as_json or keep_case or model not in NAMED_ALIGNERS or NAMED_ALIGNERS[model].encoder_leads
@@ -138,9 +139,9 @@ def align(
     unsaved: Exception | None = None
     try:
         if save:
-            aligner.save(save)
+            aligner.save(save, overwrite=overwrite)
         if table:
-            with atomic_path(table) as path, path.open("w", encoding="utf-8") as lines:
+            with output_path(table, overwrite) as path, path.open("w", encoding="utf-8") as lines:
                 lines.writelines(f"{word}\t{other}\t{value:.4g}\n" for word, other, value in translations)
     except (LatentextError, OSError) as error:
         unsaved = error  # the links come first, so that the training is not lost
@@ -170,8 +171,9 @@ def _check_model(model: str, pair: str | None, table: Path | None, trains: bool)
         )
 
 
-def _checked_folder(folder: Path) -> Path:
-    if not holds_own_aligner(folder) and any(folder.glob("[!.]*")):
+def _checked_folder(folder: Path, overwrite: bool) -> Path:
+    require_free(folder, overwrite)
+    if not (folder / ALIGNER_FILE).exists() and any(folder.glob("[!.]*")):
         raise LatentextError(f"--save: {folder} exists and holds no aligner; name a new folder")
     require_room(folder)
     return folder
@@ -196,13 +198,15 @@ def aer(
     gold_format: Annotated[LinkFormat | None, Option(help="By default, told from the file.")] = None,
     gold_base: Base = None,
     predicted_base: Base = None,
-    reverse_gold: Turned = False,
-    reverse_predicted: Turned = False,
+    reverse_gold: Turned = None,
+    reverse_predicted: Turned = None,
     text: Annotated[
         str | None, Option(help="The parallel text or its source side, to check the links.")
     ] = None,
     target: Annotated[str | None, Option(help="The target side, if it is a file of its own.")] = None,
-    encoding: Encoding = None,
+    encoding: Annotated[str | None, Option(help="Of the text, such as cp1252; UTF-8 by default.")] = None,
+    gold_encoding: Encoding = None,
+    predicted_encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Print the alignment error rate, precision and recall, in percent."""
@@ -210,12 +214,27 @@ def aer(
 
     if target and not text:
         raise LatentextError("--target needs the source side in --text")
-    FileSettings.parse({"encoding": encoding}, "options")
+    for each in (encoding, gold_encoding, predicted_encoding):
+        FileSettings.parse({"encoding": each}, "options")
     lengths = [(len(one), len(other)) for one, other in read_pairs(text, target, encoding)] if text else None
     guessed = read_links(
-        predicted, None, predicted_base, reverse_predicted, (lengths and len(lengths)) or None
+        predicted,
+        None,
+        predicted_base,
+        bool(reverse_predicted),
+        (lengths and len(lengths)) or None,
+        predicted_encoding,
+        "--predicted-encoding",
     )
-    right = read_links(gold, gold_format, gold_base, reverse_gold, len(guessed.sentences))
+    right = read_links(
+        gold,
+        gold_format,
+        gold_base,
+        bool(reverse_gold),
+        len(guessed.sentences),
+        gold_encoding,
+        "--gold-encoding",
+    )
     if not any(right.sentences):
         raise LatentextError(f"{gold} holds no links; name the gold file first")
     if not all(link.sure for links in guessed.sentences for link in links) and all(
@@ -234,21 +253,22 @@ def aer(
             raise LatentextError(
                 f"{outside[0]} ({len(outside):,} such); check --predicted-base and --reverse-predicted"
             )
-        if len(outside := right.out_of_range(lengths)) > max(1, len(lengths) // 20):
+        if outside := right.out_of_range(lengths):
             raise LatentextError(
-                f"{outside[0]} ({len(outside):,} such); check --gold-base and --reverse-gold"
+                f"{outside[0]} ({len(outside):,} such); check --gold-base and --reverse-gold, "
+                "or leave --text out to score the gold as it is"
             )
-        for message in outside:
-            warnings.warn(f"{message}; it stays in the gold", stacklevel=1)
 
     links = [each.possible for each in guessed.annotations()]
     counts = link_counts(links, right.annotations())
     scores = alignment_scores(counts)
     turned = alignment_scores(link_counts([[(j, i) for i, j in each] for each in links], right.annotations()))
-    if len(links) >= 10 and (turned["aer"] or 0) + 10 < (scores["aer"] or 0):
-        warnings.warn(
-            f"with one file's direction reversed, AER is {turned['aer']:.2f}; see --reverse-gold",
-            stacklevel=1,
+    is_stated = reverse_gold is not None or reverse_predicted is not None
+    if not is_stated and len(links) >= 10 and (turned["aer"] or 0) + 10 < (scores["aer"] or 0):
+        raise LatentextError(
+            f"{gold} and {predicted} seem to have opposite directions: AER is {scores['aer']:.2f}, and "
+            f"{turned['aer']:.2f} with one reversed; "
+            "give --reverse-gold, --reverse-predicted or --no-reverse-gold"
         )
     if as_json:
         print(

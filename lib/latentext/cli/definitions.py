@@ -9,6 +9,9 @@ from typer import Argument, Option
 
 from latentext import load_flow
 from latentext.cli.common import Device, Json, show, with_decoding
+from latentext.cli.files import Encoding
+from latentext.cli.outputs import Overwrite, check_output, output_path
+from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError
 from latentext.flow.description import find_flow
 from latentext.vae.options import DecodingOptions
@@ -66,14 +69,16 @@ def submit(
     track: Annotated[
         Literal["defmod", "revdict"] | None, Option(help="By default, told from the file.")
     ] = None,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
     device: Device = "auto",
 ) -> None:
     """Answer a CODWOE test file in the shared task's format: glosses for vectors, or vectors for glosses."""
     from latentext.data.readers import codwoe
 
-    if output.resolve() == file.resolve() or output.is_dir():
-        raise LatentextError(f"{output} is a folder or the test file; name another output")
-    about, items = find_flow(flow)[1], codwoe.read_items(file)
+    FileSettings.parse({"encoding": encoding}, "options")
+    check_output(output, overwrite, [file])
+    about, items = find_flow(flow)[1], codwoe.read_items(file, encoding)
     if about.vectors in items[0]:
         codwoe.vectors_of(items[:1], about.vectors, file, about.word_size)  # another size means another kind
     if track == "revdict" or (not track and "gloss" in items[0] and ".defmod." not in str(items[0]["id"])):
@@ -82,5 +87,6 @@ def submit(
     else:
         vectors = codwoe.vectors_of(items, about.vectors, file, about.word_size)
         key, answers = "gloss", load_flow(flow, device).define_vectors(vectors, **dict(decoding))
-    codwoe.write_submission(output, items, key, answers)
+    with output_path(output, overwrite) as path:
+        codwoe.write_submission(path, items, key, answers)
     print(f"{output}: '{key}' for {len(items):,} items", file=sys.stderr)

@@ -1,14 +1,27 @@
 """Commands that rewrite each line of a file: towards an attribute, or in other words."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding
-from latentext.cli.files import Column, Delimiter, Encoding, FileOrSentence, Format, input_lines
+from latentext.cli.files import (
+    Column,
+    Delimiter,
+    Encoding,
+    FileOrSentence,
+    Format,
+    checked_unless_piped,
+    input_lines,
+)
+from latentext.cli.outputs import Overwrite, check_output, output_path
+from latentext.data.readers.delimited import HEADER_SEARCH_LINES, table_kind
+from latentext.data.readers.lines import read_lines
 from latentext.data.readers.sentences import is_sentence, read_items
 from latentext.data.settings import FileSettings
 from latentext.errors import LatentextError
@@ -24,6 +37,10 @@ Away = Annotated[str | None, Option(metavar="FILE", help="Example sentences that
 Saved = Annotated[
     Path | None, Option(metavar="FILE", help="What `latentext direction` saved, in place of the examples.")
 ]
+ExampleColumn = Annotated[str | None, Option(help="As --column, for the files of examples.")]
+ExampleFormat = Annotated[str | None, Option(help="As --format, for the files of examples.")]
+ExampleEncoding = Annotated[str | None, Option(help="As --encoding, for the files of examples.")]
+ExampleDelimiter = Annotated[str | None, Option(help="As --delimiter, for the files of examples.")]
 
 
 def edit(
@@ -37,13 +54,20 @@ def edit(
     format: Format = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
+    example_column: ExampleColumn = None,
+    example_format: ExampleFormat = None,
+    example_encoding: ExampleEncoding = None,
+    example_delimiter: ExampleDelimiter = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Rewrite the sentence, or each line or row of the file, towards an attribute, changing few words."""
     Movement.parse({"amount": amount}, "options")
     reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    (lines, label), given = _input(file, reading), _given(toward, away, direction, reading)
+    theirs = example_column, example_format, example_encoding, example_delimiter
+    lines, label, given = _inputs(
+        file, toward, away, direction, reading, dict(zip(reading, theirs, strict=True))
+    )
     loaded = load(model, device)
     attribute = _attribute(loaded, given)
 
@@ -73,13 +97,20 @@ def shift(
     format: Format = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
+    example_column: ExampleColumn = None,
+    example_format: ExampleFormat = None,
+    example_encoding: ExampleEncoding = None,
+    example_delimiter: ExampleDelimiter = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Add a direction to the vector of the sentence, or of each line or row of the file, and decode it."""
     Movement.parse({"amount": amount}, "options")
     reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    (lines, label), given = _input(file, reading), _given(toward, away, direction, reading)
+    theirs = example_column, example_format, example_encoding, example_delimiter
+    lines, label, given = _inputs(
+        file, toward, away, direction, reading, dict(zip(reading, theirs, strict=True))
+    )
     loaded = load(model, device)
     attribute = _attribute(loaded, given)
     _print(
@@ -96,6 +127,7 @@ def direction(
     toward: Toward,
     away: Away,
     output: Annotated[Path, Option("--output", "-o", help="A .json file to write.")],
+    overwrite: Overwrite = False,
     column: Column = None,
     format: Format = None,
     encoding: Encoding = None,
@@ -103,12 +135,14 @@ def direction(
     device: Device = "auto",
 ) -> None:
     """Save the direction between two files of examples, for `edit` and `shift` with this model."""
-    if output.suffix != ".json" or output.is_dir():
+    if output.suffix != ".json":
         raise LatentextError(f"{output} cannot hold a direction; name a file that ends in .json")
-    Attribute.require_free(output)
+    check_output(output, overwrite, [toward, away])
     reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
     given = _given(toward, away, None, reading)
-    _attribute(load(model, device), given).save(output)
+    attribute = _attribute(load(model, device), given)
+    with output_path(output, overwrite) as path:
+        attribute.save(path)
     print(f"{output}: the direction from {away} to {toward}", file=sys.stderr)
 
 
@@ -131,13 +165,28 @@ def paraphrase(
     _print(loaded, lines, label, lambda texts: loaded.paraphrase(texts, seed=seed), as_json, longest)
 
 
-def _input(file: str, reading: dict[str, Any]) -> tuple[Iterator[tuple[int, str]], str]:
-    """Beside a sentence, the reading options are for the examples alone."""
-    return input_lines(file, **({} if is_sentence(file) else reading))
+def _inputs(
+    file: str,
+    toward: str | None,
+    away: str | None,
+    saved: Path | None,
+    reading: dict[str, Any],
+    of_examples: dict[str, Any],
+) -> tuple[Iterator[tuple[int, str]], str, Path | list[tuple[str, Lines]]]:
+    """Beside a sentence there is no other file, so the plain reading options serve the examples too."""
+    if is_sentence(file):
+        of_examples = {name: value or reading[name] for name, value in of_examples.items()}
+        reading = {}
+    lines, label = input_lines(file, **reading)
+    return lines, label, _given(toward, away, saved, of_examples, own_options=bool(reading))
 
 
 def _given(
-    toward: str | None, away: str | None, saved: Path | None, reading: dict[str, Any]
+    toward: str | None,
+    away: str | None,
+    saved: Path | None,
+    reading: dict[str, Any],
+    own_options: bool = False,
 ) -> Path | list[tuple[str, Lines]]:
     """Read before the model loads, so that a wrong name does not wait for it."""
     if saved and not (toward or away):
@@ -145,14 +194,25 @@ def _given(
         return saved
     if saved or not (toward and away):
         raise LatentextError("give both --toward FILE and --away FILE, or else --direction FILE")
-    return [(file, _examples(file, reading)) for file in (toward, away)]
+    try:
+        return [(file, _examples(file, reading)) for file in (toward, away)]
+    except LatentextError as error:
+        if own_options and re.search("column|encoding|format|delimiter", str(error)):
+            raise LatentextError(
+                f"{error}. The examples have options of their own: --example-column, --example-encoding, "
+                "--example-format and --example-delimiter"
+            ) from None
+        raise
 
 
 def _examples(file: str, reading: dict[str, Any]) -> Lines:
-    """A .txt file is plain text, even beside an input that has columns."""
-    if file.endswith(".txt") and not reading["format"]:
-        reading = {"encoding": reading["encoding"]}
-    if not (lines := [line for line in read_items(file, FileSettings.parse(reading, "options")) if line[1]]):
+    """A .txt file that looks like no table is plain text, even if the other side has columns."""
+    settings = FileSettings.parse(reading, "options")
+    if file.endswith(".txt") and not settings.format:
+        sample = list(islice(read_lines(file, settings.encoding), HEADER_SEARCH_LINES))
+        if not table_kind(sample):
+            settings = FileSettings(encoding=settings.encoding)
+    if not (lines := [line for line in read_items(file, settings) if line[1]]):
         raise LatentextError(f"{file} has no sentence; give at least one example on each side")
     return lines
 
@@ -179,6 +239,7 @@ def _print(
 ) -> None:
     from latentext.api.streaming import rewrite_lines
 
+    lines = checked_unless_piped(model._autoencoder, lines, label, longest)
     typed = label == "standard input" and sys.stdin.isatty()
     for number, text, output in rewrite_lines(model._autoencoder, lines, label, rewrite, longest, typed):
         show(output, as_json, line=number, input=text)

@@ -11,11 +11,13 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from latentext.align.settings import FastAlignOptions, Symmetrization
+from latentext.cli.files import Encoding
+from latentext.cli.outputs import check_output, output_path
 from latentext.data.readers.lines import read_lines
-from latentext.data.readers.links import Link, links_of_line
-from latentext.data.readers.parallel import Pair, read_pairs, read_piped_pairs
+from latentext.data.readers.links import Link, link_lines
+from latentext.data.readers.parallel import Pair, read_pairs
+from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError
-from latentext.storage.files import atomic_path, require_room
 
 _FLAGS: dict[str, tuple[str, Any, str]] = {
     "favor_diagonal": ("-d", bool, "Prefer links near the diagonal."),
@@ -59,32 +61,33 @@ def with_fast_align_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def run_fast_align(
-    file: str, target: str | None, encoding: str | None, reverse: bool, flags: dict[str, Any], threads: int
+    file: str,
+    target: str | None,
+    encoding: str | None,
+    reverse: bool,
+    flags: dict[str, Any],
+    threads: int,
+    overwrite: bool,
 ) -> None:
     options = FastAlignOptions.parse(
         flags | ({"favor_diagonal": True} if "diagonal_tension" in flags else {}), "options"
     )
     pairs = read_pairs(file, target, encoding, lower=False)
     if options.force_align:
-        piped = file == "-" and not target
-        _force(options.force_align, read_piped_pairs(encoding) if piped else pairs, reverse, options)
+        _force(options.force_align, pairs, reverse, options)
     else:
         if options.conditional_probabilities:
-            check_output(options.conditional_probabilities, [file, target])
-        _train(pairs, reverse, options, threads)
-
-
-def check_output(path: Path, inputs: Sequence[str | None]) -> None:
-    if path.is_dir() or any(path.resolve() == Path(each).resolve() for each in inputs if each):
-        raise LatentextError(f"{path} is a folder or the input; name another file for the table")
-    require_room(path)
+            check_output(options.conditional_probabilities, overwrite, [file, target])
+        _train(pairs, reverse, options, threads, overwrite)
 
 
 def _links_line(chosen: Sequence[int], reverse: bool) -> str:
     return " ".join(f"{j}-{i}" if reverse else f"{i}-{j}" for j, i in enumerate(chosen) if i >= 0)
 
 
-def _train(pairs: Iterator[Pair], reverse: bool, options: FastAlignOptions, threads: int) -> None:
+def _train(
+    pairs: Iterator[Pair], reverse: bool, options: FastAlignOptions, threads: int, overwrite: bool
+) -> None:
     from latentext.align.fast_align import table_lines, train
     from latentext.api.aligner import alignable_text, require_words
 
@@ -100,7 +103,7 @@ def _train(pairs: Iterator[Pair], reverse: bool, options: FastAlignOptions, thre
         print(f"{line} ||| {score:g}" if options.print_scores else line)
     if options.conditional_probabilities:
         with (
-            atomic_path(options.conditional_probabilities) as path,
+            output_path(options.conditional_probabilities, overwrite) as path,
             path.open("w", encoding="utf-8") as table,
         ):
             table.writelines(table_lines(trained.table, text, options))
@@ -108,12 +111,12 @@ def _train(pairs: Iterator[Pair], reverse: bool, options: FastAlignOptions, thre
 
 def _force(table: Path, pairs: Iterator[Pair], reverse: bool, options: FastAlignOptions) -> None:
     from latentext.align.fast_align import ForcedAligner
-    from latentext.data.build.pairs import unalignable
+    from latentext.data.build.pairs import is_alignable
 
     aligner, total = ForcedAligner(table, options), 0.0
     for number, pair in enumerate(pairs, start=1):
-        if reason := unalignable(pair):
-            print(f"warning: line {number}: {reason}, so no links", file=sys.stderr)
+        if not is_alignable(pair, f"line {number}"):
+            print(f"warning: line {number}: an empty side, so no links", file=sys.stderr)
             chosen, score = list[int](), float("-inf")
         else:
             chosen, score = aligner.align(*(pair[::-1] if reverse else pair))
@@ -134,19 +137,21 @@ def atools(
     second: Annotated[
         str | None, Option("-j", "--input_2", help="The other direction's, or the right ones for fmeasure.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Symmetrise two files of links, or invert, show or score one, as fast_align's atools does."""
+    FileSettings.parse({"encoding": encoding}, "options")
     if command in ("invert", "convert", "display"):
         if second:
             raise LatentextError(f"{command} takes one file; leave -j out")
-        for links in _link_lines(first):
+        for links in _link_lines(first, encoding):
             if command == "display":
                 print(_grid(links), end="\n\n")
             _print_links([(j, i) for i, j in links] if command == "invert" else links, first == "-")
         return
     if not second:
         raise LatentextError(f"{command} takes two files; give the second with -j")
-    both = _in_step(first, second)
+    both = _in_step(first, second, encoding)
     if command == "fmeasure":
         _print_f_measure(both)
         return
@@ -160,15 +165,15 @@ def atools(
             _print_links(combined, piped)
 
 
-def _link_lines(path: str) -> Iterator[set[Link]]:
-    for number, line in read_lines(path, parallel=True):
-        yield {(link.source, link.target) for link in links_of_line(path, number, line)}
+def _link_lines(path: str, encoding: str | None) -> Iterator[set[Link]]:
+    for links in link_lines(path, read_lines(path, encoding, parallel=True)):
+        yield {(link.source, link.target) for link in links}
 
 
-def _in_step(first: str, second: str) -> Iterator[tuple[set[Link], set[Link]]]:
+def _in_step(first: str, second: str, encoding: str | None) -> Iterator[tuple[set[Link], set[Link]]]:
     """Standard input, named twice, gives its lines to the two in turn."""
-    ones = _link_lines(first)
-    others = ones if first == second == "-" else _link_lines(second)
+    ones = _link_lines(first, encoding)
+    others = ones if first == second == "-" else _link_lines(second, encoding)
     for number, (one, other) in enumerate(zip_longest(ones, others), start=1):
         if one is not None and other is not None:
             yield one, other

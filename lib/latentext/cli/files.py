@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
+from latentext.cli.outputs import Overwrite, check_output, output_path
 from latentext.data.build.sentence_filter import read_sentences
 from latentext.data.readers.sentences import clean, is_sentence, read_items
 from latentext.data.settings import CorpusSettings, FileSettings
@@ -35,7 +36,7 @@ FileOrSentence = Annotated[
 ]
 Column = Annotated[str | None, Option(help="The column or JSON key with the sentences.")]
 Format = Annotated[str | None, Option(help="text, csv, tsv, jsonl or parquet; by default from the suffix.")]
-Encoding = Annotated[str | None, Option(help="Such as cp1251; detected by default.")]
+Encoding = Annotated[str | None, Option(help="Such as cp1252, mac-roman or utf-16; UTF-8 by default.")]
 Delimiter = Annotated[str | None, Option(help="One character, or tab; detected by default.")]
 
 
@@ -55,8 +56,9 @@ def reconstruct(
     from latentext.api.streaming import reconstruct_lines
 
     lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
-    typed = file == "-" and sys.stdin.isatty()
-    for number, text, output in reconstruct_lines(_open(model, device), lines, label, decoding, typed):
+    loaded, typed = _open(model, device), file == "-" and sys.stdin.isatty()
+    lines = checked_unless_piped(loaded, lines, label)
+    for number, text, output in reconstruct_lines(loaded, lines, label, decoding, typed):
         show(output, as_json, line=number, input=text)
         sys.stdout.flush()
 
@@ -65,6 +67,7 @@ def encode(
     model: ModelPath,
     file: FileOrSentence,
     output: Annotated[Path | None, Option("--output", "-o", help="A .npy file to write.")] = None,
+    overwrite: Overwrite = False,
     column: Column = None,
     format: Format = None,
     encoding: Encoding = None,
@@ -73,20 +76,23 @@ def encode(
     device: Device = "auto",
 ) -> None:
     """Give a vector, the posterior's mean, for the sentence or for each line or row of the file."""
-    from latentext.api.streaming import encode_lines, write_vectors
+    from latentext.api.streaming import checked_first, encode_lines, write_vectors
 
     lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     if (output is None) != as_json and (as_json or label != SENTENCE):  # one vector can simply be printed
         raise LatentextError("give one of -o OUT.npy and --json")
-    if output is not None and (output.suffix != ".npy" or output.is_dir()):
-        raise LatentextError(f"{output} cannot hold the vectors; name a file that ends in .npy")
-    loaded = _open(model, device)
-    batches = encode_lines(loaded, lines, label)
     if output is not None:
-        count = write_vectors(output, (vectors for _, vectors in batches), loaded.latent_size)
+        if output.suffix != ".npy":
+            raise LatentextError(f"{output} cannot hold the vectors; name a file that ends in .npy")
+        check_output(output, overwrite)
+    loaded = _open(model, device)
+    if output is not None:
+        batches = encode_lines(loaded, checked_first(loaded, lines, label), label)
+        with output_path(output, overwrite) as path:
+            count = write_vectors(path, (vectors for _, vectors in batches), loaded.latent_size)
         print(f"{output}: {count:,} vectors of {loaded.latent_size} numbers", file=sys.stderr)
         return
-    for batch, vectors in batches:
+    for batch, vectors in encode_lines(loaded, checked_unless_piped(loaded, lines, label), label):
         for (number, text), vector in zip(batch, vectors, strict=True):
             show(text, True, line=number, vector=vector.tolist())
 
@@ -126,8 +132,9 @@ def score(
 
     options = ScoringOptions.parse({"samples": samples, "seed": seed}, "options")
     lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
-    typed = file == "-" and sys.stdin.isatty()
-    for number, text, scores in score_lines(_open(model, device), lines, label, options, typed):
+    loaded, typed = _open(model, device), file == "-" and sys.stdin.isatty()
+    lines = checked_unless_piped(loaded, lines, label)
+    for number, text, scores in score_lines(loaded, lines, label, options, typed):
         if as_json:
             show(text, True, line=number, **scores)
         else:
@@ -189,6 +196,15 @@ def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], s
     if file == "-":
         return lines, "standard input"
     return chain(list(islice(lines, 1)), lines), file
+
+
+def checked_unless_piped(
+    model: "TrainedAutoencoder", lines: Iterator[tuple[int, str]], label: str, longest: int | None = None
+) -> Iterator[tuple[int, str]]:
+    """A file's last line is checked before its first is answered. Standard input may have no end."""
+    from latentext.api.streaming import checked_first
+
+    return lines if label in ("standard input", SENTENCE) else checked_first(model, lines, label, longest)
 
 
 def _open(model: str, device: str) -> "TrainedAutoencoder":

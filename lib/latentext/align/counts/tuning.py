@@ -68,14 +68,15 @@ def tune_encoder(aligner: CountAligner, text: ParallelText, lower_case: bool, se
             "give more text, or do not tune"
         )
     layer = compared_layer(settings, aligner.backbone)
-    encoder = HubWords(aligner.backbone, choose_device(aligner.device), [layer], trainable=True)
+    device = choose_device(aligner.device)
+    encoder = HubWords(aligner.backbone, device, [layer], trainable=True)
     for name, weight in encoder.model.named_parameters():
         block = re.search(r"(?:^|\.)(\d+)\.", name)
         weight.requires_grad_(bool(block and layer - TUNED_LAYERS <= int(block[1]) < layer))
     tuned = {name: weight for name, weight in encoder.model.named_parameters() if weight.requires_grad}
     if not tuned:
         raise LatentextError(f"'{settings.model}' has no layers of its own to tune; name a model like BERT")
-    with torch.random.fork_rng(), torch.enable_grad():
+    with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.enable_grad():
         torch.manual_seed(seed)
         train(LinkedWords(encoder, examples), plan_batches(len(examples), TRAINING, seed), TRAINING, label)
     aligner.use_tuned({name: weight.detach().cpu().numpy() for name, weight in tuned.items()})

@@ -130,8 +130,8 @@ class LowerBound(Objective):
 
     def validation_loss(self) -> float:
         """The negative bound for each source word, under the full softmax and with the whole KL term."""
-        total, words = 0.0, 0
-        with torch.random.fork_rng():
+        total, words, device = 0.0, 0, self.best_aer.device
+        with torch.random.fork_rng([device] if device.type == "cuda" else []):
             torch.manual_seed(0)  # the same noise at every check
             for language, each in enumerate(self.languages):
                 for rows in equal_length_batches(each.validation.source.lengths.tolist(), 32):

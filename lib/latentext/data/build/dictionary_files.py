@@ -44,7 +44,7 @@ def _from_codwoe(settings: DictionarySettings, files: Mapping[str, Path]) -> Fou
     entries: list[Entry] = []
     parts: dict[str, list[np.ndarray]] = {kind: [] for kind in settings.kinds}
     for split, path in files.items():
-        items = codwoe.read_items(path)
+        items = codwoe.read_items(path, settings.encoding)
         entries += codwoe.entries_of(items, path, split)
         for kind, earlier in parts.items():
             earlier.append(codwoe.vectors_of(items, kind, path, earlier[0].shape[1] if earlier else None))

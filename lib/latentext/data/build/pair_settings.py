@@ -20,7 +20,7 @@ class ParallelSource(Settings):
     target_path: str | None = Field(None, min_length=1)
     """The target side, if it is in a file of its own."""
     encoding: Encoding = None
-    """Of your own text; detected if unset."""
+    """Of your own text, such as `cp1252`; UTF-8 if unset."""
 
     def _check_source(self, datasets: list[str], own_keys: list[str]) -> None:
         if (self.dataset is None) == (self.path is None):
@@ -35,10 +35,13 @@ class ParallelSource(Settings):
 class GoldSettings(ParallelSource):
     links: str | None = Field(None, min_length=1)
     """The file with the gold links of `path`."""
+    links_encoding: Encoding = None
+    """Of `links`; UTF-8 if unset."""
     format: LinkFormat | None = None
     """Of `links`; detected if unset."""
     base: Literal[0, 1] | None = None
-    """What `links` counts from: by default 0 for `pharaoh`, and otherwise 1."""
+    """What `links` counts from: by default 0 for `pharaoh` and `rwth`, and otherwise 1. With `naacl`,
+    set 1 to read position 0 as NULL."""
     reverse: bool = False
     """The links are written target-source."""
     validation_size: NonNegativeInt = 0
@@ -46,7 +49,9 @@ class GoldSettings(ParallelSource):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self._check_source(list(GOLD_SETS), ["links", "format", "base", "reverse", "validation_size"])
+        self._check_source(
+            list(GOLD_SETS), ["links", "links_encoding", "format", "base", "reverse", "validation_size"]
+        )
         if self.path and not self.links:
             raise ValueError("name the file with this text's gold links in 'links'")
         return self

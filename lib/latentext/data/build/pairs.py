@@ -2,16 +2,22 @@
 
 import itertools
 import random
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from latentext.data.build.pair_settings import GoldSettings, PairSettings
-from latentext.data.catalog.parallel import GOLD_SETS, PARALLEL_CORPORA, GoldSplits
+from latentext.data.catalog.parallel import GOLD_SETS, LINKS_OUTSIDE, PARALLEL_CORPORA, GoldSplits
 from latentext.data.readers.links import Annotation, LinkFile, read_links, require_equal_counts
-from latentext.data.readers.parallel import SEPARATOR, Pair, ParallelText, pair_line, read_pairs
+from latentext.data.readers.parallel import (
+    SEPARATOR,
+    Pair,
+    ParallelText,
+    pair_line,
+    read_known_pairs,
+    read_pairs,
+)
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
@@ -31,6 +37,13 @@ def unalignable(pair: Pair) -> str | None:
     if not (pair[0] and pair[1]):
         return "an empty side"
     return f"over {MAX_WORDS:,} words on a side" if max(map(len, pair)) > MAX_WORDS else None
+
+
+def is_alignable(pair: Pair, where: str) -> bool:
+    """A pair with an empty side has no links. One that is too long has some, so it cannot be passed over."""
+    if (reason := unalignable(pair)) and all(pair):
+        raise LatentextError(f"{where}: {reason}; split it into sentences, or remove it")
+    return not reason
 
 
 def build_pair(settings: PairSettings, sources: Sequence[Path], folder: Path, seed: int) -> str:
@@ -101,10 +114,10 @@ def build_gold(settings: GoldSettings, sources: Sequence[Path], record: Path) ->
     for split, (pairs, links) in splits.items():
         require_equal_counts([(f"the text of {description}", len(pairs)), (links.path, len(links.sentences))])
         outside = links.out_of_range((len(source), len(target)) for source, target in pairs)
-        if len(outside) > max(1, len(pairs) // 20):
-            raise LatentextError(f"{outside[0]}, one of {len(outside):,} such; check 'base' and 'reverse'")
-        for message in outside:
-            print(f"warning: {message}; it stays in the gold", file=sys.stderr)
+        if len(outside) > LINKS_OUTSIDE.get(settings.dataset or "", 0):
+            raise LatentextError(
+                f"{outside[0]} ({len(outside):,} such); check 'base' and 'reverse', or correct the link"
+            )
         stored[split] = [
             [*map(" ".join, pair), sorted(gold.sure), sorted(gold.possible)]
             for pair, gold in zip(pairs, links.annotations(), strict=True)
@@ -115,7 +128,8 @@ def build_gold(settings: GoldSettings, sources: Sequence[Path], record: Path) ->
 def _own_gold(settings: GoldSettings, sources: Sequence[Path]) -> GoldSplits:
     pairs = list(read_pairs(sources[0], sources[1] if settings.target_path else None, settings.encoding))
     pairs = list(itertools.dropwhile(lambda pair: not any(pair), reversed(pairs)))[::-1]
-    links = read_links(sources[-1], settings.format, settings.base, settings.reverse, len(pairs))
+    layout = settings.format, settings.base, settings.reverse
+    links = read_links(sources[-1], *layout, len(pairs), settings.links_encoding, "`links_encoding`")
     require_equal_counts([(sources[0], len(pairs)), (sources[-1], len(links.sentences))])
     for number, pair in enumerate(pairs, start=1):
         if reason := unalignable(pair):
@@ -128,18 +142,23 @@ def _own_gold(settings: GoldSettings, sources: Sequence[Path]) -> GoldSplits:
     return {name: (pairs[part], LinkFile(links.path, links.sentences[part])) for name, part in parts.items()}
 
 
+def pair_label(record: Path) -> str:
+    """What a model's folder says that it was trained on. It does not name a user's files."""
+    about = read_record(record)
+    size = about["source"].rpartition(", ")[2]
+    return about["source"] if about["dataset"] else f"{record.parent.name}, {size}"
+
+
 def read_splits(folder: Path) -> tuple[ParallelText, ParallelText]:
     """A pair's training and validation text."""
-    train, validation = (ParallelText.of(read_pairs(folder / name, None, "utf-8", False)) for name in _SPLITS)
+    train, validation = (ParallelText.of(read_known_pairs(folder / name)) for name in _SPLITS)
     return train, validation
 
 
 def whole_text(folder: Path, gold: Path | None) -> ParallelText:
     """All of a pair's text, and last its gold pairs'. Count-based aligners learn from what they align."""
     extra = [split.pairs for split in read_gold(gold).values()] if gold else []
-    return ParallelText.of(
-        itertools.chain(*(read_pairs(folder / name, None, "utf-8", False) for name in _SPLITS), *extra)
-    )
+    return ParallelText.of(itertools.chain(*(read_known_pairs(folder / name) for name in _SPLITS), *extra))
 
 
 def read_gold(record: Path) -> dict[str, Gold]:

@@ -107,7 +107,9 @@ WIKIPEDIA = Dataset(
     sources=(
         (
             Download(
-                "https://downloads.wortschatz-leipzig.de/corpora/eng_wikipedia_2016_1M.tar.gz", inside="*"
+                "https://downloads.wortschatz-leipzig.de/corpora/eng_wikipedia_2016_1M.tar.gz",
+                "ec8973a65ba713aa81e387f9a73200a7923ce16ecc25be0ad80808be8e9b7563",
+                inside="*",
             ),
         ),
     ),
@@ -163,9 +165,9 @@ def read_explanations(files: DatasetFiles, part: str) -> Iterator[Explanation]:
     return read_roles(files.path(_EXPLANATIONS[part]))
 
 
-def read_roles(path: Path) -> Iterator[Explanation]:
+def read_roles(path: Path, encoding: str | None = None) -> Iterator[Explanation]:
     """Lines of `sentence & ROLE ROLE ...`."""
-    for number, line in read_lines(path):
+    for number, line in read_lines(path, encoding):
         sentence, separator, roles = line.rpartition("&")
         if separator:
             yield Explanation(" ".join(sentence.split()), tuple(roles.split()))

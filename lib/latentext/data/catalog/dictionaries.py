@@ -88,7 +88,9 @@ class DictionarySettings(FileSettings):
             raise ValueError(f"unknown dataset '{self.dataset}'; {suggestion(self.dataset, known)}")
         if self.dataset and (self.test_path or self.vector_files):
             raise ValueError("test_path and vector_files go with a 'path', not a 'dataset'; remove them")
-        for key in ("column", "format", "encoding", "delimiter"):
+        if self.dataset and self.encoding:
+            raise ValueError("'encoding' applies to a 'path', not to a 'dataset'; remove it")
+        for key in ("column", "format", "delimiter"):
             if getattr(self, key) and not self.vector_files:
                 raise ValueError(f"'{key}' is for a table of words and glosses; add its vector_files")
         if self.max_words and self.min_words > self.max_words:

@@ -9,7 +9,7 @@ from latentext.data.catalog.github import RAW, github_archive, github_files
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.lines import read_lines
 from latentext.data.readers.links import LinkFile, read_links
-from latentext.data.readers.parallel import Pair, read_pairs, split_words
+from latentext.data.readers.parallel import Pair, read_known_pairs, split_words
 from latentext.data.store import DatasetFiles
 
 _WPT = "http://web.eecs.umich.edu/~mihalcea/wpt"
@@ -168,7 +168,7 @@ DATASETS = [
 def _hansards(files: DatasetFiles) -> Iterator[Pair]:
     for english in files.paths("training/*.e") or files.paths("training/*.e.gz"):
         french = re.sub(r"\.e(?=(\.gz)?$)", ".f", english.name)
-        yield from read_pairs(english, files.path(f"training/{french}"), "latin-1", lower=False)
+        yield from read_known_pairs(english, files.path(f"training/{french}"), "latin-1")
 
 
 def _comtrans(files: DatasetFiles) -> Iterator[Pair]:
@@ -181,11 +181,11 @@ def _comtrans(files: DatasetFiles) -> Iterator[Pair]:
 def _europarl(files: DatasetFiles) -> Iterator[Pair]:
     code = files.name.removeprefix("europarl-")
     english, foreign = (files.path(f"europarl-v7.{code}-en.{side}") for side in ("en", code))
-    return read_pairs(english, foreign, "utf-8", lower=False)
+    return read_known_pairs(english, foreign)
 
 
 def _paranmt_sample(files: DatasetFiles) -> Iterator[Pair]:
-    return read_pairs(files.path("test-ref-sents.txt"), files.path("test-para-sents.txt"), lower=False)
+    return read_known_pairs(files.path("test-ref-sents.txt"), files.path("test-para-sents.txt"))
 
 
 def _paranmt(files: DatasetFiles) -> Iterator[Pair]:
@@ -219,8 +219,10 @@ def _hansards_gold(files: DatasetFiles) -> GoldSplits:
         ("validation", "trial/trial", "trial/trial.wa"),
         ("test", "test/test", "answers/test.wa.nonullalign"),
     ]:
-        pairs = list(read_pairs(files.path(f"{text}.e"), files.path(f"{text}.f"), "latin-1"))
-        splits[split] = pairs, read_links(files.path(links), "naacl", sentences=len(pairs))
+        pairs = list(
+            read_known_pairs(files.path(f"{text}.e"), files.path(f"{text}.f"), "latin-1", lower=True)
+        )
+        splits[split] = pairs, read_links(files.path(links), "naacl", base=1, sentences=len(pairs))
     return splits
 
 
@@ -228,8 +230,11 @@ def _german_gold(files: DatasetFiles) -> GoldSplits:
     is_rwth = files.name == "rwth"
     names = ("en", "de", "alignmentDeEn.talp") if is_rwth else ("test.en", "test.de", "de-en.wa")
     english, german, links = map(files.path, names)
-    pairs = list(itertools.takewhile(any, read_pairs(english, german, "latin-1" if is_rwth else None)))
+    text = read_known_pairs(english, german, "latin-1" if is_rwth else "utf-8", lower=True)
+    pairs = list(itertools.takewhile(any, text))
     return {"test": (pairs, read_links(links, reverse=True, sentences=len(pairs)))}
 
 
 GOLD_SETS = {"hansards-gold": _hansards_gold, "bicici": _german_gold, "rwth": _german_gold}
+LINKS_OUTSIDE = {"bicici": 1}
+"""Published gold links that lie outside their sentences. They stay, as in other people's scores."""

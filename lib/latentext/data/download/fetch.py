@@ -68,7 +68,7 @@ def _downloaded(dataset: Dataset, root: Path, tried: list[str]) -> DatasetFiles 
     unpinned = {url: digest for url, digest in earlier["downloads"].items() if url in declared}
     found = DatasetFiles.scan(dataset, root, "download")
     if found.hashes == earlier["files"] and not found.partial and unpinned == earlier["downloads"]:
-        return found
+        return _labelled(found, earlier.get("pinned", not unpinned))
     for source in dataset.sources:
         seen = dict(unpinned)
         with tempfile.TemporaryDirectory(dir=root.parent, prefix=f".{root.name}.") as scratch:
@@ -87,12 +87,20 @@ def _downloaded(dataset: Dataset, root: Path, tried: list[str]) -> DatasetFiles 
                 print(f"{dataset.name}: could not use {tried[-1]}", file=sys.stderr)
                 continue
             found = DatasetFiles.scan(dataset, staged, "download")
-            write_record(receipt, {"downloads": seen, "files": found.hashes})
+            is_pinned = all(each.sha256 or each.content_sha256 for each in source)
+            write_record(receipt, {"downloads": seen, "files": found.hashes, "pinned": is_pinned})
             if root.exists():
                 root.rename(Path(scratch, "damaged"))
             staged.rename(root)
-            return replace(found, root=str(root))
+            return _labelled(replace(found, root=str(root)), is_pinned)
     return None
+
+
+def _labelled(found: DatasetFiles, is_pinned: bool) -> DatasetFiles:
+    """A source without a checksum may serve another text, so tables call it by its files' hash."""
+    if is_pinned:
+        return found
+    return replace(found, description=f"{found.description}, copy {content_digest(found.hashes)[:8]}")
 
 
 def _place(file: Path, download: Download, dataset: Dataset, root: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from latentext.data.dictionary import Entry
-from latentext.data.readers.lines import read_text
+from latentext.data.readers.lines import ENCODING_OPTION, read_text
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
 from latentext.storage.files import write_text
@@ -16,9 +16,9 @@ from latentext.storage.files import write_text
 Item = dict[str, Any]
 
 
-def read_items(path: Path) -> list[Item]:
+def read_items(path: Path, encoding: str | None = None) -> list[Item]:
     try:
-        items = json.loads(read_text(path), strict=False)
+        items = json.loads(read_text(path, encoding, ENCODING_OPTION), strict=False)
     except json.JSONDecodeError as error:
         raise LatentextError(
             f"{path}, line {error.lineno}: not a JSON list in CODWOE's format ({error.msg}); "

@@ -53,12 +53,30 @@ def listing(names: Iterable[str]) -> str:
 def no_such_column(header: Sequence[str], wanted: Sequence[str] | None, where: str) -> LatentextError:
     if wanted is None:
         return LatentextError(
-            f"{where}: cannot tell which of {listing(header)} holds the sentences; name the column"
+            f"{where}: cannot tell which of {listing(header)} holds the sentences; name the column, "
+            "or give its number if there is no header, or the format 'text' if there are no columns"
         )
     missing = [name for name in wanted if find_columns(header, [name], where) is None]
     return LatentextError(
         f"{where}: no column {listing(missing or wanted)} among {listing(header)}; check the name"
     )
+
+
+def table_kind(sample: list[Line]) -> str | None:
+    """Whether the first lines of a file with no telling suffix are a "tsv" or a "csv"."""
+    texts = [text for _, text in sample if text.strip()]
+    if 2 * sum("\t" in text.strip() for text in texts) > max(len(texts), 2):
+        return "tsv"
+    for delimiter in "\t,;|":
+        rows = _sample_rows(sample, delimiter)
+        for index, (_, cells) in enumerate(rows[: MAX_TITLE_ROWS + 1]):
+            if len(cells) > 1 and any(column_key(cell) in SENTENCE_COLUMNS for cell in cells):
+                # Prose has a space after its commas, and a varying number of them.
+                is_tight = not index and f"{delimiter} " not in texts[0]
+                below = rows[index + 1 :]
+                if is_tight or (_regularity(below) > 1 and _usual_width(below) == len(cells)):
+                    return "tsv" if delimiter == "\t" else "csv"
+    return None
 
 
 def read_delimited(
@@ -80,11 +98,13 @@ def read_delimited(
 
     width = len(header)
     named_width = max((i + 1 for i, name in enumerate(header) if name.strip()), default=width)
+    # Without a header nothing fixes the width, and unlike a comma, a tab is no part of a sentence.
+    may_be_ragged = delimiter == "\t" and not header_line
     body = chain((line for line in sample if line[0] >= header_line), lines)
     for number, cells in _rows(body, delimiter, width, label):
         if number == header_line:
             continue
-        if len(cells) > width and "".join(cells[named_width:]).strip():
+        if len(cells) > width and not may_be_ragged and "".join(cells[named_width:]).strip():
             raise LatentextError(
                 f"{label}, line {number}: {len(cells)} cells where {width} are expected; "
                 f"put double quotes around cells that contain {delimiter!r}"
@@ -98,9 +118,10 @@ def _find_shape(
     sample: list[Line], label: str, wanted: Sequence[str] | None, delimiters: list[str]
 ) -> TableShape:
     tables = {each: _sample_rows(sample, each) for each in delimiters}
-    delimiter = max(delimiters, key=lambda each: _regularity(tables[each]))
+    fits = {each: _regularity(rows, ragged=each == "\t") for each, rows in tables.items()}
+    delimiter = max(delimiters, key=fits.__getitem__)
     rows = tables[delimiter]
-    width = _usual_width(rows) if _regularity(rows) else 1
+    width = _usual_width([row for row in rows if len(row[1]) > 1]) if fits[delimiter] else 1
     if width == 1:
         delimiter, rows = _NO_DELIMITER, _sample_rows(sample, _NO_DELIMITER)
     top_line, top = next((row for row in rows if _filled(row[1])), (1, []))
@@ -169,17 +190,18 @@ def _usual_width(rows: list[Row]) -> int:
     return max(widths, key=widths.count, default=1)
 
 
-def _regularity(rows: list[Row]) -> int:
-    """How many rows share one width, if most do and it is above one."""
+def _regularity(rows: list[Row], ragged: bool = False) -> int:
+    """How many rows have several cells, if most do. Unless `ragged`, only those of the usual width count."""
     width = _usual_width(rows)
-    count = sum(len(cells) == width for _, cells in rows)
-    return count if width > 1 and 2 * count > len(rows) else 0
+    count = sum(len(cells) > 1 and (ragged or len(cells) == width) for _, cells in rows)
+    return count if 2 * count > len(rows) else 0
 
 
 def _rows(lines: Iterator[Line], delimiter: str, width: int | None, label: str) -> Iterator[Row]:
     """Standard quoting, except that quotes are text in a row that only makes sense that way."""
     ahead: deque[Line] = deque()
     taken: list[Line] = []
+    is_unquoted = False  # Once a row has shown it, as in STS-B, a sentence in quotes keeps them.
 
     def feed() -> Iterator[str]:
         yield taken[0][1] + "\n"
@@ -190,7 +212,7 @@ def _rows(lines: Iterator[Line], delimiter: str, width: int | None, label: str) 
     while line := ahead.popleft() if ahead else next(lines, None):
         number, text = line
         plain = text.split(delimiter)
-        if '"' not in text:
+        if '"' not in text or (is_unquoted and '""' not in text):
             yield number, plain
             continue
         taken[:] = [line]
@@ -201,8 +223,10 @@ def _rows(lines: Iterator[Line], delimiter: str, width: int | None, label: str) 
         except csv.Error:
             cells = None
         # Tab-separated files are often written with no quoting at all.
-        if delimiter == "\t" and len(taken) > 1 and all(each.count("\t") + 1 == width for _, each in taken):
-            cells = None
+        if delimiter == "\t" and width and cells:
+            each_is_a_row = all(each.count("\t") + 1 >= width for _, each in taken)
+            if each_is_a_row and (len(taken) > 1 or len(cells) < width):
+                cells = None
         if cells is None:
             if len(taken) == 1:
                 cells = _padded_cells(text, delimiter)
@@ -213,6 +237,7 @@ def _rows(lines: Iterator[Line], delimiter: str, width: int | None, label: str) 
                     f"{label}, line {number}: a quoted cell is not closed properly; "
                     'close it, and write a quote inside it as ""'
                 )
+            is_unquoted |= cells is None and delimiter == "\t"
             ahead.extendleft(reversed(taken[1:]))
         yield number, plain if cells is None else cells
 

@@ -1,13 +1,13 @@
 """Files of word links: Pharaoh, TALP, NAACL and RWTH's."""
 
 import re
-import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from latentext.data.readers.lines import read_lines
+from latentext.data.readers.ids import IdColumn
+from latentext.data.readers.lines import ENCODING_OPTION, read_lines
 from latentext.errors import LatentextError
 
 Link = tuple[int, int]
@@ -80,12 +80,15 @@ def read_links(
     base: int | None = None,
     reverse: bool = False,
     sentences: int | None = None,
+    encoding: str | None = None,
+    option: str = ENCODING_OPTION,
 ) -> LinkFile:
     """`base` is 1 for TALP and NAACL, and else 0, unless given. `reverse` is for target-source links.
 
-    `sentences` is how many are expected. Blank lines beyond that are left out.
+    `sentences` is how many are expected. Blank lines beyond that are left out. `option` names `encoding`.
     """
-    lines = [line.strip() for _, line in read_lines(path, parallel=True)]
+    written = list(read_lines(path, encoding, True, option))
+    lines = [line.strip() for _, line in written]
     if format is None:
         first = next(filter(None, lines), "")
         is_talp = ".talp" in Path(str(path).lower()).suffixes
@@ -94,7 +97,10 @@ def read_links(
     if format in ("naacl", "rwth"):
         found = _in_order(path, _naacl(path, lines) if format == "naacl" else _rwth(path, lines))
     else:
-        found = _one_line_each(path, lines, sentences)
+        found = list(link_lines(path, written))
+        while sentences is not None and len(found) > sentences and not found[-1]:
+            found.pop()
+    has_null = format == "naacl" and base == 1
     if base is None:
         base = int(format in ("talp", "naacl"))
         lowest = [min(min(link.source, link.target) for link in links) for links in found if links]
@@ -102,16 +108,11 @@ def read_links(
             raise LatentextError(
                 f"{path}: no link uses position 0, so it seems to count from 1; give its base, 1 or 0"
             )
-    if base and (zeros := [link for links in found for link in links if 0 in (link.source, link.target)]):
-        if format != "naacl":
-            raise LatentextError(
-                f"{path}, line {zeros[0].line}: position 0 in a file read as counting from 1; "
-                "give its base as 0"
-            )
-        warnings.warn(
-            f"{path}, line {zeros[0].line}: links with position 0 are read as NULL and left out "
-            f"({len(zeros):,} in all); if the file counts from 0, give its base as 0",
-            stacklevel=2,
+    zero = next((link for links in found for link in links if 0 in (link.source, link.target)), None)
+    if base and zero and not has_null:
+        raise LatentextError(
+            f"{path}, line {zero.line}: position 0 in a file read as counting from 1; give its base as 0"
+            + (", or as 1 if position 0 is NULL" if format == "naacl" else "")
         )
 
     def placed(link: WrittenLink) -> WrittenLink:
@@ -123,24 +124,27 @@ def read_links(
     )
 
 
-def links_of_line(path: Path | str, number: int, line: str) -> list[WrittenLink]:
-    """The sentences before the links, a score after them, and each link's confidence are passed over."""
-    links = []
-    for word in _SCORE.sub("", line).rpartition("|||")[2].split():
-        if not (match := _LINK.fullmatch(word)):
-            raise LatentextError(
-                f"{path}, line {number}: '{word[:30]}' is no link; "
-                "write 3-4, or 3?4 or 3p4 for a possible one"
-            )
-        links.append(WrittenLink(number, int(match[1]), int(match[3]), match[2] == "-"))
-    return links
+def link_lines(path: Path | str, lines: Iterable[tuple[int, str]]) -> Iterator[list[WrittenLink]]:
+    """An id or the sentences before the links, a score after them, and confidences are passed over."""
+    ids, last = IdColumn(str(path), unless=_LINK), -1
+    for number, line in lines:
+        name, words = ids.split(number, _SCORE.sub("", line).rpartition("|||")[2])
+        if name and name.isdecimal() and len(name) < 20:
+            if int(name) < last:
+                raise LatentextError(
+                    f"{path}, line {number}: the id {name} follows {last}, and pairs are matched by line; "
+                    "sort the lines, or remove the ids if this is the text's order"
+                )
+            last = int(name)
+        yield [_link(path, number, word) for word in words.split()]
 
 
-def _one_line_each(path: Path | str, lines: list[str], sentences: int | None) -> list[list[WrittenLink]]:
-    found = [links_of_line(path, number, line) for number, line in enumerate(lines, start=1)]
-    while sentences is not None and len(found) > sentences and not found[-1]:
-        found.pop()
-    return found
+def _link(path: Path | str, number: int, word: str) -> WrittenLink:
+    if not (match := _LINK.fullmatch(word)):
+        raise LatentextError(
+            f"{path}, line {number}: '{word[:30]}' is no link; write 3-4, or 3?4 or 3p4 for a possible one"
+        )
+    return WrittenLink(number, int(match[1]), int(match[3]), match[2] == "-")
 
 
 def _naacl(path: Path | str, lines: list[str]) -> dict[int, list[WrittenLink]]:

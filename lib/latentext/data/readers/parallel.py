@@ -2,8 +2,6 @@
 
 import itertools
 import re
-import sys
-import warnings
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +11,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from latentext.data.readers.lines import read_lines
+from latentext.data.readers.ids import ID, IdColumn
+from latentext.data.readers.lines import file_label, read_lines
+from latentext.data.readers.spacing import SpacingCheck
 from latentext.errors import LatentextError
 
 SEPARATOR = "|||"
@@ -21,8 +21,12 @@ NULL, UNKNOWN, FIRST_WORD = 0, 1, 2
 """Word numbers. A vocabulary lists the real words only, and its first has the number FIRST_WORD."""
 
 _OPENING_TAG = re.compile(r"\s*<(s|seg)\s[^<>=]+=[^<>]*>", re.IGNORECASE)
+# In tokenised text a quotation mark is a word, with a space on its inner side.
+_QUOTED_CELL = re.compile(r'"(?! .* "$)((?:[^"]|"")*+)"')
 
 Pair = tuple[Sequence[str], Sequence[str]]
+_Sides = Iterator[tuple[int, str, str]]
+"""Each line's number, source and target."""
 
 
 def split_words(line: str) -> list[str]:
@@ -33,68 +37,134 @@ def split_words(line: str) -> list[str]:
 def read_pairs(
     path: Path | str, target_path: Path | str | None = None, encoding: str | None = None, lower: bool = True
 ) -> Iterator[Pair]:
-    """One pair for each line, of `source ||| target` or of two files. Either side may be empty."""
+    """A user's text: a pair for each line, of `source ||| target` or of two files. Either side may be empty.
+
+    It reads no line ahead, so each line of a pipe can be answered at once.
+    """
+    labels = file_label(path), file_label(target_path or path)
+    lines = _unquoted_lines(path, encoding)
     if target_path:
-        return _word_pairs(_two_files(path, target_path, encoding), path, lower)
-    return _word_pairs(_one_file(read_lines(path, encoding, True), path), path, lower)
-
-
-def read_piped_pairs(encoding: str | None) -> Iterator[Pair]:
-    """From standard input, with their case. It reads no line ahead, so each can be answered at once."""
-
-    def lines() -> Iterator[tuple[int, str]]:
-        for number, line in enumerate(sys.stdin.buffer, start=1):
-            try:
-                yield number, line.decode(encoding or "utf-8-sig").rstrip("\r\n")
-            except UnicodeError:
-                raise LatentextError(
-                    f"standard input, line {number}: not {encoding or 'UTF-8'}; set --encoding"
-                ) from None
-
-    return _word_pairs(_one_file(lines(), "-"), "-", lower=False)
-
-
-def _word_pairs(sides: Iterator[Sequence[str]], path: Path | str, lower: bool) -> Iterator[Pair]:
-    """The tags that number a corpus's sentences, `<s snum=1>` or `<seg id="1">`, are no words."""
-
-    def words(sentence: str) -> list[str]:
-        if tag := _OPENING_TAG.match(sentence):
-            sentence = re.sub(f"</{tag[1]}>", " ", sentence[tag.end() :], flags=re.IGNORECASE)
-        return split_words(sentence.lower() if lower else sentence)
-
-    for number, (source, target) in enumerate(sides):
-        pair = words(source), words(target)
-        if not number and any(side[:1] == ["<s>"] for side in pair):
-            warnings.warn(
-                f"{path}: <s> and </s> count as words; remove them if your links do not", stacklevel=2
-            )
+        sides = _two_files(lines, _unquoted_lines(target_path, encoding), path, target_path)
+    else:
+        sides = _one_file(lines, labels[0])
+    sources, targets = (
+        SpacingCheck(f"{labels[0]}, line", "source"),
+        SpacingCheck(f"{labels[1]}, line", "target"),
+    )
+    for number, source, target in _sentences(sides, labels):
+        pair = _words(source, lower), _words(target, lower)
+        if not source.isascii():
+            sources.add(number, *pair)
+        if not target.isascii():
+            targets.add(number, *pair[::-1])
         yield pair
+    sources.finish()
+    targets.finish()
 
 
-def _one_file(lines: Iterator[tuple[int, str]], path: Path | str) -> Iterator[Sequence[str]]:
+def read_known_pairs(
+    path: Path, target_path: Path | None = None, encoding: str = "utf-8", lower: bool = False
+) -> Iterator[Pair]:
+    """A dataset's text or the workflow's own, which is known to hold nothing but sentences."""
+    lines = read_lines(path, encoding, parallel=True, option=None)
+    if target_path:
+        sides = _two_files(lines, read_lines(target_path, encoding, True, None), path, target_path)
+    else:
+        sides = _one_file(lines, str(path))
+    return ((_words(source, lower), _words(target, lower)) for _, source, target in sides)
+
+
+def _words(sentence: str, lower: bool) -> list[str]:
+    """The tags that number a corpus's sentences, `<s snum=1>` or `<seg id="1">`, are no words."""
+    if tag := _OPENING_TAG.match(sentence):
+        sentence = re.sub(f"</{tag[1]}>", " ", sentence[tag.end() :], flags=re.IGNORECASE)
+    return split_words(sentence.lower() if lower else sentence)
+
+
+def _unquoted(cell: str) -> str:
+    """Without the quotes that a spreadsheet puts around a cell and doubles inside it."""
+    return quoted[1].replace('""', '"') if (quoted := _QUOTED_CELL.fullmatch(cell.strip(" "))) else cell
+
+
+def _unquoted_lines(path: Path | str, encoding: str | None) -> Iterator[tuple[int, str]]:
+    is_sheet = not {".csv", ".tsv", ".tab"}.isdisjoint(Path(str(path).lower()).suffixes)
+    for number, line in read_lines(path, encoding, parallel=True):
+        has_cells = '"' in line and (is_sheet or ("\t" in line and SEPARATOR not in line))
+        yield number, "\t".join(map(_unquoted, line.split("\t"))) if has_cells else line
+
+
+def _sentences(sides: _Sides, labels: tuple[str, str]) -> _Sides:
+    """Without their ids. Whatever else would shift the words' positions is refused."""
+    columns, shares_ids = (IdColumn(labels[0]), IdColumn(labels[1])), None
+    for number, source, target in sides:
+        (source_id, source), (target_id, target) = map(_sentence, columns, (number, number), (source, target))
+        if source_id and target_id:
+            # Some corpora number each language by itself.
+            shares_ids = source_id == target_id if shares_ids is None else shares_ids
+            if shares_ids and source_id != target_id:
+                raise LatentextError(
+                    f"{labels[1]}, line {number}: the target's id is {target_id[:30]} and the source's "
+                    f"{source_id[:30]}; put each sentence on the same line as its translation"
+                )
+        yield number, source, target
+
+
+def _sentence(column: IdColumn, number: int, line: str) -> tuple[str | None, str]:
+    name, sentence = column.split(number, line)
+    text = sentence.strip()
+    # Further down, a tab is a stray one. Text with tabs between all its words has no spaces.
+    if "\t" in text and (column.has_ids or (number == column.first_line and " " in text)):
+        raise LatentextError(
+            f"{column.label}, line {number}: a tab starts another column, '{text.split(chr(9))[1][:30]}'; "
+            "keep only the sentence, or an id, a tab and the sentence"
+        )
+    if text.startswith("<s>"):
+        raise LatentextError(
+            f"{column.label}, line {number}: <s> would count as a word and shift every link; "
+            "remove <s> and </s>"
+        )
+    return name, sentence
+
+
+def _one_file(lines: Iterator[tuple[int, str]], label: str) -> _Sides:
     separator = None
     for number, line in lines:
         if not line.strip():
-            yield "", ""
+            yield number, "", ""
             continue
+        is_first = separator is None
         separator = separator or ("\t" if SEPARATOR not in line and "\t" in line else SEPARATOR)
-        if len(sides := line.split(separator)) != 2:
+        sides = line.split(separator)
+        if separator == "\t":
+            while len(sides) > 2 and not sides[-1].strip():  # a spreadsheet's empty columns
+                sides.pop()
+            if len(sides) == 3 and ID.fullmatch(sides[0].strip()):
+                sides[:2] = ["\t".join(sides[:2])]
+            elif is_first and sides[0].isdecimal() and " " in sides[1].strip():
+                raise LatentextError(
+                    f"{label}, line {number}: the first column is an id, so there is only one sentence; "
+                    "name the file with the translations too"
+                )
+        if len(sides) != 2:
             name = "tabs" if separator == "\t" else f"'{SEPARATOR}'"
-            label = "standard input" if str(path) == "-" else path
             raise LatentextError(
                 f"{label}, line {number}: {len(sides) - 1} {name} where one is needed; "
                 f"write 'source {SEPARATOR} target' on each line, or give two parallel files"
             )
-        yield sides
+        yield number, sides[0], sides[1]
 
 
-def _two_files(first: Path | str, second: Path | str, encoding: str | None) -> Iterator[Sequence[str]]:
+def _two_files(
+    sources: Iterator[tuple[int, str]],
+    targets: Iterator[tuple[int, str]],
+    first: Path | str,
+    second: Path | str,
+) -> _Sides:
     if str(first) == str(second) == "-":
         raise LatentextError("standard input can be only one of the two files; name the other")
-    both = itertools.zip_longest(read_lines(first, encoding, True), read_lines(second, encoding, True))
-    for source, target in both:
+    for source, target in itertools.zip_longest(sources, targets):
         if source and target:
-            yield source[1], target[1]
+            yield source[0], source[1], target[1]
         elif (extra := source or target)[1].strip():  # blank lines at the end are no difference
             longer, shorter = (first, second) if source else (second, first)
             raise LatentextError(

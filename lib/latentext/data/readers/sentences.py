@@ -6,17 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from latentext.data.readers.delimited import (
-    SENTENCE_COLUMNS,
+    HEADER_SEARCH_LINES,
     Line,
     Row,
     find_columns,
     no_such_column,
     read_delimited,
+    table_kind,
 )
 from latentext.data.readers.lines import Opened, decode_lines, open_bytes, seekable
 from latentext.data.readers.settings import FileSettings
@@ -73,12 +74,13 @@ def _read(path: Path | str, wanted: Sequence[str] | None, settings: FileSettings
             return
         lines = decode_lines(opened, settings.encoding)
         if kind is None:
-            first = next(lines, None)
-            if first is None:
-                return
-            lines = chain([first], lines)
-            is_table = wanted or settings.delimiter or _is_header(first[1])
-            kind = "jsonl" if _is_record(first[1]) else "csv" if is_table else "text"
+            # Typed lines are answered one by one.
+            sample = list(islice(lines, 1 if opened.stream.isatty() else HEADER_SEARCH_LINES))
+            lines = chain(sample, lines)
+            if _is_record(next((line for _, line in sample if line.strip()), "")):
+                kind = "jsonl"
+            else:
+                kind = "csv" if wanted or settings.delimiter else table_kind(sample) or "text"
         if kind == "jsonl":
             yield from _json_lines(lines, opened.label, wanted)
         elif kind != "text":
@@ -88,12 +90,6 @@ def _read(path: Path | str, wanted: Sequence[str] | None, settings: FileSettings
             raise LatentextError(f"{opened.label}: plain text has no columns; change the format")
         else:
             yield from ((number, [line]) for number, line in lines)
-
-
-def _is_header(line: str) -> bool:
-    """Such as `id,text`. Prose has spaces."""
-    cells = re.split(r"[,;\t|]", line.replace('"', "").lower())
-    return len(cells) > 1 and " " not in line and not set(cells).isdisjoint(SENTENCE_COLUMNS)
 
 
 def _is_record(line: str) -> bool:

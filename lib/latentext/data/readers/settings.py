@@ -21,7 +21,7 @@ Encoding = Annotated[str | None, AfterValidator(_known_encoding)]
 
 
 class FileSettings(Settings):
-    """How to read a user's file. What is left out is detected."""
+    """How to read a user's file."""
 
     column: str | None = Field(None, coerce_numbers_to_str=True)
     """The column or JSON key with the text; a number counts from 1 in a CSV or TSV with no header. By default
@@ -29,7 +29,7 @@ class FileSettings(Settings):
     format: Format | None = None
     """By default from the file's suffix."""
     encoding: Encoding = None
-    """Such as `cp1251`; detected if unset."""
+    """Such as `cp1252`, `mac-roman` or `utf-16`; UTF-8 if unset."""
     delimiter: str | None = None
     """One character, or `tab`; detected if unset."""
 

@@ -2,12 +2,13 @@
 
 import re
 import struct
+from collections import deque
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from latentext.data.readers.lines import open_bytes
+from latentext.data.readers.lines import open_bytes, read_lines
 from latentext.errors import LatentextError, first_line
 
 if TYPE_CHECKING:
@@ -40,9 +41,12 @@ def load_word_vectors(path: Path, limit: int | None = None) -> "KeyedVectors":
                 binary=binary,
                 no_header=not header,
                 limit=limit,
-                unicode_errors="replace",
+                # The word2vec program cuts long words in the middle of a character.
+                unicode_errors="replace" if binary else "strict",
             )
     except (ValueError, TypeError, EOFError, AssertionError, struct.error) as error:
+        if isinstance(error, UnicodeError):
+            deque(read_lines(path, option=None), maxlen=0)  # raises, with the line
         raise LatentextError(
             f"{path} is truncated or not a GloVe, word2vec or fastText file ({first_line(error)}); "
             "each line holds a word and its numbers, separated by single spaces"
