@@ -31,14 +31,11 @@ def neural(tmp_path_factory):
     "options", [[], ["--reverse"], ["--symmetrize", "intersect"], ["--model", "diagonal"]]
 )
 def test_one_line_of_links_for_each_line(command, options):
-    given = f"w1 ||| \n\n{TEXT}{'w1 ' * 1001}||| tw1\n"
+    given = f"w1 ||| \n\n{TEXT}"
     with pytest.warns(UserWarning) as caught:
         status, lines, _ = command("align", "-", *options, given=given.encode())
-    assert status == 0 and lines == ["", "", *LINES, ""]
-    assert [str(each.message)[:24] for each in caught] == [
-        "line 1, 2: an empty side",
-        "line 203: over 1,000 wor",
-    ]
+    assert status == 0 and lines == ["", "", *LINES]
+    assert [str(each.message)[:24] for each in caught] == ["line 1, 2: an empty side"]
 
 
 def test_two_files_tabs_and_windows_files_give_the_same(command, tmp_path):
@@ -46,7 +43,7 @@ def test_two_files_tabs_and_windows_files_give_the_same(command, tmp_path):
         (tmp_path / name).write_text(
             "\r\n".join(" ".join(words).upper() for words in side), "utf-16", newline=""
         )
-    assert command("align", tmp_path / "s", tmp_path / "t")[1] == LINES
+    assert command("align", tmp_path / "s", tmp_path / "t", "--encoding", "utf-16")[1] == LINES
     assert command("align", "-", given=TEXT.replace(" ||| ", "\t").encode())[1] == LINES
 
 
@@ -82,6 +79,7 @@ def test_training_from_python():
     [
         ([], "a ||| b\nc d\n", "standard input, line 2: 0 '|||'"),
         ([], "a ||| b ||| 0.5\n", "line 1: 2 '|||'"),
+        pytest.param([], "a ||| b\n" + "a " * 1001 + "||| b\n", "line 2: over 1,000 words", id="long"),
         (["--model", "ibm"], "", "did you mean 'ibm"),
         (["--reverse", "--symmetrize", "union"], "", "leave --reverse out"),
         (["--save", ROOT / "tests"], "", "holds no aligner"),

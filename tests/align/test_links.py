@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from latentext.align.links import Choices, links_of
+from latentext.data.build.pair_settings import GoldSettings
+from latentext.data.build.pairs import build_gold, read_gold
 from latentext.data.readers.links import read_links
 from latentext.data.readers.parallel import ParallelText, read_pairs
 from latentext.errors import LatentextError
@@ -36,6 +38,8 @@ def answers(real_data):
     [
         ("a.txt", "0-0 1-2 2?1\n\n1-0\n", {}),
         ("a.txt", "\ufeff0-0\t1-2  2p1 \r\n\r\n1-0\r\n\r\n", {}),
+        ("a.txt", "0\t0-0 1-2 2?1\n1\t\n2\t1-0\n", {}),
+        ("a.txt", "s1\t0-0 1-2 2?1\ns2\ns3\t1-0\n", {}),
         ("a.talp", "1-1 2-3 3p2\n\n2-1", {}),
         ("a.txt", "1-1 3-2 2p3\n\n1-2", {"base": 1, "reverse": True}),
         ("a.wa", "0001 1 1 S\n0001 2 3\n0001 3 2 P 0.5\n\n0003 2 1 S\n", {}),
@@ -46,15 +50,46 @@ def test_formats_agree(write, name, text, options):
     assert read_links(write(name, text), sentences=3, **options).annotations() == GOLD
 
 
-def test_null_links_are_left_out_with_a_warning(write):
-    with pytest.warns(UserWarning, match="line 2: .*NULL"):
-        assert read_links(write("a", "1 1 1 S\n1 0 2 S\n")).annotations() == [({(0, 0)}, {(0, 0)})]
+def test_position_0_is_null_only_when_the_base_says_so(write):
+    path = write("a", "1 1 1 S\n1 0 2 S\n")
+    with pytest.raises(LatentextError, match=r"line 2: .*NULL"):
+        read_links(path)
+    assert read_links(path, base=1).annotations() == [({(0, 0)}, {(0, 0)})]
+    assert read_links(path, base=0).annotations() == [({(1, 1), (0, 2)},) * 2]
+
+
+def test_files_in_opposite_directions_get_no_score_until_the_direction_is_stated(command, write):
+    files = write("gold", "0-1 1-2\n" * 10), write("mine", "1-0 2-1\n" * 10)
+    status, lines, _ = command("score", "aer", *files)
+    assert "opposite directions" in status and not lines
+    assert command("score", "aer", *files, "--reverse-gold")[1][0] == "aer\t0.00"
+    assert command("score", "aer", *files, "--no-reverse-gold")[1][0] == "aer\t100.00"
+
+
+def test_one_gold_link_outside_its_sentence_is_refused(command, write, tmp_path):
+    text, gold = write("text", "a ||| b\nc ||| d\n"), write("gold", "0-0\n0-0 0-1\n")
+    assert "gold, line 2" in command("score", "aer", gold, write("mine", "0-0\n0-0\n"), "--text", text)[0]
+    with pytest.raises(LatentextError, match="gold, line 2"):
+        build_gold(GoldSettings(path="text", links="gold"), [text, gold], tmp_path / "gold.json")
+
+
+def test_each_file_of_links_has_its_own_encoding(command, write, tmp_path):
+    gold, mine = write("gold", "0-0\n"), write("mine", "0-0\n", "utf-16")  # as PowerShell's > writes it
+    assert "--predicted-encoding" in command("score", "aer", gold, mine)[0]
+    assert command("score", "aer", gold, mine, "--predicted-encoding", "utf-16")[1][0] == "aer\t0.00"
+    assert command("score", "aer", mine, gold, "--gold-encoding", "utf-16")[1][0] == "aer\t0.00"
+    assert command("atools", "-c", "invert", "-i", mine, "--encoding", "utf-16")[1] == ["0-0"]
+    settings = GoldSettings(path="text", links="mine", links_encoding="utf-16")
+    build_gold(settings, [write("text", "é ||| b\n"), mine], tmp_path / "gold.json")
+    assert read_gold(tmp_path / "gold.json")["test"].annotations[0].sure == {(0, 0)}
 
 
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("a", "0-0\n0-0 1_1\n", "line 2: '1_1' is no link"),
+        ("a", "1\t0-0\n10\t0-0\n2\t0-0\n", "line 3: the id 2 follows 10"),
+        ("a", "0-0\n1_1\t0-0\n", "line 2: an id and tab"),
         ("a", "1 1 1 S\n1 1\n", "line 2: .* no NAACL link"),
         ("a.talp", "1-1\n0-1\n", "line 2: position 0"),
         ("a", "1-1 2-2\n" * 10, "seems to count from 1"),

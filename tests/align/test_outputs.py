@@ -31,8 +31,8 @@ def test_sentence_tags_are_no_words(command, tmp_path):
     )
     assert list(read_pairs(tmp_path / "text")) == [(["a", "<", "b"], ["c"]), (["<b>d</b>"], ["e"])]
     (tmp_path / "text").write_text("<s> a </s> ||| <s> b </s>\n")
-    with pytest.warns(UserWarning, match="count as words"):
-        assert len(next(read_pairs(tmp_path / "text"))[0]) == 3
+    with pytest.raises(latentext.LatentextError, match="line 1: <s> would count as a word"):
+        next(read_pairs(tmp_path / "text"))
 
 
 def test_rwths_layout(command, tmp_path):

@@ -12,9 +12,12 @@ import numpy as np
 import pytest
 
 import latentext
+from latentext.align.embedalign.fit import fit_embedalign
+from latentext.align.embedalign.folder import write_embedalign
 from latentext.data.readers.parallel import pair_line
 from latentext.evaluation.senteval import SentEvalAdapter
-from parallel_support import cipher
+from latentext.storage.backbones import fetch
+from parallel_support import CPU, cipher, language, small
 
 STORED = Path(__file__).parents[1] / "stored/v1"
 GOLD = cipher(200)
@@ -53,17 +56,28 @@ def test_no_other_model_is_replaced(command, no_training, tmp_path, name, change
     if change:
         change(folder)
     before = {file: file.read_bytes() for file in folder.glob("*.*")}
-    assert message in command("align", "-", "--save", folder, given=TEXT)[0]
+    assert message in command("align", "-", "--save", folder, "--overwrite", given=TEXT)[0]
     with pytest.raises(latentext.LatentextError, match=message):
-        latentext.load_aligner(STORED / "words/joint-hmm").save(folder)
+        latentext.load_aligner(STORED / "words/joint-hmm").save(folder, overwrite=True)
     assert {file: file.read_bytes() for file in folder.glob("*.*")} == before
 
 
-def test_ones_own_aligner_is_replaced_with_a_warning(command, tmp_path):
+def test_ones_own_aligner_is_replaced_only_when_told(command, monkeypatch, tmp_path):
+    def kind():
+        return json.loads((folder / "aligner.json").read_text())["aligner"]["settings"]["kind"]
+
     folder = shutil.copytree(STORED / "words/joint-hmm", tmp_path / "mine")
-    with pytest.warns(UserWarning, match="replaced the aligner"):
-        assert command("align", "-", "--model", "ibm1", "--save", folder, given=TEXT)[0] == 0
-    assert json.loads((folder / "aligner.json").read_text())["aligner"]["settings"]["kind"] == "ibm1"
+    with monkeypatch.context() as patch:
+        patch.setattr("latentext.api.aligner.fit_counts", lambda *_: pytest.fail("it trained"))
+        assert "--overwrite" in command("align", "-", "--model", "ibm1", "--save", folder, given=TEXT)[0]
+    other = latentext.train_aligner(GOLD.pairs, "ibm2")
+    with pytest.raises(latentext.LatentextError, match="overwrite=True"):
+        other.save(folder)
+    assert kind() == "hmm"
+    other.save(folder, overwrite=True)
+    assert kind() == "ibm2"
+    assert command("align", "-", "--model", "ibm1", "--save", folder, "--overwrite", given=TEXT)[0] == 0
+    assert kind() == "ibm1"
 
 
 def failing(code):
@@ -124,3 +138,17 @@ def test_a_sentence_to_substitute_in_has_a_limit(command):
         "over 1,000 words"
         in command("substitute", STORED / "words/embedalign2", "w2 " * 1001 + "w1", "w1")[0]
     )
+
+
+def test_an_aligners_folder_names_no_file_or_folder_of_the_users(command, tiny, tmp_path):
+    private = tmp_path / "private-project"
+    encoder = shutil.copytree(tiny("bert").folder(), private / "encoder")
+    (private / "private-text.txt").write_bytes(TEXT)
+    options = ["--model", "joint-hmm-bert", "--encoder", encoder, "--save", tmp_path / "counts"]
+    assert command("align", private / "private-text.txt", *options)[0] == 0
+    settings = small(inference="pretrained", encoder=str(encoder))
+    fitted = fit_embedalign(settings, [language()], True, 0, CPU, "test", fetch(str(encoder)))
+    write_embedalign(tmp_path / "neural", fitted, {"toy": "toy"}, 0)
+    for folder in (tmp_path / "counts", tmp_path / "neural"):
+        assert not any(b"private-" in file.read_bytes() for file in folder.iterdir())
+        assert latentext.load_aligner(folder).align(GOLD.pairs[:1])[0]

@@ -10,6 +10,7 @@ import pytest
 
 from data.mirror_support import tarred, zipped
 from latentext.data.catalog import registry
+from latentext.data.catalog.corpora import CORPORA
 from latentext.data.catalog.registry import datasets
 from latentext.data.declaration import Dataset, Download
 from latentext.data.download.fetch import fetch
@@ -198,3 +199,19 @@ def test_a_download_from_a_withdrawn_source_is_replaced_once(server, settings):
     for _ in range(2):
         assert fetch(toy(Download(f"{server.url}/new/a.txt")), settings).path("a.txt").read_bytes() == CONTENT
     assert len(server.asked) == 2
+
+
+def test_one_label_never_names_two_downloaded_texts(server, tmp_path):
+    pinned = Download(f"{server.url}/first/a.txt", hashlib.sha256(CONTENT).hexdigest())
+    dataset, labels = toy(pinned, Download(f"{server.url}/second/a.txt")), []
+    for place, text in [("first", CONTENT), ("second", b"another\n"), ("second", b"a third\n")]:
+        server.replies = {f"/{place}/a.txt": [text]}
+        settings = DataSettings(local=str(tmp_path / "none"), dir=str(tmp_path / str(len(labels))))
+        labels.append(fetch(dataset, settings).source)
+        assert fetch(dataset, settings).source == labels[-1]
+    assert labels[0] == "Toy" and len(set(labels)) == 3
+
+
+def test_every_corpus_has_a_checksum_for_its_first_source():
+    for corpus in CORPORA.values():
+        assert all(each.sha256 or each.content_sha256 for each in corpus.dataset.sources[0])

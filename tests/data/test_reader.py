@@ -14,9 +14,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from latentext.data.build.dictionary_files import dictionary_from_files
 from latentext.data.build.sentence_filter import read_sentences
+from latentext.data.catalog.dictionaries import DictionarySettings
 from latentext.data.readers.lines import read_lines, read_text
 from latentext.data.readers.sentences import clean, read_columns, read_items
+from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
 
@@ -51,7 +54,10 @@ SAME = {
     "plain.txt": TEXT,
     "mac.txt": TEXT.replace("\n", "\r"),
     "colours.txt": f"\x1b[32m{TEXT}\x1b[0m",
-    **{f"{name}.txt": TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
+    "marked.txt": TEXT.encode("utf-8-sig"),
+    "sheet.txt": table([["Review ID", "Text", "Stars"], *([*row, 2] for row in ROWS[1:])], "\t"),
+    "titled-sheet.txt": "Reviews of May\n\n" + table([["Review ID", "Text"], *ROWS[1:]], "\t"),
+    "commas.txt": table([["Review ID", "Text"], *ROWS[1:]]),
     "plain.csv": CSV,
     "semicolons.csv": table(ROWS, ";"),
     "excel.csv": "sep=;\n" + table(ROWS, ";"),
@@ -62,7 +68,7 @@ SAME = {
     "unquoted.tsv": "\n".join(f"{number}\t{text}" for number, text in ROWS),
     "plain.jsonl": JSONL,
     "no-suffix": JSONL,
-    "a.csv.gz": gzip.compress(CSV.encode("utf-16")),
+    "a.csv.gz": gzip.compress(CSV.encode("utf-8-sig")),
     "a.jsonl.bz2": bz2.compress(JSONL.encode()),
     "a.txt.xz": lzma.compress(TEXT.encode()),
     "unpacked-by-a-browser.csv.gz": CSV,
@@ -114,17 +120,17 @@ def test_standard_input(monkeypatch, save, name, column):
         ("a.json", '[\n{"text": "a"}\n]', "line 1: a JSON array"),
         ("a.jsonl", '{"text": ["a"]}', "list or object"),
         ("a.jsonl", '{"text": "\\ud83d"}', "not valid Unicode"),
-        ("a.txt", "ok\nПривет мир".encode("cp1251"), "neither UTF-8.*perhaps cp1251"),
-        ("a.txt", "un café".encode("mac_roman"), "neither UTF-8"),
+        ("a.txt", "ok\nПривет мир".encode("cp1251"), "line 2: not UTF-8"),
+        ("a.txt", "1\tThe soup was cold.\n2\tIt was late.\n", "cannot tell.*give its number"),
+        ("a.txt", "Review ID\tBody\n1\tThe soup was cold.\n", "which of 'Review ID', 'Body'"),
+        ("a.tsv", "id\ttext\n1\ta\n2\tb\tc\n", "line 3: 3 cells"),
         ("a.txt", "é\n".encode() + "é".encode("cp1252"), "line 2: .*save it as UTF-8"),
-        ("a.txt", f"{TEXT}\n".encode("cp1252") * 999 + TEXT.encode(), "line 4996: mixed encodings"),
-        ("a.txt", f"{TEXT}\n".encode() * 999 + TEXT.encode("cp1252"), "line 4996: not valid"),
+        ("a.txt", f"{TEXT}\n".encode() * 999 + TEXT.encode("cp1252"), "line 4996: not UTF-8"),
         ("a.txt", TEXT.encode() + TEXT.encode("cp1252"), "save .* as UTF-8"),
-        ("a.txt", "Bu kitabı dün akşam okudum ve çok beğendim.".encode("cp1254"), "nor clearly Windows-1252"),
         ("a.txt", b"%PDF-1.4\n", "PDF"),
-        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not UTF-8 text"),
         ("a.txt.gz", gzip.compress(TEXT.encode())[:10] + b"\xff" * 40, "damaged"),
-        ("a.txt", TEXT.encode("utf-16")[:-1], "truncated"),
+        ("a.txt", "a\nb\0", "line 2: a NUL byte"),
         ("a.txt", "a" * 1_000_001, "1,000,000 characters"),
         ("a.txt.gz", gzip.compress(TEXT.encode())[:-12], "truncated"),
         ("a.parquet", SAME["a.parquet"][:-20], "truncated"),
@@ -138,9 +144,52 @@ def test_an_ambiguous_or_damaged_file_is_named_with_the_cause(save, name, conten
         texts(save(name, content))
 
 
-@pytest.mark.parametrize("text", ["café", "20 °C", "Straße", "© 2020", "“quoted”", "São Paulo", "1,2,€3"])
-def test_a_few_western_characters_are_read_as_windows_1252(save, text):
-    assert texts(save("a.txt", text.encode("cp1252"))) == [text]
+@pytest.mark.parametrize("encoding", ["mac-roman", "cp1252", "utf-16", "utf-16-be", "utf-32"])
+def test_another_encoding_is_read_when_named_and_never_guessed(save, encoding):
+    lines = ["We walked to the old town.", "The café was closed, so we went home again."]
+    path, line = save("a.txt", "\n".join(lines).encode(encoding)), 1 if "utf" in encoding else 2
+    assert texts(path, encoding=encoding) == lines
+    with pytest.raises(LatentextError, match=rf"a\.txt, line {line}: .*not UTF-8 .*--encoding"):
+        texts(path)
+
+
+def test_bytes_outside_the_named_encoding_are_refused_at_their_line(save):
+    with pytest.raises(LatentextError, match="line 5: not utf-16"):
+        texts(save("a.txt", TEXT.encode("utf-16")[:-1]), encoding="utf-16")
+    with pytest.raises(LatentextError, match="line 2: not cp1252"):
+        texts(save("a.txt", b"a\n\x81"), encoding="cp1252")
+
+
+@pytest.mark.parametrize(
+    "text", ["Text, images and sound.\nAll is well.", "\tAn indented line\n\tand another", "a\tb\nc d\ne f"]
+)
+def test_prose_is_no_table(save, text):
+    assert texts(save("a.txt", text)) == [" ".join(line.split()) for line in text.splitlines()]
+
+
+def test_rows_without_a_header_may_have_extra_columns(save):
+    rows = [["1", '"Go," he said.', "b"], ["2", '"Oh, no!', 'Yes!"', "x", "y"], ["3", '"Quoted."', "d", "x"]]
+    path = save("a.csv", "\n".join(map("\t".join, [*rows, ["4", "e", "f"]])))
+    assert [cells for _, cells in read_columns(path, ["1", "2", "3"])][:3] == [row[:3] for row in rows]
+
+
+@pytest.mark.parametrize("split", ["train", "dev", "test"])
+def test_the_official_sts_benchmark_reads_as_ones_own_table(real_data, split):
+    path = real_data / f"sts/stsbenchmark/sts-{split}.csv"
+    rows = [line.split("\t")[4:7] for line in path.read_bytes().decode().split("\n") if line]
+    assert [cells for _, cells in read_columns(path, ["5", "6", "7"])] == [
+        list(map(clean, row)) for row in rows
+    ]
+
+
+def test_word_vectors_and_dictionaries_in_another_encoding(save):
+    with pytest.raises(LatentextError, match=r"v\.txt, line 2: not UTF-8"):
+        load_word_vectors(save("v.txt", "tea 1 2\ncafé 3 4\n".encode("cp1252")))
+    items = [{"id": number, "gloss": f"café {number}", "sgns": [1]} for number in range(9)]
+    path = save("a.json", json.dumps(items, ensure_ascii=False).encode("mac-roman"))
+    settings = DictionarySettings(path="a.json", vectors=["sgns"], encoding="mac-roman")
+    entries = dictionary_from_files(settings, {"train": path}, {}, "mine", 0).entries
+    assert {entry.gloss for entry in entries} == {item["gloss"] for item in items}
 
 
 def test_settings_resolve_ambiguity(save):
@@ -195,16 +244,7 @@ def test_memory_does_not_grow_with_the_file(save):
     assert peak < path.stat().st_size / 5
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_first_accent_may_come_late(save, encoding):
-    assert texts(save("a.txt", ("plain words\n" * 20_000 + TEXT).encode(encoding)))[20_000:] == SENTENCES
-
-
-def test_a_byte_order_mark_outranks_the_given_encoding(save):
-    assert texts(save("a.txt", TEXT.encode("utf-16")), encoding="latin-1") == SENTENCES
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_whole_text_has_no_limit_on_its_lines(save, encoding):
     text = " ".join(SENTENCES * 20_000) + "\n"
     assert read_text(save("a.yaml", text.encode(encoding))) == text
@@ -219,4 +259,4 @@ def test_a_whole_text_has_no_limit_on_its_lines(save, encoding):
 def test_lines_are_whole_wherever_a_block_ends(tmp_path_factory, lines, padding, end, encoding):
     path, lines = tmp_path_factory.getbasetemp() / "blocks.txt", ["x" * padding, *lines]
     path.write_bytes("".join(line + end for line in lines).encode(encoding))
-    assert list(read_lines(path)) == list(enumerate(lines, 1))
+    assert list(read_lines(path, encoding)) == list(enumerate(lines, 1))

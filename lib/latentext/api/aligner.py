@@ -241,6 +241,7 @@ def symmetrize_links(
 def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
     """A list of words is taken as it is. Text must have spaces between its words."""
     checks = SpacingCheck("pair", "source"), SpacingCheck("pair", "target")
+    number = 0
     for number, pair in enumerate(pairs, start=1):
         if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
             raise LatentextError(
@@ -252,7 +253,7 @@ def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
                 check.add(number, words[side], words[1 - side])
         yield words
     for check in checks:
-        check.finish()
+        check.finish(number)
 
 
 def _words(sentence: Sentence, name: str) -> list[str]:

@@ -17,14 +17,19 @@ TUNED = "encoder."
 def write_counts(folder: Path, aligner: CountAligner, corpus: str, lower_case: bool = True) -> None:
     arrays = arrays_of({way: OneWay(each.table.pruned(), each.prior) for way, each in aligner.ways.items()})
     arrays |= {TUNED + name: weight for name, weight in aligner.tuned.items()}
+    settings, backbone = aligner.settings, aligner.backbone
+    record = backbone.as_record(folder) if backbone else None
+    if settings.similarity and record and record["path"]:  # the settings have the folder as it was typed
+        similarity = settings.similarity.model_copy(update={"model": record["name"]})
+        settings = settings.model_copy(update={"similarity": similarity})
     about = StoredCounts(
         corpora=[corpus],
         source_vocabulary=list(aligner.vocabularies[0]),
         target_vocabularies=[list(aligner.vocabularies[1])],
-        settings=aligner.settings,
+        settings=settings,
         lower_case=lower_case,
         training_words=aligner.training_words,
-        similarity_model=aligner.backbone.as_record(folder) if aligner.backbone else None,
+        similarity_model=record,
     )
     write_aligner(folder, about, arrays)
 

@@ -26,17 +26,20 @@ def write_embedalign(folder: Path, fitted: Fitted, corpora: Mapping[str, str], s
     model, networks = fitted.model, {"bound": fitted.model.network, "aer": fitted.best_aligning}
     checks = [row["validation_loss"] for row in fitted.history if "validation_loss" in row]
     backbone = model.encoder.backbone if isinstance(model, PretrainedAligner) else None
+    settings, record = model.network.settings, backbone.as_record(folder) if backbone else None
+    if record and record["path"]:  # the settings have the folder as it was typed
+        settings = settings.model_copy(update={"encoder": record["name"]})
     about = StoredEmbedAlign(
         corpora=list(corpora.values()),
         pairs=list(corpora),
         source_vocabulary=list(model.source_vocabulary),
         target_vocabularies=[list(words) for words in model.target_vocabularies],
-        settings=model.network.settings,
+        settings=settings,
         seed=seed,
         pairs_seen=int(fitted.history[-1]["sentences"]),
         pairs_too_long=fitted.too_long,
         validation_loss=min(checks) if model.network.settings.training.keep_best else checks[-1],
-        encoder_model=backbone.as_record(folder) if backbone else None,
+        encoder_model=record,
     )
     arrays = {
         f"{selection}.{name}": tensor.cpu().numpy()

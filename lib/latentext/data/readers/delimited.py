@@ -50,11 +50,13 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(repr(name.strip()[:40]) for name in islice(names, 12))
 
 
-def no_such_column(header: Sequence[str], wanted: Sequence[str] | None, where: str) -> LatentextError:
+def no_such_column(
+    header: Sequence[str], wanted: Sequence[str] | None, where: str, other_fixes: str = ""
+) -> LatentextError:
     if wanted is None:
         return LatentextError(
-            f"{where}: cannot tell which of {listing(header)} holds the sentences; name the column, "
-            "or give its number if there is no header, or the format 'text' if there are no columns"
+            f"{where}: cannot tell which of {listing(header)} holds the sentences; "
+            f"name the column{other_fixes}"
         )
     missing = [name for name in wanted if find_columns(header, [name], where) is None]
     return LatentextError(
@@ -146,7 +148,8 @@ def _find_shape(
             f"{label}, line {number}: {listing(first)} may be a header or a sentence; "
             "name it as the column, or give column 1 if there is no header"
         )
-    raise no_such_column(first, wanted, f"{label}, line {number}")
+    other_fixes = ", or give its number if there is no header, or the format 'text' if there are no columns"
+    raise no_such_column(first, wanted, f"{label}, line {number}", other_fixes)
 
 
 def _shape_by_names(

@@ -27,8 +27,7 @@ class IdColumn:
         elif self.has_ids:
             is_id = bool(ID.fullmatch(start) or (tab and " " not in start))
         else:
-            # A sentence may be one number. A line of links may not, and is often empty.
-            is_id = bool(ID.fullmatch(start) and (tab if self.unless else rest.strip()))
+            is_id = bool(tab and ID.fullmatch(start))
         if not self.first_line:
             self.first_line, self.has_ids = number, is_id
         if is_id != self.has_ids:

@@ -22,8 +22,9 @@ ENCODING_OPTION = "--encoding (in a config, `encoding`)"
 
 _BLOCK_BYTES = 4096
 _DOCUMENTS = (b"\xd0\xcf\x11\xe0", b"%PDF-", b"{\\rtf")
+_UNDECODED = "\udc80"
 # Decoding runs ahead of the lines, so an undecodable byte is marked, and reported when its line comes.
-codecs.register_error("latentext.nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
+codecs.register_error("latentext.mark", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
 
 
 class Opened(NamedTuple):
@@ -125,11 +126,11 @@ def decode_lines(
     longest: int = MAX_LINE_CHARACTERS,
 ) -> Iterator[tuple[int, str]]:
     """Lines without their ends or a byte-order mark. Only LF, CRLF and CR end a line."""
-    text = io.TextIOWrapper(opened.stream, encoding or "utf-8", "latentext.nul", "\n" if only_lf else None)
-    number = 0
+    text = io.TextIOWrapper(opened.stream, encoding or "utf-8", "latentext.mark", "\n" if only_lf else None)
+    number, line = 0, ""
     try:
         for line in iter(partial(text.readline, longest + 2), ""):
-            if "\0" in line:
+            if "\0" in line or _UNDECODED in line:
                 raise UnicodeError
             number += 1
             if len(line := line.removesuffix("\n")) > longest:
@@ -140,11 +141,13 @@ def decode_lines(
             if line != "\x1a":  # The end-of-file mark of DOS.
                 yield number, line.lstrip("\ufeff").rstrip("\r").replace("\r", " ")
     except UnicodeError:
+        nul = "a NUL byte, so " if "\0" in line else ""
         naming = (
             f", or name its encoding, such as cp1252, mac-roman or utf-16, with {option}" if option else ""
         )
         raise LatentextError(
-            f"{opened.label}, line {number + 1}: not {encoding or 'UTF-8'} text; save it as UTF-8{naming}"
+            f"{opened.label}, line {number + 1}: {nul}not {encoding or 'UTF-8'} text; "
+            f"save it as UTF-8{naming}"
         ) from None
     finally:
         if not text.closed:

@@ -51,6 +51,7 @@ def read_pairs(
         SpacingCheck(f"{labels[0]}, line", "source"),
         SpacingCheck(f"{labels[1]}, line", "target"),
     )
+    number = 0
     for number, source, target in _sentences(sides, labels):
         pair = _words(source, lower), _words(target, lower)
         if not source.isascii():
@@ -58,8 +59,8 @@ def read_pairs(
         if not target.isascii():
             targets.add(number, *pair[::-1])
         yield pair
-    sources.finish()
-    targets.finish()
+    sources.finish(number)
+    targets.finish(number)
 
 
 def read_known_pairs(
@@ -145,6 +146,8 @@ def _one_file(lines: Iterator[tuple[int, str]], label: str) -> _Sides:
                     f"{label}, line {number}: the first column is an id, so there is only one sentence; "
                     "name the file with the translations too"
                 )
+        elif f"\t{SEPARATOR}" in line:  # or a sentence that is one number would be an id
+            sides[0] = sides[0].removesuffix("\t")
         if len(sides) != 2:
             name = "tabs" if separator == "\t" else f"'{SEPARATOR}'"
             raise LatentextError(

@@ -17,7 +17,10 @@ _ENOUGH_PAIRS = 1000
 
 
 class SpacingCheck:
-    """One long name proves nothing, so a side is refused if over a quarter of its sentences look unsplit."""
+    """Refuses a side if over a quarter of its sentences in those scripts, and 1% of all, look unsplit.
+
+    Fewer are long names, or stray lines in a corpus of another language.
+    """
 
     def __init__(self, label: str, side: str) -> None:
         """`label` and a number name a pair."""
@@ -34,10 +37,10 @@ class SpacingCheck:
                 self.example = number, max(words, key=len)
             self.unsplit += 1
         if self.seen % _ENOUGH_PAIRS == 0:
-            self.finish()
+            self.finish(number)
 
-    def finish(self) -> None:
-        if 4 * self.unsplit > self.seen:
+    def finish(self, pairs: int) -> None:
+        if self.unsplit > max(self.seen / 4, pairs / 100):
             number, word = self.example
             raise LatentextError(
                 f"{self.label} {number}: the {self.side} has no spaces between its words, "
