@@ -24,7 +24,7 @@ _BLOCK_BYTES = 4096
 _DOCUMENTS = (b"\xd0\xcf\x11\xe0", b"%PDF-", b"{\\rtf")
 _UNDECODED = "\udc80"
 # Decoding runs ahead of the lines, so an undecodable byte is marked, and reported when its line comes.
-codecs.register_error("latentext.mark", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("latentext.mark", lambda error: (_UNDECODED, error.end))
 
 
 class Opened(NamedTuple):
