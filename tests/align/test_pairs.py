@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from latentext.data.build.pair_settings import GoldSettings, PairSettings
-from latentext.data.build.pairs import build_gold, build_pair, pair_label, read_gold
+from latentext.data.build.pairs import build_gold, build_pair, read_gold
 from latentext.data.catalog.parallel import PARALLEL_CORPORA
 from latentext.data.catalog.registry import dataset
 from latentext.data.download.fetch import fetch
@@ -35,8 +35,7 @@ def test_own_files_are_tokenised_sampled_and_split(tmp_path):
     assert (len(train), len(validation), len({*train, *validation})) == (20, 5, 25)
     assert set(train) < {f"it 's no. {n} , sir . ||| c' est le {n} !" for n in range(50)}
     record = json.loads((tmp_path / "out/pair.json").read_text())
-    assert record["source"] == "en and fr, 20 of 50 pairs" and sum(record["dropped"].values()) == 2
-    assert pair_label(tmp_path / "out/pair.json") == "out, 20 of 50 pairs"
+    assert record["source"] == "out, 20 of 50 pairs" and sum(record["dropped"].values()) == 2
 
 
 def test_gold_in_the_wrong_direction_is_refused(tmp_path):

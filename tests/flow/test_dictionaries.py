@@ -30,7 +30,8 @@ def items(count, split="train"):
 def read(tmp_path, encoding="utf-8", **splits):
     for split, content in splits.items():
         (tmp_path / f"{split}.json").write_text(json.dumps(content, ensure_ascii=False), encoding)
-    return dictionary_from_files(OWN, {split: tmp_path / f"{split}.json" for split in splits}, {}, "mine", 0)
+    files = {split: tmp_path / f"{split}.json" for split in splits}
+    return dictionary_from_files(OWN.model_copy(update={"encoding": encoding}), files, {}, "mine", 0)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -14,7 +14,9 @@ SPLIT = LABELS | {"split": "split"}
 def read(tmp_path):
     def read(text, columns, name="mine.csv", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return own_task("mine", OwnTaskSettings.parse({"path": name, **columns}), tmp_path / name)
+        return own_task(
+            "mine", OwnTaskSettings.parse({"path": name, "encoding": encoding, **columns}), tmp_path / name
+        )
 
     return read
 
@@ -22,11 +24,11 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("text", "name", "encoding"),
     [
-        ("a,b,score\ncafé,tea,-0.5\n,x,3\nx,y,\n", "mine.csv", "utf-8"),
-        ("Ratings\r\n\r\nScore;A;B\r\n-0,5;café;tea\r\n3;;x\r\n;x;y\r\n;;\r\n", "mine.csv", "cp1252"),
-        ("a\tb\tscore\ncafé\t tea \t−0.5\n\tx\t3.0\nx\ty\n", "mine.tsv", "utf-16"),
+        ("a,b,score\ncafé,tea,-0.5\nw,x,3\nx,y,\n", "mine.csv", "utf-8"),
+        ("Ratings\r\n\r\nScore;A;B\r\n-0,5;café;tea\r\n3;w;x\r\n;x;y\r\n;;\r\n", "mine.csv", "cp1252"),
+        ("a\tb\tscore\ncafé\t tea \t−0.5\nw\tx\t3.0\nx\ty\n", "mine.tsv", "utf-16"),
         (
-            '{"a":"café","b":"tea","score":-0.5}\n{"a":"","b":"x","score":3}\n{"a":"x","b":"y","score":null}',
+            '{"a":"café","b":"tea","score":-0.5}\n{"a":"w","b":"x","score":3}\n{"a":"x","b":"y","score":null}',
             "mine.jsonl",
             "utf-8",
         ),
@@ -35,12 +37,8 @@ def read(tmp_path):
 def test_scored_pairs(read, text, name, encoding):
     task = read(text, PAIRS, name, encoding)
     assert task.kind == "similarity"
-    assert task.splits == {"test": [Example(("café", "tea"), -0.5), Example(("", "x"), 3.0)]}
-    line = 1 + next(at for at, row in enumerate(text.splitlines()) if "3" in row)
-    assert task.notes == [
-        "rows left out for lack of a score: 1",
-        f"line {line} is the first with an empty sentence",
-    ]
+    assert task.splits == {"test": [Example(("café", "tea"), -0.5), Example(("w", "x"), 3.0)]}
+    assert task.notes == ["rows left out for lack of a score: 1"]
 
 
 def test_labels_with_splits_report_overlap(read):
@@ -67,6 +65,7 @@ def test_labelled_pairs_without_splits_report_repeats(read):
         ("a;b;score\nx;y;1,234\n", PAIRS, "line 2: the score is '1,234'"),
         ("a,b,score\nx,y,\n", PAIRS, "has no row with a score"),
         ("a,b,score\nx,,1\ny,,2\n", PAIRS, "the column 'b' holds no text"),
+        ("a,b,score\nx,y,1\nx,z,2\nTotal,,3\n", PAIRS, "line 4: the column 'b' holds no text"),
         ("a,b,rating\nx,y,1\n", PAIRS, "'score'"),
         ("text,label\nx,yes\ny,Yes\n", LABELS, "line 3: the label 'Yes' was 'yes' before"),
         ("text,label\nx,1\ny,1.0\n", LABELS, r"line 3: the label '1\.0' was '1' before"),

@@ -31,10 +31,20 @@ def test_reconstruct_gives_a_line_for_each_line(command, model_folder):
 
 def test_encode_then_decode(command, model_folder, tmp_path):
     (tmp_path / "in.csv").write_text("id;Text\n" + "".join(f"1;{text}\n" for text in SENTENCES), "utf-16")
-    assert command("encode", model_folder, tmp_path / "in.csv", "-o", tmp_path / "z.npy")[:2] == (0, [])
+    assert command(
+        "encode", model_folder, tmp_path / "in.csv", "--encoding=utf-16", "-o", tmp_path / "z.npy"
+    )[:2] == (0, [])
     assert np.load(tmp_path / "z.npy").shape == (4, 16)
     assert command("decode", model_folder, tmp_path / "z.npy")[:2] == (0, SENTENCES)
-    command("encode", model_folder, "-", "-o", tmp_path / "z.npy", given=f"{FOX}\n\n{SEA}\n".encode())
+    command(
+        "encode",
+        model_folder,
+        "-",
+        "-o",
+        tmp_path / "z.npy",
+        "--overwrite",
+        given=f"{FOX}\n\n{SEA}\n".encode(),
+    )
     assert command("decode", model_folder, tmp_path / "z.npy")[1] == [FOX, "", SEA]
 
 

@@ -45,7 +45,7 @@ def model(folder):
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("good.txt").write_text("\r\n".join(["", *TOWARD]), "utf-16")
+    Path("good.txt").write_text("\r\n".join(["", *TOWARD]), "utf-8-sig")
     Path("bad.csv").write_text("id,text\n" + "".join(f"1,{text}\n" for text in AWAY))
     return "--toward", "good.txt", "--away", "bad.csv"
 

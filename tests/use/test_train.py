@@ -61,7 +61,7 @@ def planned(options, **entry):
 
 def test_the_call_the_command_and_the_workflow_give_the_same_weights(folder, options, command):
     Path("small.yaml").write_text(yaml.safe_dump(SMALL))
-    Path("in.csv").write_text("id;body\n" + "".join(f"1;{text}\n" for text in TEXTS), "utf-16")
+    Path("in.csv").write_text("id;body\n" + "".join(f"1;{text}\n" for text in TEXTS), "utf-8-sig")
     flags = [f"--{key}={options[key]}" for key in ("encoder", "decoder", "budget")]
     status, output, log = command(
         "train", "in.csv", "--column=body", "-o", "mine", "--settings=small.yaml", *flags

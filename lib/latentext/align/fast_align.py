@@ -162,7 +162,7 @@ class ForcedAligner:
     def __init__(self, path: Path, options: FastAlignOptions) -> None:
         self.options = options
         self.table: dict[str, dict[str, float]] = {}
-        for number, line in read_lines(path, parallel=True, option=None):
+        for number, line in read_lines(path, parallel=True):
             if not (fields := split_words(line)):
                 continue
             try:

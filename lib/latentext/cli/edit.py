@@ -209,7 +209,7 @@ def _examples(file: str, reading: dict[str, Any]) -> Lines:
     """A .txt file that looks like no table is plain text, even if the other side has columns."""
     settings = FileSettings.parse(reading, "options")
     if file.endswith(".txt") and not settings.format:
-        sample = list(islice(read_lines(file, settings.encoding), HEADER_SEARCH_LINES))
+        sample = list(islice(read_lines(file, settings.encoding, option="--encoding"), HEADER_SEARCH_LINES))
         if not table_kind(sample):
             settings = FileSettings(encoding=settings.encoding)
     if not (lines := [line for line in read_items(file, settings) if line[1]]):

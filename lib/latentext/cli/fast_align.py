@@ -166,7 +166,7 @@ def atools(
 
 
 def _link_lines(path: str, encoding: str | None) -> Iterator[set[Link]]:
-    for links in link_lines(path, read_lines(path, encoding, parallel=True)):
+    for links in link_lines(path, read_lines(path, encoding, parallel=True, option="--encoding")):
         yield {(link.source, link.target) for link in links}
 
 

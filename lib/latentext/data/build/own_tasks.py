@@ -21,17 +21,20 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 def own_task(name: str, settings: OwnTaskSettings, path: Path) -> Task:
     splits: Splits = {}
     spellings: dict[str | float, str] = {}
-    unlabelled, first_empty, width = 0, 0, 2 if settings.second_column else 1
+    unlabelled, width = 0, 2 if settings.second_column else 1
     for number, cells in read_columns(path, settings.columns, settings):
         where, texts, label = f"{path}, line {number}", tuple(cells[:width]), cells[width]
         if not label:
             unlabelled += 1
             continue
+        if "" in texts:  # it may be a spreadsheet's row of totals
+            raise LatentextError(
+                f"{where}: the column '{settings.columns[texts.index('')]}' holds no text; "
+                "remove the row, or name the sentences' column"
+            )
         split = _split(cells[-1], where) if settings.split else "test" if settings.score else "train"
         value = _score(label, where) if settings.score else _class(label, spellings, where)
         splits.setdefault(split, []).append(Example(texts, value))
-        if not first_empty and "" in texts:
-            first_empty = number
 
     role = "score" if settings.score else "label"
     if not splits:
@@ -40,11 +43,6 @@ def own_task(name: str, settings: OwnTaskSettings, path: Path) -> Task:
     if missing := sorted(needed - splits.keys()):
         raise LatentextError(f"{path} has no {missing[0]} rows; add some, or remove 'split' from the task")
     notes = [f"rows left out for lack of a {role}: {unlabelled:,}"] if unlabelled else []
-    for place, column in enumerate(settings.columns[:width]):
-        if not any(example.texts[place] for examples in splits.values() for example in examples):
-            raise LatentextError(f"{path}: the column '{column}' holds no text; name the sentences' column")
-    if first_empty:  # it may be a spreadsheet's row of totals
-        notes.append(f"line {first_empty:,} is the first with an empty sentence")
     if settings.score:
         if unused := sum(len(rows) for split, rows in splits.items() if split != "test"):
             notes.append(f"rows outside the test split, which are not scored: {unused:,}")

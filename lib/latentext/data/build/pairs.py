@@ -85,7 +85,9 @@ def build_pair(settings: PairSettings, sources: Sequence[Path], folder: Path, se
             (validation.append if is_validation[row] else train.write)(pair_line(pair).lower())
     write_text(folder / "validation.txt", "".join(validation))
     sample = f"{size:,} of {total:,} pairs" if size + held_out < total else f"{size:,} pairs"
-    record = {"source": f"{description}, {sample}", "dataset": settings.dataset, "train_pairs": size}
+    # Models' folders repeat the source, so it does not name a user's files.
+    name = description if settings.dataset else folder.name
+    record = {"source": f"{name}, {sample}", "dataset": settings.dataset, "train_pairs": size}
     write_record(folder / "pair.json", record | {"dropped": dropped, "seed": seed, "hashes": hashes})
     reasons = ", ".join(f"{count:,} with {reason}" for reason, count in dropped.items())
     return f"{record['source']}; dropped: {reasons or 'none'}"
@@ -140,13 +142,6 @@ def _own_gold(settings: GoldSettings, sources: Sequence[Path]) -> GoldSplits:
         )
     parts = {"validation": slice(cut), "test": slice(cut, None)}
     return {name: (pairs[part], LinkFile(links.path, links.sentences[part])) for name, part in parts.items()}
-
-
-def pair_label(record: Path) -> str:
-    """What a model's folder says that it was trained on. It does not name a user's files."""
-    about = read_record(record)
-    size = about["source"].rpartition(", ")[2]
-    return about["source"] if about["dataset"] else f"{record.parent.name}, {size}"
 
 
 def read_splits(folder: Path) -> tuple[ParallelText, ParallelText]:

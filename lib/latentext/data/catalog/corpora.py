@@ -165,9 +165,9 @@ def read_explanations(files: DatasetFiles, part: str) -> Iterator[Explanation]:
     return read_roles(files.path(_EXPLANATIONS[part]))
 
 
-def read_roles(path: Path, encoding: str | None = None) -> Iterator[Explanation]:
+def read_roles(path: Path) -> Iterator[Explanation]:
     """Lines of `sentence & ROLE ROLE ...`."""
-    for number, line in read_lines(path, encoding):
+    for number, line in read_lines(path):
         sentence, separator, roles = line.rpartition("&")
         if separator:
             yield Explanation(" ".join(sentence.split()), tuple(roles.split()))

@@ -40,11 +40,11 @@ def read_lines(
     path: Path | str,
     encoding: str | None = None,
     parallel: bool = False,
-    option: str | None = ENCODING_OPTION,
+    option: str | None = None,
 ) -> Iterator[tuple[int, str]]:
     """In a `parallel` file, whose lines are matched by number, a stray CR is a space and not a line's end.
 
-    `option` is how the user names this file's encoding, or None if it has to be UTF-8.
+    `option` is how the user names this file's encoding, if there is a way.
     """
     with open_bytes(path) as opened:
         start = opened.stream.peek(_BLOCK_BYTES)[:_BLOCK_BYTES] if parallel else b"\r"

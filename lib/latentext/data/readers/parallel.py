@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from latentext.data.readers.ids import ID, IdColumn
-from latentext.data.readers.lines import file_label, read_lines
+from latentext.data.readers.lines import ENCODING_OPTION, file_label, read_lines
 from latentext.data.readers.spacing import SpacingCheck
 from latentext.errors import LatentextError
 
@@ -67,9 +67,9 @@ def read_known_pairs(
     path: Path, target_path: Path | None = None, encoding: str = "utf-8", lower: bool = False
 ) -> Iterator[Pair]:
     """A dataset's text or the workflow's own, which is known to hold nothing but sentences."""
-    lines = read_lines(path, encoding, parallel=True, option=None)
+    lines = read_lines(path, encoding, parallel=True)
     if target_path:
-        sides = _two_files(lines, read_lines(target_path, encoding, True, None), path, target_path)
+        sides = _two_files(lines, read_lines(target_path, encoding, parallel=True), path, target_path)
     else:
         sides = _one_file(lines, str(path))
     return ((_words(source, lower), _words(target, lower)) for _, source, target in sides)
@@ -89,7 +89,7 @@ def _unquoted(cell: str) -> str:
 
 def _unquoted_lines(path: Path | str, encoding: str | None) -> Iterator[tuple[int, str]]:
     is_sheet = not {".csv", ".tsv", ".tab"}.isdisjoint(Path(str(path).lower()).suffixes)
-    for number, line in read_lines(path, encoding, parallel=True):
+    for number, line in read_lines(path, encoding, parallel=True, option=ENCODING_OPTION):
         has_cells = '"' in line and (is_sheet or ("\t" in line and SEPARATOR not in line))
         yield number, "\t".join(map(_unquoted, line.split("\t"))) if has_cells else line
 

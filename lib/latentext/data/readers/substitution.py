@@ -19,9 +19,7 @@ class Item(NamedTuple):
     """How many annotators gave each substitute."""
 
 
-def read_splits(
-    sources: Sequence[Path], sample: int, seed: int, encoding: str | None = None
-) -> tuple[str, dict[str, list[Item]]]:
+def read_splits(sources: Sequence[Path], sample: int, seed: int) -> tuple[str, dict[str, list[Item]]]:
     """A description, and the items. `sources` are the dataset's record or the three files of `read_items`."""
     if len(sources) == 1:
         files, splits = DatasetFiles.read(sources[0]), {}
@@ -34,7 +32,7 @@ def read_splits(
             splits[split] = read_items(paths[0], paths[1], paths[2], "latin-1")
         source = files.source
     else:
-        source, splits = sources[0].name, {"test": read_items(sources[0], sources[1], sources[2], encoding)}
+        source, splits = sources[0].name, {"test": read_items(sources[0], sources[1], sources[2])}
     if 0 < sample < len(splits["test"]):
         source += f", sampled from {len(splits['test']):,}"
         splits = {

@@ -46,7 +46,7 @@ def load_word_vectors(path: Path, limit: int | None = None) -> "KeyedVectors":
             )
     except (ValueError, TypeError, EOFError, AssertionError, struct.error) as error:
         if isinstance(error, UnicodeError):
-            deque(read_lines(path, option=None), maxlen=0)  # raises, with the line
+            deque(read_lines(path), maxlen=0)  # raises, with the line
         raise LatentextError(
             f"{path} is truncated or not a GloVe, word2vec or fastText file ({first_line(error)}); "
             "each line holds a word and its numbers, separated by single spaces"
