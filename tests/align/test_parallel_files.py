@@ -79,6 +79,7 @@ def test_a_spreadsheets_quotes_are_no_part_of_a_word(read, tmp_path, quoting):
     pairs = [('he said " yes " , twice', "hij zei ja"), ('" no "', '" nee " !'), ('a 5" nail', '"')]
     assert read(saved(pairs)) == pairs
     assert read(*(saved([pair[side]] for pair in pairs) for side in (0, 1)), suffix=".tsv") == pairs
+    assert read(saved([(' say " yes " ', "ja")])) == [('say " yes "', "ja")]
 
 
 def test_quotation_marks_that_are_words_stay(read):

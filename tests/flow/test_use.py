@@ -29,8 +29,8 @@ def test_submissions_in_both_tracks(command, flow_folder, tmp_path):
     def submit(track, key, values):
         given = [{"id": f"en.{track}.{row}", key: value} for row, value in enumerate(values, start=1)]
         (tmp_path / "test.json").write_text(json.dumps(given))
-        assert command("submit", flow_folder, tmp_path / "test.json", "-o", tmp_path / "out.json")[0] == 0
-        return json.loads((tmp_path / "out.json").read_text())
+        assert command("submit", flow_folder, tmp_path / "test.json", "-o", tmp_path / track)[0] == 0
+        return json.loads((tmp_path / track).read_text())
 
     vectors = [item["sgns"] for item in submit("revdict", "gloss", SENTENCES)]
     expected = [{"id": f"en.defmod.{row}", "gloss": gloss} for row, gloss in enumerate(SENTENCES, start=1)]

@@ -194,7 +194,7 @@ def test_encoding_holds_no_more_for_a_longer_file(command, model_folder, tmp_pat
     def peak(lines):
         (tmp_path / "in.txt").write_text(f"{FOX}\n" * lines)
         tracemalloc.start()
-        command("encode", model_folder, tmp_path / "in.txt", "-o", tmp_path / "z.npy")
+        command("encode", model_folder, tmp_path / "in.txt", "-o", tmp_path / "z.npy", "--overwrite")
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert len(np.load(tmp_path / "z.npy")) == lines

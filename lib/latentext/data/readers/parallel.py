@@ -21,8 +21,8 @@ NULL, UNKNOWN, FIRST_WORD = 0, 1, 2
 """Word numbers. A vocabulary lists the real words only, and its first has the number FIRST_WORD."""
 
 _OPENING_TAG = re.compile(r"\s*<(s|seg)\s[^<>=]+=[^<>]*>", re.IGNORECASE)
-# In tokenised text a quotation mark is a word, with a space on its inner side.
-_QUOTED_CELL = re.compile(r'"(?! .* "$)((?:[^"]|"")*+)"')
+# In tokenised text a quotation mark is a word, with a space on its inner side, and is never doubled.
+_QUOTED_CELL = re.compile(r'"(?! [^"]* "$)((?:[^"]|"")*+)"')
 
 Pair = tuple[Sequence[str], Sequence[str]]
 _Sides = Iterator[tuple[int, str, str]]
