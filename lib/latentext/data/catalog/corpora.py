@@ -107,7 +107,9 @@ WIKIPEDIA = Dataset(
     sources=(
         (
             Download(
-                "https://downloads.wortschatz-leipzig.de/corpora/eng_wikipedia_2016_1M.tar.gz", inside="*"
+                "https://downloads.wortschatz-leipzig.de/corpora/eng_wikipedia_2016_1M.tar.gz",
+                "ec8973a65ba713aa81e387f9a73200a7923ce16ecc25be0ad80808be8e9b7563",
+                inside="*",
             ),
         ),
     ),
