@@ -30,8 +30,8 @@ def refusal(*arguments):
         ("nbsp-after-key", ", line 1: a no-break space"),
         ("self-alias", ", line 1: this anchor's alias stands inside it"),
         ("many-aliases", "its aliases stand for over 100,000 values"),
-        ("utf16", " is in UTF-16"),
-        ("cp1252", " is in an older encoding, such as Windows-1252"),
+        ("utf16", ", line 1: a NUL byte, so not UTF-8 text"),
+        ("cp1252", "not UTF-8 text; save it as UTF-8"),
     ],
 )
 def test_a_faulty_overlay_is_refused_in_one_line(name, message):
@@ -57,9 +57,8 @@ def test_other_faults_of_those_kinds(tmp_path, text, message):
     assert message in refusal(f"--configfile={tmp_path}/mine.yaml")
 
 
-def test_our_own_reader_takes_any_encoding_and_json(tmp_path):
-    clean = read_yaml(CASES / "utf16.yaml")
-    assert read_yaml(CASES / "cp1252.yaml") == clean and clean["scale"] == "café run"
+def test_an_overlay_may_be_json_with_tabs(tmp_path):
+    clean = {"scale": "café run", "models": {"aae": None}}
     (tmp_path / "tabs.json").write_text(json.dumps(clean, indent="\t"))
     assert read_yaml(tmp_path / "tabs.json") == clean
 

@@ -110,7 +110,7 @@ class Job(BaseModel):
             return f"{key.removeprefix('settings.').lstrip('_')} has changed"
         for then, now in ((stamp.inputs, wanted.inputs), (stamp.own_files, wanted.own_files)):
             if list(then.values()) != list(now.values()):
-                changed = (name for name, content in now.items() if content not in then.values())
+                changed = (name for name, content in now.items() if then.get(name, content) != content)
                 return f"{next(changed, 'the list of its inputs')} has changed"
         if self.kind != "train" and list(stamp.inputs) != list(wanted.inputs):
             return "the list of its inputs has changed"

@@ -157,17 +157,6 @@ def _is_target(path: Path) -> bool:
 def _check_overlay(path: Path) -> None:
     if not path.is_file():
         raise LatentextError(f"--configfile: {path} is no file; name one such as presets/smoke.yaml")
-    try:
-        path.read_text(encoding="utf-8")
-    except UnicodeError:
-        found = (
-            "UTF-16"
-            if path.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff")
-            else "an older encoding, such as Windows-1252"
-        )
-        raise LatentextError(
-            f"{path} is in {found}, and Snakemake reads only UTF-8; save it as UTF-8"
-        ) from None
     if not read_yaml(path):
         raise LatentextError(f"{path} sets no key; add one, or leave the file out")
 

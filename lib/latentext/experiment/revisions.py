@@ -3,10 +3,10 @@
 from latentext.runtime.installation import source_digest
 
 REVISIONS = {
-    "build_corpus": 1,
-    "build_dictionary": 1,
-    "build_pair": 2,
-    "build_gold": 2,
+    "build_corpus": 2,
+    "build_dictionary": 2,
+    "build_pair": 3,
+    "build_gold": 3,
     "train_autoencoder": 1,
     "train_stand_in_vectors": 1,
     "fine_tune": 1,
