@@ -45,12 +45,16 @@ class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         path = unquote(urlsplit(self.path).path)
         self.server.asked.append(path)
-        name, kind, file = re.fullmatch(
-            r"(?:/api/models)?/([^/]+/[^/]+)(?:/(tree|resolve|revision)/[^/]+/?(.*))?", path
+        name, kind, revision, file = re.fullmatch(
+            r"(?:/api/models)?/([^/]+/[^/]+)(?:/(tree|resolve|revision)/([^/]+)/?(.*))?", path
         ).groups()
         folder = self.server.repositories.get(name)
         if folder is None:
             return self.reply(404, b"", **{"X-Error-Code": "RepoNotFound"})
+        if revision not in (None, *self.server.revisions):
+            return self.reply(404, b"", **{"X-Error-Code": "RevisionNotFound"})
+        if kind == "tree" and not self.server.lists:
+            return self.reply(404, b"")
         if kind == "resolve":
             if name in self.server.gated:
                 return self.reply(403, b"", **{"X-Error-Code": "GatedRepo"})
@@ -91,6 +95,7 @@ def local_hub(monkeypatch, cache):
     """`repositories` maps a model's name to a folder. `go_offline()` acts as HF_HUB_OFFLINE does."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.repositories, hub.gated, hub.asked, hub.uploads = {}, set(), [], cache / "uploads"
+        hub.revisions, hub.lists = {"main", COMMIT}, True
         hub.go_offline = lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
         address = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -1,19 +1,23 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 import torch
 import transformers
+import yaml
 from huggingface_hub import hf_hub_download, snapshot_download
 from safetensors.torch import load_file
 
 from hub_support import COMMIT, local_hub
 from latentext.errors import LatentextError
+from latentext.storage import backbones
 from latentext.storage.backbone_records import folder_digest
 from latentext.storage.backbones import Backbone, fetch
 from latentext.storage.pickled_weights import file_names
 
+ROOT = Path(__file__).parents[2]
 STORED = Path(__file__).parents[1] / "stored/v1/backbones"
 NAME = "someone/model"
 PARTS = [
@@ -71,6 +75,57 @@ def test_what_the_first_release_cached_needs_no_hub(hub, published):
     hub.asked.clear()
     assert fetch(NAME) == Backbone(NAME, COMMIT)
     assert (fetch(NAME).folder(), hub.asked) == (Path(cached), [])
+
+
+@pytest.mark.parametrize("revisions", [{"main", COMMIT}, {"main"}], ids=["no listing", "only main"])
+@pytest.mark.parametrize("pickled", [False, True])
+def test_a_model_loads_where_its_listing_is_a_404(hub, published, revisions, pickled):
+    hub.lists, hub.revisions = False, revisions
+    if pickled:
+        pickle_weights(published)
+    assert file_names(fetch(NAME).folder()) == file_names(STORED / "sentence-t5")
+    hub.go_offline()
+    assert fetch(NAME, offline=True) == Backbone(NAME, COMMIT)
+    (backbones.cached_folder(NAME, COMMIT) / "2_Dense/config.json").unlink()
+    with pytest.raises(LatentextError, match="only part of"):
+        Backbone(NAME, COMMIT).folder()
+
+
+def test_shards_load_without_a_listing(hub, tmp_path):
+    model = transformers.AutoModelForCausalLM.from_pretrained(STORED / "llama-gqa")
+    model.save_pretrained(folder := tmp_path / "sharded", max_shard_size="20KB")
+    hub.lists, hub.repositories[NAME] = False, folder
+    assert len(list(folder.glob("*.safetensors"))) > 1
+    assert file_names(fetch(NAME).folder()) == file_names(folder)
+
+
+def test_a_bare_name_gets_its_pinned_commit(hub, monkeypatch):
+    monkeypatch.setitem(backbones.pinned_commits(), NAME, COMMIT)
+    hub.revisions = {COMMIT}
+    assert fetch(NAME) == fetch(NAME, offline=True) == Backbone(NAME, COMMIT)
+    assert backbones.hub_file(NAME, "config.json").parent.name == COMMIT
+
+
+def test_a_mirror_without_the_pinned_commit_gives_its_own_and_says_so(hub, monkeypatch):
+    monkeypatch.setitem(backbones.pinned_commits(), NAME, pin := "a" * 40)
+    with pytest.warns(UserWarning, match=f"{COMMIT} is used"):
+        assert fetch(NAME) == Backbone(NAME, COMMIT)
+    with pytest.raises(LatentextError, match="could not be downloaded"):
+        fetch(f"{NAME}@{pin}")
+
+
+def test_every_shipped_name_has_a_pin():
+    key = r"\b(?:encoder|decoder|checkpoint|classifier|\w*model)"
+    name = r"([A-Za-z][\w-]*/[\w.-]+)"
+    shipped = set()
+    for file in (ROOT / "config.yaml", *ROOT.glob("presets/*.yaml")):
+        shipped |= set(re.findall(rf"{key}: {name}\s", yaml.safe_dump(yaml.safe_load(file.read_text()))))
+    for file in ROOT.glob("lib/**/*.py"):
+        shipped |= set(re.findall(rf'{key}: str = (?:Field\(\s*)?"{name}"', file.read_text()))
+    pins = backbones.pinned_commits()
+    assert {"HuggingFaceTB/SmolLM2-360M", "Elron/bleurt-base-512"} < shipped
+    unpinned = {each for each in shipped if not re.fullmatch("[0-9a-f]{40}", pins.get(each) or "")}
+    assert unpinned == {"Elron/bleurt-base-512"}
 
 
 def test_a_folder_without_its_tokenizer_is_refused(published):

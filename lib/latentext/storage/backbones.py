@@ -4,15 +4,20 @@ import json
 import os
 import re
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from latentext.errors import LatentextError, first_line
 from latentext.storage.files import read_record
 from latentext.storage.pickled_weights import needed_pickles, without_pickles
+from latentext.storage.unlisted import cached_by_name, download_by_name
 
 # None of the exports that many repositories hold beside the model.
 WANTED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
@@ -21,6 +26,10 @@ VOCABULARIES = ["tokenizer.json", "tekken.json", "vocab.*", "*.model"]
 
 BUILDING = threading.RLock()
 """Held while a network is built, because transformers then changes torch's defaults for all threads."""
+
+
+class _UnknownRevision(LatentextError):
+    """The Hub has no file at that revision."""
 
 
 @dataclass(frozen=True)
@@ -66,10 +75,18 @@ def fetch(name: str, offline: bool = False) -> Backbone:
         _check_folder(name, local)
         return Backbone(name, path=str(local.resolve()))
     repository, revision = split_revision(name)
-    folder = cached_folder(repository, revision)
+    pin = None if revision else pinned_commits().get(repository)
+    folder = cached_folder(repository, revision or pin)
     if folder is None and offline:
         raise LatentextError(f"'{name}' is neither a folder nor whole in the Hugging Face cache")
-    return Backbone(repository, revision=(folder or _download(repository, revision)).name)
+    folder = folder or (_download_pinned(repository, pin) if pin else _download(repository, revision))
+    return Backbone(repository, revision=folder.name)
+
+
+@cache
+def pinned_commits() -> dict[str, str | None]:
+    """For the models that the config, the presets and the defaults name."""
+    return yaml.safe_load(Path(__file__).with_name("backbone_commits.yaml").read_bytes())
 
 
 def split_revision(name: str) -> tuple[str, str | None]:
@@ -86,11 +103,13 @@ def cached_folder(repository: str, revision: str | None) -> Path | None:
     from huggingface_hub import get_cached_repo_tree, snapshot_download
     from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
+    folder: str | Path | None
     try:
         listed = [file.path for file in get_cached_repo_tree(repository, revision=revision)]
         folder = snapshot_download(repository, revision=revision, local_files_only=True, **wanted(listed))
     except (OSError, ValueError, CachedRepoTreeNotFoundError):
-        return None
+        if (folder := cached_by_name(repository, revision)) is None:
+            return None
     return Path(folder) if _has_weights(Path(folder)) else None
 
 
@@ -104,6 +123,7 @@ def hub_file(name: str, file: str) -> Path | None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     repository, revision = split_revision(name)
+    revision = revision or pinned_commits().get(repository)
     try:
         if isinstance(cached := try_to_load_from_cache(repository, file, revision=revision), str):
             return Path(cached)
@@ -134,25 +154,63 @@ def download_size(name: str, seconds: float) -> int:
     return sum(sizes[file] * (2 if file.endswith(".bin") else 1) for file in files)  # a pickle gets a twin
 
 
+def _download_pinned(repository: str, commit: str) -> Path:
+    """A mirror may hold only the main branch, and so may the cache of a machine without a network."""
+    try:
+        return _download(repository, commit)
+    except _UnknownRevision:
+        folder = cached_folder(repository, None) or _download(repository, None)
+    except LatentextError:
+        if (cached := cached_folder(repository, None)) is None:
+            raise
+        folder = cached
+    if folder.name != commit:
+        warnings.warn(
+            f"'{repository}' could not be had at commit {commit}, so {folder.name} is used and recorded; "
+            f"to insist on a commit, name it as {repository}@COMMIT",
+            stacklevel=2,
+        )
+    return folder
+
+
 def _download(repository: str, revision: str | None) -> Path:
     from huggingface_hub import get_cached_repo_tree, snapshot_download
-    from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
     try:
         # Out of reach of the Hub, this returns whatever the cache has. The list of files is then missing.
         commit = Path(snapshot_download(repository, revision=revision, **wanted([]))).name
         listed = [file.path for file in get_cached_repo_tree(repository, revision=commit)]
         folder = Path(snapshot_download(repository, revision=commit, **wanted(listed)))
-    except CachedRepoTreeNotFoundError:
-        raise LatentextError(
-            f"the Hugging Face cache may hold only part of '{repository}', and the Hub could not be reached "
-            "to complete it; run this once with access to the Hub, or give a folder with the whole model"
-        ) from None
     except Exception as error:  # the client raises its transport's errors as well as its own
-        raise _not_downloaded(repository, error) from None
+        folder = _download_unlisted(repository, revision, error)
     if not _has_weights(folder):
         raise _no_weights(repository)
     return folder
+
+
+def _download_unlisted(repository: str, revision: str | None, listing_error: Exception) -> Path:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError, HfHubHTTPError, RemoteEntryNotFoundError
+
+    refusal = _not_downloaded(repository, listing_error)
+    try:
+        with suppress(RemoteEntryNotFoundError):  # one short try first, as in `hub_file`
+            get_hf_file_metadata(hf_hub_url(repository, "config.json", revision=revision))
+        if folder := download_by_name(repository, revision):
+            return folder
+    except HfHubHTTPError as error:
+        refusal = _not_downloaded(repository, error)
+        if error.response.status_code not in (403, 404):
+            raise refusal from None
+    except Exception:
+        if isinstance(listing_error, CachedRepoTreeNotFoundError):
+            raise LatentextError(
+                f"the Hugging Face cache may hold only part of '{repository}', and the Hub could not be "
+                "reached to complete it; run this once with access to the Hub, or give a folder with the "
+                "whole model"
+            ) from None
+        raise refusal from None
+    raise _UnknownRevision(str(refusal))
 
 
 def _check_folder(name: str, folder: Path) -> None:
