@@ -1,16 +1,15 @@
 """`edit`, `shift`, `direction` and `paraphrase`, on a model that knows a small language."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import latentext
 from latentext import LatentextError
-from latentext.vae.fit import fit_new
-from training_support import RUN, SENTENCES, save, settings_of
+from training_support import SENTENCES
 
 STORED = Path(__file__).parents[1] / "stored/v1"
 THINGS = [f"{owner} {thing}" for owner in ("the", "my", "our") for thing in ("tea", "bed", "car", "room")]
@@ -21,18 +20,9 @@ TOWARD, AWAY = GOOD[:12], BAD[:12]
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    training = {"sentences": 9600, "batch_size": 16, "adam_betas": [0.9, 0.98]}
-    settings = settings_of(
-        "betavae",
-        dropout=0,
-        beta=0,
-        hidden_size=48,
-        embedding_size=48,
-        training=training,
-    )
-    trained = fit_new(settings, {}, replace(RUN, sentences=GOOD + BAD, validation=GOOD))
-    return save(trained, tmp_path_factory.mktemp("edit"))
+def folder():
+    """An LSTM trained on GOOD + BAD. It is stored, since what training arrives at depends on rounding."""
+    return STORED / "editing"
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +40,11 @@ def files(tmp_path, monkeypatch):
     return "--toward", "good.txt", "--away", "bad.csv"
 
 
-def test_an_edit_changes_the_attribute_and_nothing_else(model):
+@pytest.mark.parametrize("noise", [0, 1e-3], ids=["as stored", "disturbed far beyond rounding"])
+def test_an_edit_changes_the_attribute_and_nothing_else(folder, noise):
+    model, generator = latentext.load(folder), torch.Generator().manual_seed(0)
+    for weight in model._autoencoder.network.parameters():
+        weight.data *= 1 + noise * torch.randn(weight.shape, generator=generator)
     assert model.edit(BAD[12:], TOWARD, AWAY) == GOOD[12:]
     assert model.edit(GOOD[12:], TOWARD, AWAY, amount=-1) == BAD[12:]
     assert model.edit(BAD[12:], direction=model.direction(TOWARD, AWAY)) == GOOD[12:]
