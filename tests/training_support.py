@@ -51,3 +51,18 @@ def fit_toy_flow(model_folder, folder):
     networks, _ = fit_flows(pairs, settings, 0, CPU, "test")
     write_flow(folder, networks, settings, model_folder, "sgns", ["train"], (WORDS, vectors))
     return folder
+
+
+def unusable_gpu(monkeypatch):
+    """As where the driver is older than torch: a GPU is counted, and starting it fails."""
+
+    def fail(*_):
+        raise RuntimeError("The NVIDIA driver on your system is too old")
+
+    monkeypatch.setattr(
+        torch.accelerator,
+        "current_accelerator",
+        lambda check_available=False: None if check_available else torch.device("cuda"),
+    )
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_rng_state", fail)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import warnings
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
 
@@ -30,6 +31,13 @@ def choose_device(name: str = "auto") -> torch.device:
         build_is_wrong = name in ("cuda", "cuda:0") and has_nvidia_gpu() and "memory" not in str(error)
         fix = cuda_advice() if build_is_wrong else "choose another, or cpu"
         raise LatentextError(f"device '{name}' cannot be used ({first_line(error)}); {fix}") from None
+
+
+def own_random_state(device: torch.device) -> AbstractContextManager[None]:
+    """Restores the generators of the CPU and of `device`. Left to itself, torch would start every GPU."""
+    if device.type == "cpu":
+        return torch.random.fork_rng(devices=[])
+    return torch.random.fork_rng(devices=[device], device_type=device.type)
 
 
 def has_nvidia_gpu() -> bool:

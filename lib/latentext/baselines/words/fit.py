@@ -12,6 +12,7 @@ from latentext.baselines.words.settings import NetworkSettings, TrainedSettings
 from latentext.data.readers.parallel import ParallelText, commonest
 from latentext.errors import LatentextError
 from latentext.training.batches import Batch, equal_length_batches, plan_batches
+from latentext.training.devices import own_random_state
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 
@@ -40,7 +41,7 @@ class HeldOut(Objective):
         return total / self.network.settings.training.batch_size, {"loss": total.item() / max(count, 1)}
 
     def validation_loss(self) -> float:
-        with torch.random.fork_rng():
+        with own_random_state(next(self.parameters()).device):
             torch.manual_seed(0)  # the same negatives at every check
             batches = equal_length_batches(self.validation.source.lengths.tolist(), 32)
             losses = [self._loss(self.validation, np.array(rows)) for rows in batches]
@@ -86,7 +87,7 @@ def fit_network(
         settings, *(torch.from_numpy(np.bincount(side.tokens, minlength=side.types)) for side in text)
     )
     objective, history = HeldOut(network, text, validation).to(device), []
-    with torch.no_grad(), torch.random.fork_rng():
+    with torch.no_grad(), own_random_state(device):
         _check_shapes(objective.eval(), label)
     if isinstance(network, skipgram.Network) and not untrained:
         network.fit(text.source, seed)

@@ -1,6 +1,8 @@
 """Token encoders on the sentence tasks: their words' mean goes through the one harness."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from latentext.evaluation.spaces.classification import score_majority
 from latentext.evaluation.spaces.harness import score_task
 from latentext.evaluation.spaces.scalar_mix import MixedLayers
 from latentext.evaluation.spaces.settings import ClassifierSettings
-from latentext.evaluation.spaces.task_vectors import KnownVectors
+from latentext.evaluation.spaces.task_vectors import KnownVectors, Scores
 from latentext.interfaces import Layered, TokenEncoder
 from latentext.runtime.progress import progress
 
@@ -22,18 +24,35 @@ SENTENCES_AT_ONCE = 1024
 def sentence_vectors(encoder: TokenEncoder, texts: Sequence[str], every_layer: bool = False) -> np.ndarray:
     """[sentences, layers, size]. Punctuation is split from words, and a text without any word gets zeros."""
     sentences = [PIECE.findall(text) for text in texts]
-    order, parts = np.argsort([len(words) for words in sentences], kind="stable"), []
-    for start in range(0, len(order), SENTENCES_AT_ONCE):
-        part = [sentences[row] for row in order[start : start + SENTENCES_AT_ONCE]]
-        if isinstance(encoder, Layered):
-            parts.append(encoder.sentence_layers(part, every_layer))
-        else:
-            parts.append(
-                np.stack(
-                    [each.mean.sum(axis=0) / max(len(each.mean), 1) for each in encoder.encode_words(part)]
-                )[:, None]
+    if isinstance(encoder, Layered):
+        return encoder.sentence_layers(sentences, every_layer)
+    means = [each.mean.sum(axis=0) / max(len(each.mean), 1) for each in encoder.encode_words(sentences)]
+    return np.stack(means)[:, None]
+
+
+def _task_layers(
+    encoders: Sequence[TokenEncoder], texts: Sequence[str], known: dict[str, np.ndarray], every_layer: bool
+) -> np.ndarray:
+    """Filled in place, since a probing task's 120,000 sentences take 4.8 GB in BERT's layers."""
+
+    def parts() -> Iterator[tuple[list[int], np.ndarray]]:
+        yield from (([row], known[text][None]) for row, text in enumerate(texts) if text in known)
+        new = [row for row, text in enumerate(texts) if text not in known]
+        new.sort(key=lambda row: len(PIECE.findall(texts[row])))
+        for start in range(0, len(new), SENTENCES_AT_ONCE):
+            rows = new[start : start + SENTENCES_AT_ONCE]
+            part = [texts[row] for row in rows]
+            yield (
+                rows,
+                np.concatenate([sentence_vectors(each, part, every_layer) for each in encoders], axis=2),
             )
-    return np.concatenate(parts)[order.argsort()]
+
+    layers = np.empty(0)
+    for rows, vectors in parts():
+        if not len(layers):
+            layers = np.empty((len(texts), *vectors.shape[1:]), vectors.dtype)
+        layers[rows] = vectors
+    return layers
 
 
 def score_word_space(
@@ -47,44 +66,40 @@ def score_word_space(
     """Several encoders are concatenated. `by_layer` adds a result for each layer of a layered one."""
     layer = encoders[0].layer if encoders and isinstance(encoders[0], Layered) else None
     known: dict[str, np.ndarray] = {}
-    for task in progress(tasks, "scoring", unit="task"):
+    for place, task in enumerate(progress(tasks, "scoring", unit="task")):
         about = {"dataset": task.name, "data": task.source, "task_notes": task.notes}
         if not (task.splits and encoders):
             yield about | {"values": {}, "notes": task.notes}
             continue
         texts = task.sentences()
-        if new := [text for text in texts if text not in known]:
-            vectors = np.concatenate(
-                [sentence_vectors(encoder, new, by_layer) for encoder in encoders], axis=2
-            )
-            # Only the last task's are kept: those that share sentences follow each other.
-            known = {text: known[text] for text in texts if text in known} | dict(
-                zip(new, vectors, strict=True)
-            )
-        layers = np.stack([known[text] for text in texts])
-        depth, spaces = layers.shape[1], dict[Any, KnownVectors]()
+        layers = _task_layers(encoders, texts, known, by_layer)
+        # Tasks that share sentences follow each other.
+        following = next((set(each.sentences()) for each in tasks[place + 1 :] if each.splits), set())
+        known = {text: layers[row].copy() for row, text in enumerate(texts) if text in following}
+        score, depth = partial(_scored, task, settings, seed, device), layers.shape[1]
+        results = {
+            number: score(KnownVectors(texts, layers[:, number]))
+            for number in range(depth if by_layer and depth > 1 else 0)
+        }
         if layer == "mix":
-            spaces[None] = MixedLayers(texts, layers)
+            space: KnownVectors = MixedLayers(texts, layers)
         else:
-            spaces[None] = KnownVectors(
-                texts, layers[:, layer if isinstance(layer, int) and depth > 1 else 0]
-            )
-        if by_layer and depth > 1:
-            spaces |= {number: KnownVectors(texts, layers[:, number]) for number in range(depth)}
-        majority = (
-            score_majority(task, settings.folds, seed).values["accuracy"]
-            if task.kind == "classification"
-            else None
-        )
-        for number, space in spaces.items():
-            (scores,) = score_task(task, space, settings, seed, device)
-            notes = task.notes + scores.notes
-            if isinstance(space, MixedLayers):
-                weights = (
-                    " ".join(f"{each:.2f}" for each in np.mean(space.learnt, axis=0))
-                    if space.learnt
-                    else "equal"
-                )
-                notes.append(f"layer weights: {weights}")
-            values = scores.values | {"accuracy_majority": majority}
+            space = KnownVectors(texts, layers[:, layer if isinstance(layer, int) and depth > 1 else 0])
+        del layers  # the mix has a copy of its own
+        whole = score(space)
+        del space
+        is_classified = task.kind == "classification"
+        majority = score_majority(task, settings.folds, seed).values["accuracy"] if is_classified else None
+        for number, scores in [(None, whole), *results.items()]:
+            values, notes = scores.values | {"accuracy_majority": majority}, task.notes + scores.notes
             yield about | {"protocol": scores.protocol, "layer": number, "values": values, "notes": notes}
+
+
+def _scored(
+    task: Task, settings: ClassifierSettings, seed: int, device: torch.device, space: KnownVectors
+) -> Scores:
+    (scores,) = score_task(task, space, settings, seed, device)
+    if not isinstance(space, MixedLayers):
+        return scores
+    weights = " ".join(f"{each:.2f}" for each in np.mean(space.learnt, axis=0)) if space.learnt else "equal"
+    return replace(scores, notes=[*scores.notes, f"layer weights: {weights}"])
