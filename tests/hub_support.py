@@ -27,6 +27,11 @@ class Handler(BaseHTTPRequestHandler):
             name = "{organization}/{name}".format(**json.loads(body))
             if name.startswith("refused/"):
                 return self.reply(401, b"")
+            if name not in self.server.repositories and "private" in (
+                json.loads(body).get("visibility"),
+                json.loads(body).get("private") and "private",
+            ):
+                self.server.private.add(name)
             self.server.repositories[name] = self.server.uploads / name
             self.server.repositories[name].mkdir(parents=True, exist_ok=True)
             answer = {"url": f"{constants.ENDPOINT}/{name}"}
@@ -69,7 +74,7 @@ class Handler(BaseHTTPRequestHandler):
         about = {
             "id": name,
             "sha": COMMIT,
-            "private": False,
+            "private": name in self.server.private,
             "siblings": [each | {"rfilename": each["path"]} for each in files],
         }
         return self.reply(200, json.dumps(files if kind == "tree" else about).encode())
@@ -95,7 +100,7 @@ def local_hub(monkeypatch, cache):
     """`repositories` maps a model's name to a folder. `go_offline()` acts as HF_HUB_OFFLINE does."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.repositories, hub.gated, hub.asked, hub.uploads = {}, set(), [], cache / "uploads"
-        hub.revisions, hub.lists = {"main", COMMIT}, True
+        hub.revisions, hub.lists, hub.private = {"main", COMMIT}, True, set()
         hub.go_offline = lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
         address = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

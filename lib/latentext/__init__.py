@@ -58,20 +58,24 @@ def train(
     seed: int = 0,
     settings: "Mapping[str, Any] | None" = None,
     live_curves: bool = False,
+    overwrite: bool = False,
     device: str = "auto",
     **corpus: Any,
 ) -> "Model":
     """Train `llamavae-plus` on a file or on sentences, into the folder `output`. The same call resumes it.
 
     `init_from` fine-tunes a stored model. `budget` counts the sentences seen. `settings` has further keys
-    of a model, and `**corpus` those of a corpus, such as `column` and `max_words`.
+    of a model, and `**corpus` those of a corpus, such as `column` and `max_words`. `overwrite` replaces
+    the folder's model.
     """
     from latentext.api.training_options import training_options
 
     choices = {"init_from": init_from, "encoder": encoder, "decoder": decoder, "settings": settings}
     numbers = {"budget": budget, "epochs": epochs, "seed": seed}
     options = training_options(
-        output, {**choices, **numbers, "live_curves": live_curves, "device": device}, corpus
+        output,
+        {**choices, **numbers, "live_curves": live_curves, "overwrite": overwrite, "device": device},
+        corpus,
     )
 
     from latentext.api import training

@@ -76,6 +76,25 @@ def test_examples_may_be_files_and_a_mistyped_one_is_no_sentence(model, folder, 
         model.attribute(TOWARD, AWAY).save("good.txt")
 
 
+def test_every_call_takes_a_file_in_the_same_way(model, files):
+    Path("good.txt").write_text("\n".join(TOWARD))
+    for names in (("good.txt", "bad.csv"), (Path("good.txt"), Path("bad.csv"))):
+        np.testing.assert_array_equal(model.direction(*names), model.direction(TOWARD, AWAY))
+    with pytest.raises(LatentextError, match=r"god\.txt does not exist"):
+        model.direction("god.txt", "bad.csv")
+    assert model.reconstruct(Path("bad.csv")) == AWAY
+    assert model.similarity(Path("bad.csv"), AWAY).diagonal() == pytest.approx(1)
+
+
+def test_a_direction_replaces_another_only_if_told_to(model, tmp_path):
+    (attribute := model.attribute(TOWARD, AWAY)).save(file := tmp_path / "good.json")
+    with pytest.raises(LatentextError, match="overwrite=True"):
+        attribute.reversed().save(file)
+    assert model.shift(BAD[-1], file) == GOOD[-1]
+    attribute.reversed().save(file, overwrite=True)
+    assert model.shift(GOOD[-1], file) == BAD[-1]
+
+
 def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):
     model.attribute(TOWARD, AWAY).save(tmp_path / "good.json")
     assert model.shift(BAD[-1], tmp_path / "good.json") == GOOD[-1]

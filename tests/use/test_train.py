@@ -1,6 +1,7 @@
 """`latentext.train`, fine-tuning, saving and sharing, on tiny backbones."""
 
 import json
+import shutil
 import signal
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from hub_support import local_hub
 from latentext import LatentextError
 from latentext.experiment.forecast import read_plan
 from latentext.training import checkpoints
+from training_support import unusable_gpu
 from workflow_support import ROOT, build_here, plan, read_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
@@ -109,6 +111,75 @@ def test_a_finished_model_is_returned_and_never_replaced(folder, options, model_
     assert weights(folder) == before
 
 
+def test_overwrite_replaces_a_model_only_once_the_new_one_is_whole(
+    folder, options, model_folder, monkeypatch
+):
+    latentext.load(model_folder).save("mine")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        during_training(patch, lambda: signal.raise_signal(signal.SIGINT))
+        latentext.train(TEXTS, "mine", overwrite=True, **options)
+    assert weights("mine") == weights(model_folder)
+    with pytest.raises(LatentextError, match=r"holds another model.*--overwrite"):
+        latentext.train(TEXTS, "mine", **options)
+    latentext.train(TEXTS, "mine", overwrite=True, **options)
+    assert weights("mine") == weights(folder) and not Path("mine/README.md").exists()
+    latentext.load(model_folder).save("mine", overwrite=True)
+    assert weights("mine") == weights(model_folder) and "bleu" not in Path("mine/scores.json").read_text()
+    with pytest.raises(LatentextError, match="holds another model"):
+        latentext.train(TEXTS, "mine", **options)
+
+
+def test_overwrite_keeps_a_readme_that_is_no_card(folder, options):
+    (notes := shutil.copytree(folder, Path("mine")) / "README.md").write_text("My notes")
+    latentext.train(TEXTS, "mine", overwrite=True, **options | {"budget": 8})
+    assert weights("mine") != weights(folder) and notes.read_text() == "My notes"
+
+
+def during_training(monkeypatch, action):
+    """Once, after the first step."""
+    waiting, real = [action], checkpoints.Checkpoint.after_step
+
+    def after_step(*arguments, **named):
+        if waiting:
+            waiting.pop()()
+        real(*arguments, **named)
+
+    monkeypatch.setattr(checkpoints.Checkpoint, "after_step", after_step)
+
+
+def test_a_paused_training_keeps_its_folder(folder, options, model_folder, monkeypatch):
+    def others_try():
+        with pytest.raises(LatentextError, match="perhaps paused"):
+            latentext.train(TEXTS, "mine", seed=1, **options)
+        with pytest.raises(LatentextError, match="perhaps paused"):
+            latentext.load(model_folder).save("mine")
+
+    during_training(monkeypatch, others_try)
+    latentext.train(TEXTS, "mine", **options)
+    assert weights("mine") == weights(folder) and not list(Path("mine").glob(".*"))
+
+
+def test_a_model_that_was_copied_in_meanwhile_is_not_replaced(options, model_folder, monkeypatch):
+    during_training(monkeypatch, lambda: shutil.copytree(model_folder, "mine", dirs_exist_ok=True))
+    with pytest.raises(LatentextError, match="holds another model"):
+        latentext.train(TEXTS, "mine", **options)
+    assert weights("mine") == weights(model_folder)
+
+
+@pytest.mark.parametrize("name", ["weights.safetensors", "model.json"])
+def test_the_same_request_mends_a_truncated_model(folder, options, name, capsys):
+    file = shutil.copytree(folder, Path("mine")) / name
+    file.write_bytes(file.read_bytes()[:-9])
+    latentext.train(TEXTS, "mine", **options)
+    assert weights("mine") == weights(folder) and "already trained" not in capsys.readouterr().err
+
+
+def test_training_on_the_cpu_starts_no_gpu(options, monkeypatch):
+    unusable_gpu(monkeypatch)
+    latentext.train(TEXTS, "mine", device="cpu", **options | {"budget": 8})
+    assert Path("mine/scores.json").exists()
+
+
 @pytest.mark.parametrize(
     ("sentences", "changes", "message"),
     [
@@ -164,6 +235,9 @@ def test_the_encoders_own_vectors_become_text(folder, options):
     model = latentext.load(folder, exact=True)  # in 8 bits, its own encoder gives slightly other vectors
     vectors = SentenceTransformer(options["encoder"]).encode(TEXTS[:3])
     assert model.from_embeddings(vectors) == model.decode(model.weigh(model.encode(TEXTS[:3]), words=0))
+    assert model.from_embeddings([6 * vectors, vectors / 6]) == 2 * [model.from_embeddings(vectors)]
+    with pytest.raises(LatentextError, match="is zero"):
+        model.from_embeddings(0 * vectors)
     with pytest.raises(LatentextError, match="this model's have 24 numbers"):
         model.from_embeddings(np.zeros(48))
     with pytest.raises(LatentextError, match="encoder was trained"):
@@ -174,14 +248,11 @@ def test_a_pushed_model_comes_back_with_its_card(options, tmp_path, monkeypatch)
     with local_hub(monkeypatch, tmp_path) as hub:
         hub.repositories |= {f"maker/{role}": Path(options[role]) for role in ("encoder", "decoder")}
         Path(options["decoder"], "README.md").write_text("---\nlicense: apache-2.0\n---\n")
-        Path("<b>*my*.txt").write_text("\n".join(TEXTS))
         named = options | {"encoder": "maker/encoder", "decoder": "maker/decoder"}
-        model = latentext.train("<b>*my*.txt", "mine", **named)
+        model = latentext.train(TEXTS, "mine", **named)
         model.push_to_hub("me/mine", license="mit", token="made-up")
         assert np.allclose(latentext.load("me/mine").encode(TEXTS[:3]), model.encode(TEXTS[:3]), atol=1e-5)
         pushed = hub.repositories["me/mine"]
-        with pytest.raises(LatentextError, match="exists and is public"):
-            model.push_to_hub("me/mine", private=True, token="made-up")
         with pytest.raises(LatentextError, match="'refused/mine' could not be written"):
             model.push_to_hub("refused/mine", token="made-up")
     _, header, card = (pushed / "README.md").read_text().split("---\n")
@@ -192,7 +263,6 @@ def test_a_pushed_model_comes_back_with_its_card(options, tmp_path, monkeypatch)
         "These weights: mit",
         "learnt code",
         f"{loss:.3f}",
-        r"&lt;b&gt;\*my\*",
     ]
     assert [part for part in wanted if part not in card] == []
     assert weights(pushed) == weights("mine") and "examples" not in (pushed / "scores.json").read_text()
@@ -232,6 +302,16 @@ def test_sentence_transformers_evaluators_take_a_model(sts):
     texts = dict(zip("abc", TEXTS, strict=False))
     found = evaluation.InformationRetrievalEvaluator(texts, texts, {key: {key} for key in texts})(model)
     assert found["cosine_accuracy@1"] == 1
+
+
+def test_mteb_gets_long_texts_cut_and_a_number_for_two_vectors(folder):
+    model, long = latentext.load(folder, exact=True), "the sea is cold " * 500
+    batches = torch.utils.data.DataLoader([{"text": text} for text in (long, long + "now", "we sing")], 2)
+    first, second, third = model.encode(batches, task_metadata=None, hf_split="test", hf_subset="default")
+    assert float(model.similarity(first, second)) == pytest.approx(1)
+    assert third == pytest.approx(model.encode("we sing"), abs=1e-4)
+    with pytest.raises(LatentextError, match="split it into sentences"):
+        model.encode(long)
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ from latentext.storage.backbones import Backbone, hub_file
 from latentext.storage.files import read_record
 from latentext.storage.folder import AUTOENCODER
 from latentext.storage.stamps import Hashes, Stamp, stamp_path
+from latentext.storage.whereabouts import last_name
 from latentext.vae.description import Description
 
 SCORES_FILE = "scores.json"
@@ -28,7 +29,7 @@ SCORES = {
 
 
 def facts_beside(folder: Path, weights_sha256: str | None) -> dict[str, Any]:
-    """Its data and scores, from `latentext.train` or from the results folder around it. No sentence."""
+    """Its data and scores, from `latentext.train` or from the results folder around it. No user's text."""
     found: dict[str, Any] = {}
     with suppress(LatentextError):  # the folder may be gone, or trained again, since the model was loaded
         if AUTOENCODER.read_description(folder).get("weights_sha256") != weights_sha256:
@@ -37,6 +38,8 @@ def facts_beside(folder: Path, weights_sha256: str | None) -> dict[str, Any]:
             found = read_record(folder / SCORES_FILE)
         elif len(folder.parents) > 2:
             found = _from_results(folder.parents[2], folder.parent.name, folder.name)
+    if not found.get("data_licence"):  # no published dataset, so its name is that of the user's file
+        found.pop("data", None)
     return {
         key: found[key]
         for key in ("data", "data_licence", "test_sentences", *SCORES)
@@ -81,7 +84,9 @@ def model_card(description: Description, facts: dict[str, Any], name: str, licen
     }
     licences = {
         "These weights": licence or "not stated",
-        **{each.name: _licence_of(each) for each in backbones.values()},
+        **{
+            last_name(each.name) if each.path else each.name: _licence_of(each) for each in backbones.values()
+        },
         "The data": facts.get("data_licence", "not stated"),
     }
     if settings.init_from:

@@ -49,8 +49,8 @@ class Evaluable:
         )
 
 
-def evaluators_texts(texts: Any, options: dict[str, Any]) -> Any:
-    """MTEB hands its sentences over in batches."""
+def is_from_mteb(texts: Any, options: dict[str, Any]) -> bool:
+    """It hands its sentences over in batches. The options of any evaluator are checked."""
     if options.get("precision") not in (None, "float32"):
         raise LatentextError(
             f"encode: vectors are float32, not {options['precision']}; leave `precision` out"
@@ -58,6 +58,4 @@ def evaluators_texts(texts: Any, options: dict[str, Any]) -> Any:
     prompts = {key for key in ("prompt", "prompt_name") if not options.get(key)}
     if unknown := options.keys() - _WITHOUT_EFFECT - prompts - {"precision"}:
         raise TypeError(f"encode() got an unexpected keyword argument '{min(unknown)}'")
-    if isinstance(texts, DataLoader) and "task_metadata" in options:
-        return [text for batch in texts for text in batch["text"]]
-    return texts
+    return isinstance(texts, DataLoader) and "task_metadata" in options

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latentext.api.model import Model, Texts
+from latentext.api.model import Model, Texts, checked_sentences
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
 from latentext.flow.folder import ROWS_AT_ONCE, TrainedFlow
@@ -75,7 +75,7 @@ class Flow:
 
     def vectors(self, definitions: Texts) -> np.ndarray:
         """The word vector that each definition predicts; zeros for a blank one."""
-        given = list(definitions) if isinstance(definitions, Iterator) else definitions
+        given = definitions if isinstance(definitions, str) else checked_sentences(definitions)
         latents = self._model.encode(given)
         vectors = self._flow.words_of(np.atleast_2d(latents))
         vectors[[not clean(text) for text in ([given] if isinstance(given, str) else given)]] = 0

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 
 from latentext.api import sharing
 from latentext.api.card import facts_beside
-from latentext.api.evaluators import Evaluable, evaluators_texts
+from latentext.api.evaluators import Evaluable, is_from_mteb
+from latentext.baselines.sentences.pretrained import cut_to_fit
 from latentext.data.readers.sentences import clean, is_sentence, read_items
 from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
@@ -26,15 +27,21 @@ from latentext.vae.editing.paraphrase import paraphrase
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.likelihood import Scores, score_sentences
 from latentext.vae.options import MOST_SENTENCES, DecodingOptions, EncodingOptions, Movement, ScoringOptions
+from latentext.vae.readability import refuse_unreadable
+from latentext.vae.style_prefix import STOCK_SENTENCES
 
-Texts = str | Iterable[str]
-Examples = Texts | os.PathLike[str]
+Texts = str | Iterable[str] | os.PathLike[str]
+"""A path object stands for its file's sentences."""
+Examples = Texts
+"""Here a string that names a file does too."""
 Direction = Attribute | str | os.PathLike[str] | ArrayLike
 """Or the file in which one was saved, or a bare vector."""
 SWEEP_RADIUS = 3.0
 LEARNT_CODE_REACH = 1.25
 """Such a model is trained to ignore noise in its meaning, so its neighbours lie further out."""
 POINTS_AT_ONCE = 1000
+USUAL_DEVIATIONS = 5
+"""How far the length of an encoder's own vector may lie from the mean length."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class Model(Evaluable):
 
     def posterior(self, texts: Texts) -> Posterior:
         """The `mean` and `log_variance` of each sentence's Gaussian."""
-        found = self._autoencoder.posterior(checked_sentences(texts))
+        found = self._autoencoder.posterior(self._readable(texts))
         return Posterior(*(part[0] for part in found)) if isinstance(texts, str) else found
 
     def encode(
@@ -95,8 +102,14 @@ class Model(Evaluable):
     ) -> Any:
         """The posterior's mean, or with `sample` a draw. The rest is as in sentence-transformers."""
         given = {"seed": seed, "batch_size": batch_size, "truncate_dim": truncate_dim}
-        options, texts = EncodingOptions.parse(given, "encode"), evaluators_texts(texts, of_evaluators)
-        vectors, log_variance = self._autoencoder.posterior(checked_sentences(texts), options.batch_size)
+        options = EncodingOptions.parse(given, "encode")
+        if is_from_mteb(texts, of_evaluators):  # which expects a vector for any text
+            sentences = checked_sentences(text for batch in cast(Any, texts) for text in batch["text"])
+            with self._autoencoder.working():
+                sentences = cut_to_fit(self._autoencoder.network.encoder, sentences)
+        else:
+            sentences = self._readable(texts)
+        vectors, log_variance = self._autoencoder.posterior(sentences, options.batch_size)
         if sample:
             noise = moves.normal(len(vectors), self.latent_size, options.seed)
             vectors = self._unless_blank(vectors, vectors + noise * np.exp(log_variance / 2))
@@ -110,8 +123,13 @@ class Model(Evaluable):
         )
 
     def similarity(self, first: Texts | ArrayLike, second: Texts | ArrayLike) -> Any:
-        """[first, second] cosines between vectors or sentences. A tensor if one was given, else an array."""
+        """[first, second] cosines between vectors or sentences. A tensor if one was given, else an array.
+
+        Two single NumPy vectors give one number, as MTEB expects.
+        """
         left, right = self._sides(first, second)
+        if all(isinstance(side, np.ndarray) and side.shape == left.shape[1:] for side in (first, second)):
+            return left[0] @ right[0]
         tensors = [side for side in (first, second) if isinstance(side, torch.Tensor)]
         return torch.tensor(left @ right.T, device=tensors[0].device) if tensors else left @ right.T
 
@@ -126,7 +144,7 @@ class Model(Evaluable):
     def score(self, texts: Texts, *, samples: int = 10, seed: int = 0) -> Scores:
         """`loss` per token, `kl`, `log_likelihood` from `samples` importance samples, and `tokens`."""
         options = ScoringOptions.parse({"samples": samples, "seed": seed}, "score")
-        found = score_sentences(self._autoencoder, checked_sentences(texts), options.samples, options.seed)
+        found = score_sentences(self._autoencoder, self._readable(texts), options.samples, options.seed)
         return Scores(*(part[0].item() for part in found)) if isinstance(texts, str) else found
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
@@ -136,7 +154,10 @@ class Model(Evaluable):
         return np.array(sentences, dtype=object).reshape(points.shape[:-1]).tolist()
 
     def from_embeddings(self, embeddings: ArrayLike, **decoding: Any) -> Any:
-        """Sentences for the frozen encoder's own vectors, as sentence-transformers gives them."""
+        """Sentences for the frozen encoder's own vectors, as sentence-transformers gives them.
+
+        One of a length that the encoder never gives, such as a sum, is brought to the usual length.
+        """
         network = self._autoencoder.network
         if not network.frozen_encoder:
             raise LatentextError(
@@ -144,26 +165,38 @@ class Model(Evaluable):
                 "use a model with train_encoder: false, such as llamavae-plus"
             )
         features = self._vectors(embeddings, network.encoder.size)
+        lengths = np.linalg.norm(features, axis=-1, keepdims=True)
+        if not (np.isfinite(lengths) & (lengths > 0)).all():
+            raise LatentextError("an embedding is zero, NaN or infinite; give the encoder's own vectors")
+        english = list(filter(str.isascii, STOCK_SENTENCES))
         with self._autoencoder.working():
+            usual = network.encoder(cut_to_fit(network.encoder, english)).norm(dim=1).cpu().numpy()
+            is_usual = np.abs(lengths - usual.mean()) <= USUAL_DEVIATIONS * usual.std()
+            features = np.where(is_usual, features, features / lengths * usual.mean())
             meanings = network.latent(torch.tensor(features, device=network.device)).mean.cpu().numpy()
         words = np.zeros((*meanings.shape[:-1], self.latent_size - meanings.shape[-1]), np.float32)
         return self.decode(np.concatenate([meanings, words], axis=-1), **decoding)
 
-    def save(self, folder: str | os.PathLike[str], *, license: str | None = None) -> None:
+    def save(
+        self, folder: str | os.PathLike[str], *, license: str | None = None, overwrite: bool = False
+    ) -> None:
         """Write the model and its card. `license` is for your weights, by its Hugging Face id."""
         place = Path(folder).expanduser()
-        sharing.save(self._autoencoder, self._facts(), place, place.resolve().name, license)
+        sharing.save(self._autoencoder, self._facts(), place, place.resolve().name, license, overwrite)
 
     def push_to_hub(
         self,
         repo_id: str,
         *,
         license: str | None = None,
-        private: bool | None = None,
+        private: bool = True,
+        overwrite: bool = False,
         token: str | None = None,
     ) -> str:
         """As `save`, to a repository that `load` then opens. Returns the commit's address."""
-        return sharing.push(self._autoencoder, self._facts(), repo_id, license, private=private, token=token)
+        return sharing.push(
+            self._autoencoder, self._facts(), repo_id, license, private is not False, overwrite, token
+        )
 
     def reconstruct(self, texts: Texts, **decoding: Any) -> Any:
         return self.decode(self.encode(texts), **decoding)
@@ -201,7 +234,7 @@ class Model(Evaluable):
         """`count` sentences from the prior, or from the posterior of `near`."""
         return self._listed(self._draws(count, near, _options(decoding).seed), decoding)
 
-    def direction(self, having: Texts, lacking: Texts) -> np.ndarray:
+    def direction(self, having: Examples, lacking: Examples) -> np.ndarray:
         """From the mean of sentences that lack an attribute to the mean of those that have it."""
         toward, away = (vectors.mean(axis=0) for vectors in self._examples(having, lacking))
         return toward - away
@@ -209,9 +242,7 @@ class Model(Evaluable):
     def attribute(self, toward: Examples, away: Examples) -> Attribute:
         """The direction between two lists of examples, and where they part. It can be saved."""
         model = self._autoencoder
-        return Attribute.between(
-            *self._examples(_listed_in(toward), _listed_in(away)), model.meaning_size, model.weights_sha256
-        )
+        return Attribute.between(*self._examples(toward, away), model.meaning_size, model.weights_sha256)
 
     def shift(self, texts: Texts, direction: Direction, *, amount: float = 1.0, **decoding: Any) -> Any:
         """Each sentence, moved by `amount` times `direction`."""
@@ -229,7 +260,7 @@ class Model(Evaluable):
         amount: float = 1.0,
     ) -> Any:
         """Each sentence with few words changed, to be like the examples `toward` and unlike those `away`."""
-        amount, sentences = Movement.parse({"amount": amount}, "edit").amount, checked_sentences(texts)
+        amount, sentences = Movement.parse({"amount": amount}, "edit").amount, self._readable(texts)
         if direction is not None and toward is None and away is None:
             attribute = self._attribute(direction)
         elif direction is None and toward is not None and away is not None:
@@ -242,7 +273,7 @@ class Model(Evaluable):
     def paraphrase(self, texts: Texts, *, seed: int = 0) -> Any:
         """Each sentence in other words, written from its meaning alone."""
         seed = EncodingOptions.parse({"seed": seed}, "paraphrase").seed
-        found = paraphrase(self._autoencoder, checked_sentences(texts), seed)
+        found = paraphrase(self._autoencoder, self._readable(texts), seed)
         return found[0] if isinstance(texts, str) else found
 
     def weigh(self, latents: ArrayLike, **weights: float) -> np.ndarray:
@@ -258,9 +289,16 @@ class Model(Evaluable):
             factors[self.parts[name]] = weight
         return self._unless_blank(points, points * factors)
 
-    def _examples(self, having: Texts, lacking: Texts) -> tuple[np.ndarray, np.ndarray]:
+    def _readable(self, texts: Texts) -> list[str]:
+        sentences = checked_sentences(texts)
+        with self._autoencoder.working():
+            refuse_unreadable(self._autoencoder.network.encoder, sentences)
+        return sentences
+
+    def _examples(self, having: Examples, lacking: Examples) -> tuple[np.ndarray, np.ndarray]:
         toward, away = (
-            self.encode(list(filter(None, checked_sentences(texts)))) for texts in (having, lacking)
+            self.encode(list(filter(None, checked_sentences(_listed_in(texts)))))
+            for texts in (having, lacking)
         )
         if not (len(toward) and len(away)):
             raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
@@ -379,7 +417,9 @@ class Model(Evaluable):
     def _rows(self, given: Any, size: int | None) -> np.ndarray:
         """[rows, size], from sentences or from vectors."""
         given = list(given) if isinstance(given, Iterator) else given
-        has_text = isinstance(given, str) or (np.iterable(given) and isinstance(next(iter(given), 0), str))
+        has_text = isinstance(given, str | os.PathLike) or (
+            np.iterable(given) and isinstance(next(iter(given), 0), str)
+        )
         vectors = self.encode(given) if has_text else self._vectors(given, size)
         return vectors.reshape(-1, vectors.shape[-1])
 
@@ -407,10 +447,7 @@ class Model(Evaluable):
 
 
 def _listed_in(examples: Examples) -> Texts:
-    """A file's sentences, if that is what was named."""
-    if isinstance(examples, os.PathLike) or (isinstance(examples, str) and not is_sentence(examples)):
-        return [text for _, text in read_items(Path(examples).expanduser())]
-    return examples
+    return Path(examples) if isinstance(examples, str) and not is_sentence(examples) else examples
 
 
 def _unit_rows(vectors: np.ndarray) -> np.ndarray:
@@ -430,6 +467,8 @@ def _options(decoding: dict[str, Any]) -> DecodingOptions:
 
 def checked_sentences(texts: Texts) -> list[str]:
     """Cleaned as the training corpus was."""
+    if isinstance(texts, os.PathLike):
+        return [text for _, text in read_items(Path(texts).expanduser())]
     if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) > 1:  # iterating would give the keys
         raise LatentextError(f"a {type(texts).__name__} is not a list of sentences; give one column of it")
     sentences = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str | bytes) else [texts]

@@ -14,6 +14,7 @@ from latentext.runtime.progress import progress
 from latentext.storage.files import atomic_path
 from latentext.vae.likelihood import Scores, score_sentences
 from latentext.vae.options import DecodingOptions, ScoringOptions
+from latentext.vae.readability import refuse_unreadable
 
 if TYPE_CHECKING:
     from latentext.vae.inference import TrainedAutoencoder
@@ -28,6 +29,7 @@ def line_batches(
 ) -> Iterator[list[Line]]:
     encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
     while batch := list(islice(remaining, at_once)):
+        refuse_unreadable(encoder, [text for _, text in batch], [f"{label}, line {at}: " for at, _ in batch])
         for (number, _), length in zip(batch, encoder.lengths([text for _, text in batch]), strict=True):
             if length > encoder.max_tokens:
                 raise LatentextError(

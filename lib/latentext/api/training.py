@@ -10,11 +10,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import torch
+from safetensors import SafetensorError, safe_open
 
 from latentext.api.card import SCORES_FILE
 from latentext.api.model import Model, checked_sentences
-from latentext.api.sharing import refuse_taken
+from latentext.api.sharing import (
+    HISTORY_FILE,
+    REQUEST_FILE,
+    another_model,
+    clear_model,
+    refuse_taken,
+    sole_writer,
+)
 from latentext.api.training_options import TrainingOptions
 from latentext.data.build.corpus import split_sentences
 from latentext.data.build.sentence_filter import SentenceFilter
@@ -24,18 +31,17 @@ from latentext.evaluation.reconstruction.outputs import reconstruct
 from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, exact_match, sentence_bleu1
 from latentext.report.tables.writing import write_csv
 from latentext.storage.backbones import fetch
-from latentext.storage.files import read_record, write_record
+from latentext.storage.files import read_record, sha256, write_record
 from latentext.storage.folder import AUTOENCODER
 from latentext.training.checkpoints import Store, resumable
-from latentext.training.devices import choose_device
+from latentext.training.devices import choose_device, own_random_state
 from latentext.training.live import live_curves
+from latentext.vae.description import OWN_CORPUS
 from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.settings import PretrainedVaeSettings
 
-REQUEST_FILE = "request.json"
-HISTORY_FILE = "history.csv"
 CHECKPOINTS = ".checkpoints"
 CHECKPOINT_SECONDS = 60
 SCORED_SENTENCES = 100
@@ -43,40 +49,61 @@ EXAMPLES = 3
 
 
 def train(sentences: str | os.PathLike[str] | Iterable[str], options: TrainingOptions) -> Model:
-    folder, (source, splits) = options.output, _splits(sentences, options)
+    folder, splits = options.output, _splits(sentences, options)
     start = options.start and AUTOENCODER.read_description(options.start)["weights_sha256"]
     chosen = [options.model.model_dump(mode="json", exclude_defaults=True), options.seed, start, splits]
     key = hashlib.sha256(json.dumps(chosen).encode()).hexdigest()
-    if not (folder / AUTOENCODER.description_file).exists():
-        if _requested(folder) is None:
-            refuse_taken(folder, REQUEST_FILE, HISTORY_FILE, CHECKPOINTS)
-        _fit(options, source, splits, key)
-    elif _requested(folder) == key:
-        print(f"{folder}: already trained with these sentences and settings", file=sys.stderr)
+    if _needs_training(options, key):
+        _fit(options, splits, key)
     else:
-        raise LatentextError(f"{folder} holds another model, which would be lost; name a new folder")
-    model = Model(folder, options.device)
+        print(f"{folder}: already trained with these sentences and settings", file=sys.stderr)
+    examples = []
     if not (folder / SCORES_FILE).exists():
-        write_record(folder / SCORES_FILE, {"data": source, **_scores(model._autoencoder, splits["test"])})
+        scores = _scores(TrainedAutoencoder(folder, options.device, exact=True), splits["test"])
+        examples = scores.pop("examples", [])  # the user's text, which stays out of the folder
+        write_record(folder / SCORES_FILE, scores)
+    model = Model(folder, options.device)
     if too_long := model._autoencoder.description.training.sentences_too_long:
         limit = options.model.max_tokens
         print(
             f"{too_long:,} sentences over {limit} tokens were left out; raise the setting max_tokens",
             file=sys.stderr,
         )
-    print(_summary(folder, read_record(folder / SCORES_FILE)), file=sys.stderr)
+    print(_summary(folder, read_record(folder / SCORES_FILE) | {"examples": examples}), file=sys.stderr)
     return model
 
 
-def _requested(folder: Path) -> str | None:
-    """The key of the training that was started in this folder, if any was."""
+def _needs_training(options: TrainingOptions, key: str) -> bool:
+    """Refuses if that would replace anything but this very request's unfinished or truncated model."""
+    folder, request = options.output, _request(options.output)
+    if options.overwrite:
+        return True
+    if not (folder / AUTOENCODER.description_file).exists():
+        if "key" not in request:
+            refuse_taken(folder, REQUEST_FILE, HISTORY_FILE, CHECKPOINTS)
+        return True
+    if request.get("key") != key or request.get("unfinished"):
+        raise another_model(folder)
     try:
-        return read_record(folder / REQUEST_FILE).get("key")
+        described = AUTOENCODER.read_description(folder).get("weights_sha256")
+        with safe_open(folder / AUTOENCODER.weights_file, "np"):
+            pass
+    except (LatentextError, OSError, SafetensorError):
+        return True
+    if not described == request.get("weights_sha256", described) == sha256(folder / AUTOENCODER.weights_file):
+        raise another_model(folder)
+    return False
+
+
+def _request(folder: Path) -> dict[str, Any]:
+    """Of the training that was started in this folder, if any was."""
+    try:
+        return read_record(folder / REQUEST_FILE)
     except LatentextError:
-        return None
+        return {}
 
 
-def _splits(given: Any, options: TrainingOptions) -> tuple[str, dict[str, list[str]]]:
+def _splits(given: Any, options: TrainingOptions) -> dict[str, list[str]]:
     keep = SentenceFilter(options.corpus)
     if isinstance(given, str | os.PathLike):
         file = Path(given).expanduser()
@@ -87,27 +114,38 @@ def _splits(given: Any, options: TrainingOptions) -> tuple[str, dict[str, list[s
     sizes = ", ".join(f"{len(lines):,} for {part}" for part, lines in splits.items())
     dropped = ", ".join(f"{count:,} {reason}" for reason, count in keep.dropped.most_common()) or "none"
     print(f"{source}: {sizes}; dropped: {dropped}", file=sys.stderr)
-    return source, splits
+    return splits
 
 
-def _fit(options: TrainingOptions, source: str, splits: Mapping[str, list[str]], key: str) -> None:
+def _fit(options: TrainingOptions, splits: Mapping[str, list[str]], key: str) -> None:
     folder, settings, device = options.output, options.model, choose_device(options.device)
-    run = Fitting(folder.name, source, splits["train"], splits["validation"], options.seed, device)
+    run = Fitting(folder.name, OWN_CORPUS, splits["train"], splits["validation"], options.seed, device)
     backbones = {}
     if isinstance(settings, PretrainedVaeSettings) and not options.start:
         backbones = {"encoder": fetch(settings.encoder), "decoder": fetch(settings.decoder)}
-    write_record(folder / REQUEST_FILE, {"key": key})
     with (
+        sole_writer(folder),
         _resumable(Store(folder / CHECKPOINTS, key, CHECKPOINT_SECONDS)),
         live_curves(folder / "tensorboard" if options.live_curves else None),
-        torch.random.fork_rng(),
+        own_random_state(device),
     ):
+        if not (folder / AUTOENCODER.description_file).exists():
+            write_record(folder / REQUEST_FILE, {"key": key, "unfinished": True})
         trained = (
             fit_further(options.start, settings, run) if options.start else fit_new(settings, backbones, run)
         )
-        write_csv(folder / HISTORY_FILE, trained.history)
+        if not _needs_training(options, key):  # a model may have come meanwhile, by a way that takes no lock
+            return
+        if options.overwrite:
+            clear_model(folder)
         (folder / SCORES_FILE).unlink(missing_ok=True)
+        write_csv(folder / HISTORY_FILE, trained.history)
+        if not (folder / AUTOENCODER.description_file).exists():
+            write_record(folder / REQUEST_FILE, {"key": key})  # in case of a kill just after the next line
         write_network(folder, trained.network, trained.record)
+        write_record(
+            folder / REQUEST_FILE, {"key": key, "weights_sha256": sha256(folder / AUTOENCODER.weights_file)}
+        )
 
 
 @contextmanager

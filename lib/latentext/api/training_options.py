@@ -27,6 +27,7 @@ class TrainingOptions(NamedTuple):
     seed: int
     device: str
     live_curves: bool
+    overwrite: bool
 
 
 class Choices(Settings):
@@ -39,6 +40,7 @@ class Choices(Settings):
     settings: dict[str, Any] = Field(default_factory=dict)
     device: str = "auto"
     live_curves: bool = False
+    overwrite: bool = False
 
 
 def training_options(
@@ -56,7 +58,9 @@ def training_options(
         chosen = chosen.model_copy(update={"init_from": str(inner)})
     start = find_model_folder(chosen.init_from) if chosen.init_from else None
     model = _model_settings(chosen, start)
-    return TrainingOptions(folder, model, corpus, start, chosen.seed, chosen.device, chosen.live_curves)
+    return TrainingOptions(
+        folder, model, corpus, start, chosen.seed, chosen.device, chosen.live_curves, chosen.overwrite
+    )
 
 
 def _model_settings(chosen: Choices, start: Path | None) -> ModelSettings:

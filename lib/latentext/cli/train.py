@@ -30,6 +30,9 @@ def train(
     live_curves: Annotated[
         bool, Option("--live-curves", help="Write FOLDER/tensorboard as it trains.")
     ] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the model in the folder, once the new one is trained.")
+    ] = False,
     column: Column = None,
     format: Format = None,
     encoding: Encoding = None,
@@ -48,7 +51,7 @@ def train(
         "budget": budget,
         "epochs": epochs,
     }
-    choices |= {"seed": seed, "device": device, "live_curves": live_curves}
+    choices |= {"seed": seed, "device": device, "live_curves": live_curves, "overwrite": overwrite}
     options = training_options(
         output, {**choices, "settings": settings and read_yaml(settings)}, {**reading, "max_words": max_words}
     )

@@ -9,12 +9,10 @@ from latentext.errors import LatentextError
 from latentext.flow.settings import FineTuning
 from latentext.storage.files import write_arrays
 from latentext.training.distributed import process_rank
-from latentext.vae.description import Blueprint, read_description
-from latentext.vae.encoders import BertEncoder, SentenceTransformerEncoder
+from latentext.vae.description import read_description
 from latentext.vae.fit import Fitting, fit_further
-from latentext.vae.folder import write_network
+from latentext.vae.folder import untrained_encoder, write_network
 from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.parts import Encoder
 from latentext.vae.settings import PretrainedVaeSettings
 
 
@@ -71,7 +69,7 @@ def fine_tune(
 
 def _refuse_long_glosses(start: Path, dictionary: Dictionary, name: str) -> None:
     """Before training, since every gloss has to be encoded afterwards."""
-    encoder = _encoder_alone(read_description(start).blueprint)
+    encoder = untrained_encoder(read_description(start).blueprint, torch.device("cpu"))
     lengths = encoder.lengths([entry.gloss for entry in dictionary.entries])
     for entry, length in zip(dictionary.entries, lengths, strict=True):
         if length > encoder.max_tokens:
@@ -79,12 +77,3 @@ def _refuse_long_glosses(start: Path, dictionary: Dictionary, name: str) -> None
                 f"dictionary '{name}', entry {entry.id}: {length:,} tokens, and the encoder of "
                 f"{start.name} takes {encoder.max_tokens}; drop such glosses with its max_words"
             )
-
-
-def _encoder_alone(blueprint: Blueprint) -> Encoder:
-    backbone = blueprint.backbones["encoder"]
-    return (
-        BertEncoder(backbone, "cls")
-        if blueprint.settings.kind == "optimus"
-        else SentenceTransformerEncoder(backbone)
-    )

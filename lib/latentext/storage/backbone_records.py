@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,10 @@ def write_backbone_record(name: str, record: Path, optional: bool = False, attem
         write_record(record, {"name": name, "missing": str(error), "attempt": attempt})
         return f"going on without it: {error}"
     files = _local_files(name, record)
-    write_record(record, backbone.as_record(record.parent) | {"attempt": attempt, "files": files})
+    relative = (
+        {"relative_path": os.path.relpath(backbone.path, record.parent.resolve())} if backbone.path else {}
+    )
+    write_record(record, asdict(backbone) | relative | {"attempt": attempt, "files": files})
     return f"{name}: {backbone.revision or backbone.path}"
 
 

@@ -18,6 +18,7 @@ from latentext.errors import LatentextError, first_line
 from latentext.storage.files import read_record
 from latentext.storage.pickled_weights import needed_pickles, without_pickles
 from latentext.storage.unlisted import cached_by_name, download_by_name
+from latentext.storage.whereabouts import concealed, followed, last_name
 
 # None of the exports that many repositories hold beside the model.
 WANTED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
@@ -47,21 +48,28 @@ class Backbone:
             return without_pickles(snapshot)
         if not Path(self.path).is_dir():
             raise LatentextError(
-                f"the pretrained model '{self.name}' is no longer at {self.path}; put it back"
+                f"the pretrained model '{self.name}' is no longer where it was; put it at {self.path}"
             )
         return without_pickles(Path(self.path))
 
     def as_record(self, beside: Path) -> dict[str, Any]:
-        """A local folder is also stored relative to `beside`, so that both can move together."""
-        relative = {"relative_path": os.path.relpath(self.path, beside.resolve())} if self.path else {}
-        return {**asdict(self), **relative}
+        """For a model's folder, which may be shared, so the record spells out no path.
+
+        A local folder is also stored relative to `beside`, so that both can move together.
+        """
+        if not self.path:
+            return asdict(self)
+        places = {"path": self.path, "relative_path": os.path.relpath(self.path, beside.resolve())}
+        return asdict(self) | {"name": last_name(self.name)} | {k: concealed(v) for k, v in places.items()}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], beside: Path) -> "Backbone":
-        path = record["path"]
-        if path and (moved := beside.resolve() / record["relative_path"]).is_dir():
-            path = str(moved.resolve())
-        return cls(record["name"], record["revision"], path)
+        """A local folder that is in neither of its places is expected next to `beside`."""
+        if not record["path"]:
+            return cls(record["name"], record["revision"])
+        start = beside.resolve()
+        found = followed(record["relative_path"], start) or followed(record["path"], start)
+        return cls(record["name"], record["revision"], str(found or start.parent / last_name(record["name"])))
 
     @classmethod
     def read(cls, path: Path) -> "Backbone":

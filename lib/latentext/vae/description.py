@@ -2,18 +2,20 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from latentext.errors import LatentextError
-from latentext.storage.backbones import Backbone, fetch, hub_file
+from latentext.storage.backbones import Backbone, fetch, hub_file, split_revision
 from latentext.storage.folder import AUTOENCODER
 from latentext.storage.schema import Settings
+from latentext.storage.whereabouts import last_name
 from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings, parse_model
 
 DESCRIPTION_FILE = AUTOENCODER.description_file
 WEIGHTS_FILE = AUTOENCODER.weights_file
+OWN_CORPUS = "the author's own sentences"
 REQUIRED_KEYS = {
     "max_tokens",
     "latent_scale",
@@ -25,6 +27,7 @@ REQUIRED_KEYS = {
     "reach",
 }
 """Settings that change a model's answers but no weight's shape, so that a default would go unnoticed."""
+_HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(@\S+)?")
 _TRAINING_KEY = re.compile(
     "training|init_from|continuation|validation_sentences|max_tokens|initial_log_variance|whitening_ridge"
     "|sampled_vocabulary|gradient_checkpointing|int8|write_unknown|discriminator_size|damage|meaning_noise"
@@ -41,6 +44,10 @@ class Blueprint:
     backbones: dict[str, Backbone] = field(default_factory=dict)  # "encoder" and "decoder"
     style_prefix: list[str] = field(default_factory=list)
     vocabulary: list[str] = field(default_factory=list)
+    private_prefix: bool = False
+    """The style prefix may be a user's sentence, as in the folders that do not say otherwise."""
+    without_prompt: bool = False
+    """It was trained without its encoder's default prompt, as were those whose folders do not say."""
 
 
 class TrainingRecord(Settings):
@@ -68,7 +75,7 @@ def find_model_folder(name: str) -> Path:
     folder = Path(name).expanduser()
     if folder.name == DESCRIPTION_FILE:
         folder = folder.parent
-    elif re.fullmatch(r"\w[\w.-]*/[\w.-]+(@\S+)?", name) and not Path(folder.parts[0]).exists():
+    elif _HUB_ID.fullmatch(name) and not Path(folder.parts[0]).exists():
         description = hub_file(name, DESCRIPTION_FILE)  # before any weights, which may be another kind's
         if description is None:
             raise LatentextError(
@@ -82,15 +89,36 @@ def find_model_folder(name: str) -> Path:
 
 
 def description_record(folder: Path, description: Description, weights_sha256: str) -> dict[str, Any]:
-    blueprint = description.blueprint
+    blueprint = (description := without_paths(description)).blueprint
     return {
         "settings": blueprint.settings.model_dump(mode="json"),
         "backbones": {role: backbone.as_record(folder) for role, backbone in blueprint.backbones.items()},
         "training": description.training.model_dump(),
         "weights_sha256": weights_sha256,
         "style_prefix": blueprint.style_prefix,
+        "private_prefix": blueprint.private_prefix,
+        "without_prompt": blueprint.without_prompt,
         "vocabulary": blueprint.vocabulary,
     }
+
+
+def without_paths(description: Description) -> Description:
+    """Of each local folder that the settings and the training's record name, only the last name is left."""
+    from huggingface_hub import try_to_load_from_cache
+
+    blueprint, training = description.blueprint, description.training
+    local = [role for role, backbone in blueprint.backbones.items() if backbone.path]
+    names = {role: last_name(getattr(blueprint.settings, role)) for role in local}
+    if start := blueprint.settings.init_from:
+        repository, revision = split_revision(start)
+        if not (
+            _HUB_ID.fullmatch(start) and try_to_load_from_cache(repository, DESCRIPTION_FILE, None, revision)
+        ):
+            names["init_from"] = last_name(start.removesuffix(DESCRIPTION_FILE))
+    return Description(
+        replace(blueprint, settings=blueprint.settings.model_copy(update=names)),
+        training.model_copy(update={role: last_name(getattr(training, role)) for role in local}),
+    )
 
 
 def read_description(folder: Path) -> Description:
@@ -100,7 +128,9 @@ def read_description(folder: Path) -> Description:
         _require_keys(settings)
         roles = () if isinstance(settings, LstmSettings) else ("encoder", "decoder")
         backbones = {role: Backbone.from_record(record["backbones"][role], folder) for role in roles}
-        blueprint = Blueprint(settings, backbones, list(record["style_prefix"]), list(record["vocabulary"]))
+        prefix, vocabulary = list(record["style_prefix"]), list(record["vocabulary"])
+        private, unprompted = record.get("private_prefix", bool(prefix)), record.get("without_prompt", True)
+        blueprint = Blueprint(settings, backbones, prefix, vocabulary, private, unprompted)
         return Description(blueprint, TrainingRecord.parse(record["training"], str(path)))
     except KeyError as error:
         raise LatentextError(f"{path} lacks the key {error}; restore it or train again") from None
@@ -112,9 +142,11 @@ def read_description(folder: Path) -> Description:
 
 def require_same_network(folder: Path, settings: ModelSettings) -> None:
     """For fine-tuning the model in `folder` under `settings`."""
-    stored, wanted = (
-        _network_keys(each.model_dump()) for each in (read_description(folder).blueprint.settings, settings)
-    )
+    blueprint = read_description(folder).blueprint
+    stored, wanted = (_network_keys(each.model_dump()) for each in (blueprint.settings, settings))
+    for role, backbone in blueprint.backbones.items():
+        if backbone.path and role in wanted:
+            stored[role], wanted[role] = last_name(stored[role]), last_name(wanted[role])
     for key in ("kind", *stored, *wanted):
         if stored.get(key) != wanted.get(key):
             raise LatentextError(

@@ -13,7 +13,7 @@ from latentext.vae.parts import Encoder
 
 
 class SentenceTransformerEncoder(Encoder):
-    """Any sentence-transformers model, with its pooling, dense and normalising modules."""
+    """Any sentence-transformers model, with its default prompt, pooling, dense and normalising modules."""
 
     def __init__(self, backbone: Backbone) -> None:
         from sentence_transformers import SentenceTransformer
@@ -31,14 +31,19 @@ class SentenceTransformerEncoder(Encoder):
                 f"'{backbone.name}' is no sentence encoder: like a model that writes text, it has no padding "
                 "token; name a sentence-transformers model or one like BERT"
             )
+        self.prompt = self.model.prompts.get(self.model.default_prompt_name) or ""
         self.size = self.model.get_embedding_dimension()
         self.max_tokens = self.model.max_seq_length
 
+    @property
+    def tokenizer(self) -> Any:
+        return self.model.tokenizer
+
     def lengths(self, texts: Sequence[str]) -> list[int]:
-        return _token_counts(self.model.tokenizer, texts)
+        return _token_counts(self.tokenizer, [self.prompt + text for text in texts])
 
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor:
-        inputs = self.model.preprocess(list(texts))
+        inputs = self.model.preprocess(list(texts), prompt=self.prompt or None)
         if "input_ids" in inputs and not inputs["input_ids"].numel():  # blank, and with no special token
             return torch.zeros(len(texts), self.size, device=self.model.device)
         inputs = {

@@ -23,7 +23,9 @@ from latentext.vae.kinds import build_network
 from latentext.vae.lstm import commonest_words
 from latentext.vae.network import Network
 from latentext.vae.objectives import objective_class
+from latentext.vae.readability import refuse_unreadable_corpus
 from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings, PretrainedVaeSettings
+from latentext.vae.style_prefix import choose_prefix
 
 WHITENING_SENTENCES = 4096
 
@@ -45,6 +47,8 @@ class Fitting:
     validation: list[str]
     seed: int
     device: torch.device
+    published: bool = False
+    """The sentences are a public dataset's, so the model may keep some as its style prefix."""
 
 
 def fit_new(settings: ModelSettings, backbones: dict[str, Backbone], run: Fitting) -> Trained:
@@ -57,7 +61,9 @@ def new_network(settings: ModelSettings, backbones: dict[str, Backbone], run: Fi
     if isinstance(settings, LstmSettings):
         blueprint = replace(blueprint, vocabulary=commonest_words(run.sentences, settings.vocabulary_size))
     elif isinstance(settings, LlamaVaeSettings):
-        blueprint = replace(blueprint, style_prefix=_typical_sentences(run.sentences, settings.style_prefix))
+        blueprint = replace(
+            blueprint, style_prefix=choose_prefix(run.sentences, settings.style_prefix, run.published)
+        )
     network = build_network(blueprint, run.device, training_dtype(run.device))
     network.initialise()
     return network
@@ -72,6 +78,9 @@ def fit_further(folder: Path, settings: ModelSettings, run: Fitting) -> Trained:
     torch.manual_seed(run.seed + 1)
     description = read_description(folder)
     blueprint = replace(description.blueprint, settings=settings)
+    if blueprint.private_prefix:
+        prefix = choose_prefix(run.sentences, len(blueprint.style_prefix), run.published)
+        blueprint = replace(blueprint, style_prefix=prefix, private_prefix=False)
     network = read_network(folder, blueprint, run.device, training_dtype(run.device))
     training, skip = settings.training, 0
     if isinstance(settings, PretrainedVaeSettings) and settings.continuation:
@@ -87,6 +96,7 @@ def fit_network(
     earlier: TrainingRecord | None = None,
     skip: int = 0,
 ) -> Trained:
+    refuse_unreadable_corpus(network.encoder, run.sentences, run.name)
     sentences = list(itertools.compress(run.sentences, network.fits(run.sentences)))
     validation = run.validation[: network.settings.validation_sentences]
     validation = list(itertools.compress(validation, network.fits(validation)))
@@ -131,10 +141,3 @@ def fit_network(
         sentences_too_long=len(run.sentences) - len(sentences),
     )
     return Trained(network, record, history)
-
-
-def _typical_sentences(sentences: list[str], count: int) -> list[str]:
-    """Of middling length: every step attends to the prefix, so one long sentence would slow them all."""
-    candidates = sorted(sentences[: 10 * count], key=len)
-    start = max((len(candidates) - count) // 2, 0)
-    return candidates[start : start + count]

@@ -204,8 +204,8 @@ class LlamaVaeSettings(PretrainedVaeSettings):
     train_encoder: bool = True
     """If false, the encoder is frozen and each sentence's features are computed once."""
     style_prefix: int = Field(0, ge=0)
-    """Training sentences that precede every sentence, to start the frozen model in the corpus's style. Needs
-    `tune_embeddings: false`."""
+    """Sentences that precede every sentence, to start the frozen model in the corpus's style: a published
+    dataset's own, or stock ones that resemble your text. Needs `tune_embeddings: false`."""
     four_bit: bool = False
     """Load the frozen decoder's layers in 4 bits. Needs bitsandbytes, also to use the model."""
     injected_layers: PositiveInt | None = None

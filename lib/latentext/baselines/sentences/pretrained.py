@@ -61,6 +61,11 @@ def features(encoder: Encoder, texts: Sequence[str], device: torch.device, dtype
     return Encoded(vectors, cut)
 
 
+def cut_to_fit(encoder: Encoder, texts: Sequence[str]) -> list[str]:
+    pairs = zip(texts, encoder.lengths(texts), strict=True)
+    return [_start(encoder, text) if length > encoder.max_tokens else text for text, length in pairs]
+
+
 def _start(encoder: Encoder, text: str) -> str:
     too_long = bisect.bisect_right(
         range(len(text)), encoder.max_tokens, key=lambda end: encoder.lengths([text[:end]])[0]

@@ -10,13 +10,14 @@ from pydantic import NonNegativeInt
 from latentext.baselines.words.encoders import NetworkEncoder, PretrainedEncoder
 from latentext.baselines.words.fit import FittedNetwork
 from latentext.baselines.words.kinds import network_class
-from latentext.baselines.words.settings import PretrainedSettings, RepresentationSettings
+from latentext.baselines.words.settings import OwnSettings, PretrainedSettings, RepresentationSettings
 from latentext.data.readers.parallel import FIRST_WORD
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import write_record
 from latentext.storage.folder import FORMAT_VERSION, REPRESENTATION
 from latentext.storage.networks import restore_network
 from latentext.storage.schema import Settings
+from latentext.storage.whereabouts import last_name
 
 
 class StoredRepresentation(Settings):
@@ -33,7 +34,16 @@ class StoredRepresentation(Settings):
 
     def write(self, path: Path) -> None:
         """For a pretrained model, which has no weights here."""
-        write_record(path, {"representation": self.model_dump(mode="json")}, FORMAT_VERSION)
+        write_record(path, {"representation": self.as_record()}, FORMAT_VERSION)
+
+    def as_record(self) -> dict[str, Any]:
+        """Without the paths of the user's files."""
+        record = self.model_dump(mode="json")
+        if isinstance(self.settings, OwnSettings):
+            record["settings"]["file"] = last_name(self.settings.file)
+        elif isinstance(self.settings, PretrainedSettings) and (self.backbone or {}).get("path"):
+            record["settings"]["model"] = last_name(self.settings.model)
+        return record
 
     @classmethod
     def read(cls, path: Path) -> "StoredRepresentation":
@@ -50,7 +60,7 @@ def write_fitted(path: Path, fitted: FittedNetwork, corpus: str, untrained: bool
         validation_loss=fitted.validation_loss,
         target_types=fitted.target_types,
         vocabulary=fitted.vocabulary,
-    ).model_dump(mode="json")
+    ).as_record()
     REPRESENTATION.write(
         path.parent, lambda weights: {"representation": about | {"weights_sha256": weights}}, arrays
     )

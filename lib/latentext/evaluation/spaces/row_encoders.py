@@ -17,30 +17,29 @@ from latentext.evaluation.spaces.rows import Row, Source
 from latentext.evaluation.spaces.settings import Precision
 from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone
-from latentext.storage.code_digest import reached_digest
 from latentext.storage.files import sha256
 from latentext.training.devices import training_dtype
 from latentext.vae.description import read_description
 from latentext.vae.encoders import SentenceTransformerEncoder
-from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.folder import EncodingHalf, read_for_encoding
 from latentext.vae.network import Network
+from latentext.vae.readability import refuse_unreadable_corpus
+
+REVISION = 1
+"""Of the cached vectors. Raise it when the same model would give others."""
 
 
 class RowEncoder:
     def __init__(self, row: Row, cache_folder: Path, precision: Precision, device: torch.device) -> None:
-        self.row, self.device, self.dtype = row, device, torch.float32
-        if precision == "bfloat16" and _is_pretrained(row.source):
+        self.row, self.device, self.dtype, source = row, device, torch.float32, row.source
+        if row.autoencoder and read_description(Path(row.autoencoder).parent).blueprint.without_prompt:
+            source = Source(kind="autoencoder", file=row.autoencoder)  # the shared vectors have the prompt
+        if precision == "bfloat16" and _is_pretrained(source):
             self.dtype = training_dtype(device)
-        identity = (
-            row.source.kind,
-            _content(row.source),
-            self.dtype,
-            device.type,
-            reached_digest([Path(__file__)]),
-        )
+        identity = (source.kind, _content(source), self.dtype, device.type, REVISION)
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
         self.cache = VectorCache(
-            cache_folder, key, lambda texts: _open(row.source, device, self.dtype)(texts), row.name
+            cache_folder, key, lambda texts: _open(source, device, self.dtype)(texts), row.name
         )
 
     def __call__(self, texts: Sequence[str]) -> Encoded:
@@ -71,10 +70,8 @@ def _content(source: Source) -> str:
 
 
 @lru_cache(maxsize=1)
-def _network(description: str, device: torch.device) -> Network:
-    return TrainedAutoencoder(
-        Path(description).parent, str(device), exact=True
-    ).network  # as the other rows are
+def _network(description: str, device: torch.device) -> Network | EncodingHalf:
+    return read_for_encoding(Path(description).parent, device)
 
 
 @lru_cache(maxsize=1)
@@ -91,4 +88,9 @@ def _open(source: Source, device: torch.device, dtype: torch.dtype) -> Callable[
         encoder = build(Backbone.read(path)).to(device).eval()
     if dtype == torch.float32:
         for_inference(encoder)
-    return lambda texts: features(encoder, texts, device, dtype)
+
+    def encode(texts: list[str]) -> Encoded:
+        refuse_unreadable_corpus(encoder, texts, source.file)
+        return features(encoder, texts, device, dtype)
+
+    return encode

@@ -56,24 +56,18 @@ class Attribute:
     def reversed(self) -> "Attribute":
         return Attribute(-self.direction, -self.probe, self.centre, self.model)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """As JSON, for the `direction` of `edit` and `shift`."""
-        self.require_free(file := Path(path).expanduser())
+        self.require_free(file := Path(path).expanduser(), overwrite)
         centre = None if self.centre is None else self.centre.tolist()
         vectors = {"direction": self.direction.tolist(), "probe": self.probe.tolist()}
         write_record(file, {"model": self.model, "centre": centre, **vectors})
 
-    @classmethod
-    def require_free(cls, path: Path) -> None:
-        """Only an earlier direction is written over."""
+    @staticmethod
+    def require_free(path: Path, overwrite: bool = False) -> None:
         require_room(path)
-        if path.exists():
-            try:
-                cls.read(path)
-            except (LatentextError, OSError):
-                raise LatentextError(
-                    f"{path} holds something other than a direction; name another file"
-                ) from None
+        if path.is_dir() or (path.exists() and not overwrite):
+            raise LatentextError(f"{path} exists; name another file, or replace a file with overwrite=True")
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:

@@ -140,10 +140,11 @@ def _tried(backbone: Backbone, family: str, trial: Callable[[Backbone], Facts]) 
 
 
 def _outcome_file(folder: Path) -> Path:
-    """It changes with the model's files, with the libraries, and with the lean code."""
+    """It changes with the model's files, with the libraries, and with the code of both sides."""
     files = sorted(each for each in (*folder.glob("*"), *folder.glob("[0-9]*_*/*")) if each.is_file())
     state = [(str(each), each.stat().st_size, each.stat().st_mtime_ns) for each in files]
     versions = [metadata.version(name) for name in ("transformers", "sentence-transformers", "tokenizers")]
-    code = [each.read_bytes() for each in sorted(Path(__file__).parent.glob("*.py"))]
+    here = Path(__file__).parent
+    code = [each.read_bytes() for each in (*sorted(here.glob("*.py")), here.parent / "encoders.py")]
     key = hashlib.sha256(repr((state, versions, code)).encode()).hexdigest()[:32]
     return cached_assets_path("latentext", "lean") / f"{key}.json"
