@@ -13,6 +13,7 @@ openai-community/gpt2: 607a30d783dfa663caf39e06633721c8d4cfcd7e
 openai-community/openai-gpt: 1e0d4f3028acbffb47fe933cea64619c5ec1a002
 sentence-transformers/all-MiniLM-L6-v2: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
 sentence-transformers/all-mpnet-base-v2: e8c3b32edf5434bc2275fc9bab85f82640a19130
+sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
 sentence-transformers/sentence-t5-base: fc5d4628481afbbaaacd7af6bb07cf9d3865f781
 
 # As several public projects name them. We have not loaded these.
