@@ -16,7 +16,7 @@ from latentext.baselines.words.folder import StoredRepresentation
 from latentext.baselines.words.settings import OwnSettings, PretrainedSettings
 from latentext.storage.backbones import fetch
 from latentext.vae.fit import fit_new
-from training_support import RUN, SENTENCES, settings_of
+from training_support import RUN, SENTENCES, fit_toy_flow, settings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
 ROOT = Path(__file__).parents[2]
@@ -76,6 +76,14 @@ def test_a_model_on_local_backbones_names_nothing_and_still_finds_them(tmp_path)
         latentext.load(alone)
     shutil.copytree("moved/secret", "some/where", dirs_exist_ok=True)
     np.testing.assert_array_equal(latentext.load(alone).encode(TEXTS[:2]), expected)
+
+
+def test_a_flow_and_a_direction_name_nothing(model_folder, tmp_path):
+    folder = shutil.copytree(model_folder, tmp_path / "secret/model", ignore=shutil.ignore_patterns("flow"))
+    Path("secret.txt").write_text("\n".join(SENTENCES[:2]))
+    latentext.load(folder).attribute("secret.txt", SENTENCES[2:]).save(folder / "direction.json")
+    fit_toy_flow(folder, folder / "flow")
+    assert leaks(folder, tmp_path.name, *SENTENCES) == []
 
 
 def test_a_representation_names_no_path(tmp_path):
