@@ -1,16 +1,15 @@
 """`edit`, `shift`, `direction` and `paraphrase`, on a model that knows a small language."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import latentext
 from latentext import LatentextError
-from latentext.vae.fit import fit_new
-from training_support import RUN, SENTENCES, save, settings_of
+from training_support import SENTENCES
 
 STORED = Path(__file__).parents[1] / "stored/v1"
 THINGS = [f"{owner} {thing}" for owner in ("the", "my", "our") for thing in ("tea", "bed", "car", "room")]
@@ -21,18 +20,9 @@ TOWARD, AWAY = GOOD[:12], BAD[:12]
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    training = {"sentences": 9600, "batch_size": 16, "adam_betas": [0.9, 0.98]}
-    settings = settings_of(
-        "betavae",
-        dropout=0,
-        beta=0,
-        hidden_size=48,
-        embedding_size=48,
-        training=training,
-    )
-    trained = fit_new(settings, {}, replace(RUN, sentences=GOOD + BAD, validation=GOOD))
-    return save(trained, tmp_path_factory.mktemp("edit"))
+def folder():
+    """An LSTM trained on GOOD + BAD. It is stored, since what training arrives at depends on rounding."""
+    return STORED / "editing"
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +40,11 @@ def files(tmp_path, monkeypatch):
     return "--toward", "good.txt", "--away", "bad.csv"
 
 
-def test_an_edit_changes_the_attribute_and_nothing_else(model):
+@pytest.mark.parametrize("noise", [0, 1e-3], ids=["as stored", "disturbed far beyond rounding"])
+def test_an_edit_changes_the_attribute_and_nothing_else(folder, noise):
+    model, generator = latentext.load(folder), torch.Generator().manual_seed(0)
+    for weight in model._autoencoder.network.parameters():
+        weight.data *= 1 + noise * torch.randn(weight.shape, generator=generator)
     assert model.edit(BAD[12:], TOWARD, AWAY) == GOOD[12:]
     assert model.edit(GOOD[12:], TOWARD, AWAY, amount=-1) == BAD[12:]
     assert model.edit(BAD[12:], direction=model.direction(TOWARD, AWAY)) == GOOD[12:]
@@ -80,6 +74,25 @@ def test_examples_may_be_files_and_a_mistyped_one_is_no_sentence(model, folder, 
         model.edit(BAD[-1], "god.txt", "bad.csv")
     with pytest.raises(LatentextError, match="name another file"):
         model.attribute(TOWARD, AWAY).save("good.txt")
+
+
+def test_every_call_takes_a_file_in_the_same_way(model, files):
+    Path("good.txt").write_text("\n".join(TOWARD))
+    for names in (("good.txt", "bad.csv"), (Path("good.txt"), Path("bad.csv"))):
+        np.testing.assert_array_equal(model.direction(*names), model.direction(TOWARD, AWAY))
+    with pytest.raises(LatentextError, match=r"god\.txt does not exist"):
+        model.direction("god.txt", "bad.csv")
+    assert model.reconstruct(Path("bad.csv")) == AWAY
+    assert model.similarity(Path("bad.csv"), AWAY).diagonal() == pytest.approx(1)
+
+
+def test_a_direction_replaces_another_only_if_told_to(model, tmp_path):
+    (attribute := model.attribute(TOWARD, AWAY)).save(file := tmp_path / "good.json")
+    with pytest.raises(LatentextError, match="overwrite=True"):
+        attribute.reversed().save(file)
+    assert model.shift(BAD[-1], file) == GOOD[-1]
+    attribute.reversed().save(file, overwrite=True)
+    assert model.shift(GOOD[-1], file) == BAD[-1]
 
 
 def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):

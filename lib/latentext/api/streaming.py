@@ -14,6 +14,7 @@ from latentext.errors import LatentextError
 from latentext.runtime.progress import progress
 from latentext.vae.likelihood import Scores, score_sentences
 from latentext.vae.options import DecodingOptions, ScoringOptions
+from latentext.vae.readability import refuse_unreadable
 
 if TYPE_CHECKING:
     from latentext.vae.inference import TrainedAutoencoder
@@ -29,6 +30,7 @@ def line_batches(
     """Refuses a line that is too long for the encoder, or has more than `longest` of the decoder's tokens."""
     encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
     while batch := list(islice(remaining, at_once)):
+        refuse_unreadable(encoder, [text for _, text in batch], [f"{label}, line {at}: " for at, _ in batch])
         for (number, _), length in zip(batch, encoder.lengths([text for _, text in batch]), strict=True):
             if length > encoder.max_tokens:
                 raise LatentextError(

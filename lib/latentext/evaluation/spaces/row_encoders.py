@@ -20,22 +20,23 @@ from latentext.runtime.own_code import own_definition
 from latentext.runtime.products import for_inference
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import sha256
+from latentext.vae.description import read_description
 from latentext.vae.encoders import SentenceTransformerEncoder
-from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.folder import EncodingHalf, read_for_encoding
 from latentext.vae.network import Network
+from latentext.vae.readability import refuse_unreadable_corpus
 
 
 class RowEncoder:
     def __init__(self, row: Row, cache_folder: Path, device: torch.device) -> None:
-        self.row, self.device = row, device
-        identity = (
-            row.source.kind,
-            _content(row.source),
-            device.type,
-            source_digest("api", "cli", "experiment", "report"),
-        )
-        key = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
-        self.cache = VectorCache(cache_folder, key, lambda texts: _open(row.source, device)(texts), row.name)
+        self.row, self.device, source = row, device, row.source
+        if row.autoencoder and read_description(Path(row.autoencoder).parent).blueprint.without_prompt:
+            source = Source(kind="autoencoder", file=row.autoencoder)  # the shared vectors have the prompt
+        code = source_digest("api", "cli", "experiment", "report")
+        key = hashlib.sha256(repr((source.kind, _content(source), device.type, code)).encode()).hexdigest()[
+            :24
+        ]
+        self.cache = VectorCache(cache_folder, key, lambda texts: _open(source, device)(texts), row.name)
 
     def __call__(self, texts: Sequence[str]) -> Encoded:
         vectors, cut = self.cache(texts)
@@ -59,8 +60,8 @@ def _content(source: Source) -> str:
 
 
 @lru_cache(maxsize=1)
-def _network(description: str, device: torch.device) -> Network:
-    return TrainedAutoencoder(Path(description).parent, str(device)).network
+def _network(description: str, device: torch.device) -> Network | EncodingHalf:
+    return read_for_encoding(Path(description).parent, device)
 
 
 @lru_cache(maxsize=1)
@@ -82,4 +83,9 @@ def _open(source: Source, device: torch.device) -> Callable[[list[str]], Encoded
         build = TokenStates if source.kind == "token-states" else SentenceTransformerEncoder
         encoder = build(Backbone.read(path)).to(device).eval()
     for_inference(encoder)
-    return lambda texts: features(encoder, texts)
+
+    def encode(texts: list[str]) -> Encoded:
+        refuse_unreadable_corpus(encoder, texts, source.file)
+        return features(encoder, texts)
+
+    return encode
