@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def hold_out(sentences: Sequence[str], sizes: Sequence[int]) -> list[list[str]]:
             sides = np.repeat([*range(len(sizes)), _REST], [*sizes, len(sentences) - sum(sizes)])
             break
         wanted = np.maximum((0.9 * wanted * filled / wanted.sum()).astype(int), fewest)
-    return [[sentences[row] for row in np.flatnonzero(sides == side)] for side in (*range(len(sizes)), _REST)]
+    return [list(compress(sentences, sides == side)) for side in (*range(len(sizes)), _REST)]
 
 
 def _sides(index: NearDuplicates, ranks: np.ndarray, sizes: np.ndarray) -> np.ndarray:
