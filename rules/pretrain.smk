@@ -20,6 +20,7 @@ rule train_autoencoder:
     params:
         settings=setting(lambda w: run_of(w).settings),
         seed=lambda w: CONFIG.seed + run_of(w).repeat,
+        published=option(lambda w: bool(CONFIG.corpora[w.corpus].dataset)),
         device=DEVICE,
         processes=option(processes),
         job=job_file,
@@ -32,6 +33,6 @@ rule train_autoencoder:
     shell:
         "python -m workflow_scripts train_autoencoder --train {input.train:q} --validation {input.validation:q}"
         " --parent {input.parent:q} --encoder {input.encoder:q} --decoder {input.decoder:q}"
-        " --settings {params.settings:q} --seed {params.seed} --device {params.device}"
-        " --processes {params.processes} --description {output.description:q} --history {output.history:q}"
-        " --job {params.job} 2>&1 | tee {log:q}"
+        " --settings {params.settings:q} --published {params.published} --seed {params.seed}"
+        " --device {params.device} --processes {params.processes} --description {output.description:q}"
+        " --history {output.history:q} --job {params.job} 2>&1 | tee {log:q}"

@@ -120,6 +120,7 @@ rule table2:
         stamp=check_stamp("table2", "report"),
         scores=for_corpora(rules.score_reconstructions.output.scores),
         own=expand(for_corpora(rules.score_own_metric.output.scores), metric=list(RECONSTRUCTION.metrics)),
+        train=for_corpora(rules.build_corpus.output.train),
         curves=for_corpora(rules.curves.output.figure),
     output: **table("table2", "Reconstruction")
     params: scale=SCALE, seed=CONFIG.seed, split=RECONSTRUCTION.split, results=option(RESULTS), job=job_file

@@ -22,6 +22,7 @@ def main(
     parent: Path | None = None,
     encoder: Path | None = None,
     decoder: Path | None = None,
+    published: bool = False,
     seed: int = 0,
     device: str = "auto",
 ) -> None:
@@ -33,6 +34,7 @@ def main(
         read_split(validation),
         seed,
         choose_device(device),
+        published=published,
     )
     if parent:
         trained = fit_further(parent.parent, settings, job)

@@ -1,11 +1,9 @@
 """What evaluations need from a model. Each evaluation is written once, against one of these."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-
-from latentext.errors import LatentextError
 
 
 class Posterior(NamedTuple):
@@ -76,17 +74,3 @@ class RanksSubstitutes(Protocol):
         self, words: Sequence[str], position: int, candidates: Sequence[str], /
     ) -> dict[str, np.ndarray]:
         """For each measure's name, a score for each candidate. Higher is better."""
-
-
-def one_each(answer: Any, questions: Sequence[Any], dimensions: int, source: str) -> np.ndarray:
-    """What the user's function gave, as a number (1 dimension) or a vector (2) for each sentence."""
-    try:
-        values = np.asarray(answer, dtype=float)
-    except (TypeError, ValueError, RuntimeError):
-        values = np.empty(())
-    if values.ndim != dimensions or len(values) != len(questions) or not np.isfinite(values).all():
-        wanted = "number" if dimensions == 1 else "vector"
-        raise LatentextError(
-            f"{source} must give one finite {wanted} for each of {len(questions):,} sentences"
-        )
-    return values

@@ -24,7 +24,7 @@ CHINESE = ["今天的晚饭很好吃", "飞机因为大雪取消了"]
 
 def row_vectors(folder, kind, file, texts=SENTENCES, **row):
     row = Row(name="row", source=Source(kind=kind, file=str(file)), **row)
-    return row_encoders.RowEncoder(row, folder, "float32", CPU)(texts).vectors
+    return row_encoders.RowEncoder(row, folder, CPU)(texts).vectors
 
 
 def record_of(backbone, folder):

@@ -128,7 +128,7 @@ def test_the_wheel_holds_the_workflow(tmp_path):
 @pytest.mark.slow
 def test_two_processes_match_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    weights, found = Path("results/smoke/models/toy/llamavae-beta0.0/weights.safetensors"), []
+    weights, found = Path("results/smoke/models/toy/llamavae-start/weights.safetensors"), []
     # A trained encoder, for its dropout.
     models = {
         "llamavae": {"train_encoder": True, "training": {"sentences": 96, "accumulation": 2}},

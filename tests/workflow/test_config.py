@@ -45,14 +45,20 @@ def test_our_recipe_goes_with_llamavae_unless_it_is_named():
     assert "llamavae" not in kept and kept["llamavae-plus"] == config().models["llamavae-plus"]
 
 
-def test_models_that_differ_in_their_kl_term_alone_share_their_start():
+@pytest.mark.parametrize("preset", [None, "smoke", "worldtree", "ablation", "cpu-long", "gpu", "paper"])
+def test_every_beta_has_the_same_start_and_budget(preset):
+    whole = config(preset)
+    for key in whole.models:
+        runs = [run for name in whole.run_names() if (run := whole.runs[name]).entry == key]
+        budgets = {
+            (run.parent, run.settings.training, dict(run.settings).get("continuation")) for run in runs
+        }
+        assert len(budgets) == 1, key
+
+
+def test_models_that_differ_in_their_kl_term_alone_have_equal_starts():
     runs = config("ablation").runs
-    assert {run.parent for name, run in runs.items() if name.startswith("kl-")} == {"llamavae-beta0.0"}
-    other = config("ablation", models={"kl-100": {"adapter_size": 8}}).runs
-    assert (
-        other["kl-100-beta1.0"].parent == "kl-100-beta0.0"
-        and other["kl-100-beta0.0"].settings.adapter_size == 8
-    )
+    assert runs["kl-100-start"].settings == runs["kl-400-start"].settings
 
 
 def test_the_paper_preset_inherits_no_shortcut():

@@ -143,7 +143,7 @@ def test_each_row_has_a_key_of_its_own(built):
 def test_a_cell_leads_to_its_own_model_and_data(built):
     page = (built / "results/smoke/report.html").read_text(encoding="utf-8")
     (entry,) = re.findall(r"Table 2: reconstruction · [^<]*/llamavae-beta1.0<.*?</aside>", page, re.DOTALL)
-    assert "train/toy/llamavae-beta0.0<" in entry and "optimus" not in entry and "tiny:llama-gqa" in entry
+    assert "train/toy/llamavae-start<" in entry and "optimus" not in entry and "tiny:llama-gqa" in entry
     assert sha256(ROOT / "presets/smoke-sentences.txt") in entry and "<dt>Seed<dd>0" in entry
     jobs = read_record(built / "results/smoke/provenance.json")["jobs"]
     training = jobs["results/smoke/logs/train/toy/llamavae-beta1.0.log"]

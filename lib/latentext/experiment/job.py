@@ -126,7 +126,8 @@ class Job(BaseModel):
 
 
 def state_file(purpose: str, output: str) -> Path:
-    return STATE / purpose / output.lstrip("/").replace("../", "__/")
+    """In a folder of its own, because Snakemake misses a file that appears in one that it has listed."""
+    return STATE / purpose / output.lstrip("/").replace("../", "__/") / "job"
 
 
 def _portable(stamp: Stamp) -> Any:

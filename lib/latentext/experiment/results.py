@@ -67,7 +67,7 @@ class ResultsFolder:
             self._date(stamp.output)
             return _time(self.path / name)
         benchmark = Path("benchmarks", stamp.log.removeprefix("logs/")).with_suffix(".tsv")
-        files = [file for each in (*stamp.outputs, benchmark) if (file := self.path / each).exists()]
+        files = [file for each in (*stamp.outputs, str(benchmark)) if (file := self.path / each).exists()]
         times = [*map(self._date, stamp.inputs), *(_time(Path(file)) for file in stamp.own_files)]
         now = time.time_ns()
         for file in files:

@@ -9,7 +9,7 @@ REVISIONS = {
     "build_gold": 3,
     "train_autoencoder": 1,
     "train_stand_in_vectors": 1,
-    "fine_tune": 1,
+    "fine_tune": 2,
     "train_flow": 1,
     "train_counts": 1,
     "train_embedalign": 1,

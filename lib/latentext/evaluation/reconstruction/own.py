@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from latentext.errors import LatentextError
+from latentext.evaluation.own_answers import one_each
 from latentext.evaluation.reconstruction.outputs import ACTIVE_VARIANCE, Reconstructions
-from latentext.interfaces import one_each
 from latentext.runtime.own_code import own_definition
 
 

@@ -13,8 +13,8 @@ from latentext.baselines.sentences.pretrained import TokenStates, features, pool
 from latentext.baselines.word_vectors import MeanOfWords
 from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.data.store import DatasetFiles
+from latentext.evaluation.own_answers import one_each
 from latentext.evaluation.spaces.rows import Row, Source
-from latentext.interfaces import one_each
 from latentext.runtime.installation import source_digest
 from latentext.runtime.own_code import own_definition
 from latentext.runtime.products import for_inference
@@ -68,9 +68,9 @@ def _network(description: str, device: torch.device) -> Network | EncodingHalf:
 def _open(source: Source, device: torch.device) -> Callable[[list[str]], Encoded]:
     path = Path(source.file)
     if source.kind == "own":
-        encode = own_definition(path, "encode")
+        own = own_definition(path, "encode")
         return lambda texts: Encoded(
-            one_each(encode(texts), texts, 2, f"{path}: `encode`").astype(np.float32),
+            one_each(own(texts), texts, 2, f"{path}: `encode`").astype(np.float32),
             np.zeros(len(texts), dtype=bool),
         )
     if source.kind.startswith("vector"):
