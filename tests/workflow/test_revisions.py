@@ -57,5 +57,5 @@ def test_the_data_is_built_as_its_revision_built_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Workflow("smoke").build(*(f"results/smoke/{file}" for file in BUILT.values()))
     for rule, file in BUILT.items():
-        check(rule, [sha256(Path("results/smoke", file))])
+        check(rule, list(bytes.fromhex(sha256(Path("results/smoke", file))[:12])))
     assert {*RULES, *BUILT} == REVISIONS.keys()
