@@ -3,7 +3,7 @@ stages:
   data:
     cmd: [latentext stages --check, mkdir -p data results/backbones results/corpora results/curves results/datasets
         results/models results/reconstructions results/scores, 'snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}"
-        --until build_corpus fetch_backbone fetch_dataset fetch_optional_backbone table1']
+        --omit-from train_autoencoder train_start']
     deps: [data, lib, rules/data.smk, workflow_scripts]
     params:
     - config.yaml: [results_dir, scale, targets, corpora, models, reconstruction]
@@ -17,15 +17,14 @@ stages:
     - results/table1.stamp.json: {persist: true}
     - results/table1.tex: {persist: true}
   pretrain:
-    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --until train_autoencoder']
+    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --omit-from curves reconstruct']
     deps: [lib/latentext/experiment/revisions.py, results/backbones, results/corpora, rules/pretrain.smk]
     params:
     - config.yaml: [seed, models]
     outs:
     - results/models: {persist: true}
   reconstruction:
-    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --until curves reconstruct score_reconstructions
-        table2']
+    cmd: ['snakemake --workflow-profile "\${LATENTEXT_PROFILE:-default}" --omit-from metrics report_page']
     deps: [lib, results/backbones, results/corpora, results/models, rules/reconstruction.smk, workflow_scripts]
     params:
     - config.yaml: [scale, seed, reconstruction]

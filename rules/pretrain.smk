@@ -1,11 +1,13 @@
 """From a corpus to a trained LlaMaVAE, Optimus or LSTM. A run is a model at one value of beta and one seed."""
 
+STARTS = {run.parent for run in CONFIG.runs.values() if run.parent}
+
 wildcard_constraints:
     run=one_of(CONFIG.runs),
 
 
 rule train_autoencoder:
-    """Train one autoencoder, from its backbones or from the model that it continues."""
+    """Train one autoencoder, from its backbones or from its start."""
     input:
         stamp=check_stamp("train_autoencoder", "train", named_by=["run"]),
         train=rules.build_corpus.output.train,
@@ -17,6 +19,7 @@ rule train_autoencoder:
         description="<results>/models/{corpus}/{run}/model.json",
         weights="<results>/models/{corpus}/{run}/weights.safetensors",
         history="<results>/models/{corpus}/{run}/history.csv",
+    wildcard_constraints: run=one_of(CONFIG.runs.keys() - STARTS)
     params:
         settings=setting(lambda w: run_of(w).settings),
         seed=lambda w: CONFIG.seed + run_of(w).repeat,
@@ -36,3 +39,8 @@ rule train_autoencoder:
         " --settings {params.settings:q} --published {params.published} --seed {params.seed}"
         " --device {params.device} --processes {params.processes} --description {output.description:q}"
         " --history {output.history:q} --job {params.job} 2>&1 | tee {log:q}"
+
+
+# The model that every beta continues from. Under one name, `--until` would stop after these.
+use rule train_autoencoder as train_start with:
+    wildcard_constraints: run=one_of(STARTS)

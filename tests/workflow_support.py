@@ -70,7 +70,7 @@ def warm_start():
 
 def started(log):
     """The first output of each job that ran or would run, as named from the results folder."""
-    return re.findall(r"(?m)^    output: (?:results/smoke/|[^/]*/)([^,\n]+)", log)
+    return re.findall(r"(?m)^    output: (?:results/(?:smoke|paper|gpu)/|[^/]*/)([^,\n]+)", log)
 
 
 def computed(log):

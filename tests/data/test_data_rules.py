@@ -6,7 +6,7 @@ from pathlib import Path
 from latentext.storage.files import read_record, write_text
 from workflow_support import Workflow
 
-CORPORA = {"wiki": {"dataset": "wikipedia"}, "mine": {"path": "it's mine.txt"}}
+CORPORA = {"wiki": {"dataset": "wikipedia"}, "mine": {"path": "it's mine.txt", "format": "text"}}
 TARGETS = [f"results/corpora/{name}/corpus.json" for name in CORPORA]
 
 

@@ -21,7 +21,7 @@ def test_table_2_has_the_mean_and_deviation_of_separate_runs(tmp_path, monkeypat
         Workflow("smoke", {"models": LSTM, "seed": seed}).build(table)
         single += read_rows(table)
     built = Workflow("smoke", {"models": LSTM, "seeds": 2}).build(table)
-    assert [file for file in built if file.endswith("model.json")] == ["models/toy/aae+seed1/model.json"]
+    assert not [file for file in built if file.endswith("model.json")]  # the store has both
     (row,), losses = read_rows(table), [float(each["loss"]) for each in single]
     assert (row["name"], row["seeds"], row["sentences_seen"]) == ("aae", "2", "192")
     assert float(row["loss"]) == pytest.approx(statistics.mean(losses), rel=1e-5)

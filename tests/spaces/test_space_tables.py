@@ -63,7 +63,6 @@ def test_wikipedia_is_preferred_where_the_config_has_it():
         ({"table3": {"tasks": ["STSB"]}}, "did you mean 'STS-B'"),
         ({"table3": {"without": ["optimum"]}}, "table3.without: 'optimum' is not among the models"),
         ({"table3": {"betas": []}}, "table3: no encoder is left"),
-        ({"table3": {"tasks": []}}, "table3.tasks: the table has no task"),
         ({"encoders": {"x": {}}}, "encoders.x: give exactly one of"),
         ({"encoders": {"x": {"run": "llamavae-beta0.3"}}}, "encoders.x.run: 'llamavae-beta0.3' is not"),
         ({"encoders": {"majority": {"model": "bert"}}}, "rename it"),

@@ -1,7 +1,6 @@
 """The device benchmark on the CPU, and what `plan` makes of it."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ import torch
 
 from benchmarks.device import agreement
 from benchmarks.device.__main__ import main
+from latentext.experiment.project import initialise
 from latentext.experiment.shapes import shape_of
 from latentext.vae import language_model
 from latentext.vae.injection import GrowingCache
@@ -18,8 +18,7 @@ from workflow_support import ROOT
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    for name in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / name, tmp_path)
+    initialise(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

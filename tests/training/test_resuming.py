@@ -70,7 +70,7 @@ def test_sigterm_saves_at_once_and_the_run_resumes(tiny, tmp_path, monkeypatch, 
         and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
     )
     with resumable(Store(tmp_path, "key", 3600)):
-        assert TRAINERS["aae"](tiny) == unbroken
+        assert digest(TRAINERS["aae"](tiny)) == unbroken
     assert "resuming" in capsys.readouterr().err
 
 
@@ -84,7 +84,7 @@ def test_an_unfit_checkpoint_is_never_resumed(tiny, tmp_path, monkeypatch, capsy
     if content:
         (tmp_path / "1-key.safetensors").write_bytes(content)
     with resumable(Store(tmp_path, key, 3600)):
-        assert TRAINERS["aae"](tiny) == TRAINERS["aae"](tiny)
+        assert digest(TRAINERS["aae"](tiny)) == digest(TRAINERS["aae"](tiny))
     assert message in capsys.readouterr().err
 
 

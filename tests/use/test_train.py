@@ -217,7 +217,7 @@ def test_fine_tuning_cannot_change_the_network(folder, options):
     with pytest.raises(LatentextError, match="has latent_size: 48, which fine-tuning cannot change to 64"):
         latentext.train(TEXTS, "mine", init_from=folder, settings={"latent_size": 64})
     with pytest.raises(LatentextError, match=r"models\.llamavae-plus\.init_from: .* has latent_scale"):
-        planned(options, init_from=str(folder), latent_scale=1).pending(["results/table2.csv"])
+        planned(options, init_from=str(folder), latent_scale=1).pending("results/table2.csv")
 
 
 def test_init_writes_a_project_for_one_corpus(command):

@@ -104,7 +104,7 @@ def test_removing_a_pair_removes_what_uses_it():
 
 def test_a_model_can_start_from_another():
     mine = config(models={"mine": {"like": "llamavae", "decoder": "other", "betas": [0.5]}})
-    assert mine.runs["mine-beta0.5"].parent == "mine-beta0.0"
+    assert mine.runs["mine-beta0.5"].parent == "mine-start"
     assert mine.models["mine"].encoder == mine.models["llamavae"].encoder
 
 

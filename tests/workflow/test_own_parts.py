@@ -128,7 +128,7 @@ def test_a_runs_name_gives_back_its_swept_values(values, ending):
     [
         ({"dropout": []}, "aae.dropout is an empty list"),
         ({"dropout": [0.1, 0.1]}, "same value twice"),
-        ({"dropout": [0.1, 7]}, r"models\.aae\+dropout~7"),
+        ({"dropout": [0.1, 7]}, "models.aae.dropout: input should be less than 1, not 7"),
         ({"dropout": [0.1] * 40, "hidden_size": [8] * 40}, "more than 1,000"),
     ],
 )

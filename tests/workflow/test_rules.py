@@ -91,6 +91,12 @@ def test_until_summary_and_report_work_and_jobs_never_outnumber_the_cores():
     assert "aer.csv" in Path("snakemake.html").read_text("utf-8")
 
 
+@pytest.mark.slow
+def test_until_reaches_the_models_that_continue_from_a_start():
+    built = Workflow("smoke").build("results/smoke/table2.csv", "--until", "train_autoencoder")
+    assert "models/toy/llamavae-beta1.0/model.json" in built and "curves/toy.png" not in built
+
+
 def test_a_model_that_cannot_be_had_stops_the_run_before_any_job():
     with pytest.raises(LatentextError, match="'no/such' is not a folder"):
         Workflow("smoke", {"reconstruction": {"cosine_model": "no/such"}}).run("results/smoke/table2.csv")
@@ -111,6 +117,7 @@ def test_every_job_that_takes_a_device_asks_slurm_for_a_gpu():
         (["--configfile", ROOT / "tests/cases/config/many-aliases.yaml"], "aliases stand for over"),
         (["--config", "modles=1"], "did you mean 'models'"),
         (["--config", "seed=1", "--config", "threads=2"], "keeps only the last --config"),
+        (["results/table3.csv", "--config", "sentence_spaces={table3: {tasks: []}}"], "tasks: there is none"),
         (["--config", "definitions={beta: 7}"], "no LlaMaVAE or Optimus has beta 7"),
     ],
 )

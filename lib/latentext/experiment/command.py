@@ -49,7 +49,7 @@ class Command(NamedTuple):
         return read_layers([folder / "config.yaml", *self.overlays(folder)], typed)
 
     def forces(self, job: Job) -> bool:
-        return self.forces_all or not self.forced.isdisjoint([job.rule, *job.outputs])
+        return self.forces_all or not self.forced.isdisjoint([job.snakemake_rule, *job.outputs])
 
 
 def _without(values: dict[str, Any], known: Any) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def wanted_stages(overlays: Sequence[Path]) -> dict[str, Any]:
         deps |= {each for each in [f"rules/{name}.smk", *code] if Path(each).exists()}
         keys = [*SECTIONS[name], "seed", "seeds"]
         own = sorted({outs[file] for file in owners if owners[file] == name})
-        commands = [f"{snakemake} --until {' '.join(sorted({job.rule for job in jobs}))}"]
+        commands = [" ".join([snakemake, "--omit-from", *_next_rules(plan, phases, name)])]
         if name == "data":  # it fetches what any section names
             keys = [
                 "results_dir",
@@ -83,6 +83,15 @@ def wanted_stages(overlays: Sequence[Path]) -> dict[str, Any]:
     if (table2 := f"{results}/table2.csv") in outs:
         plots.insert(0, {"Table 2": {"template": "bar_horizontal", "x": "bleu1", "y": {table2: "name"}}})
     return {"stages": stages, "metrics": [f"{results}/metrics.json"], "plots": plots}
+
+
+def _next_rules(plan: Plan, phases: dict[str, list[Job]], phase: str) -> list[str]:
+    """Where the later phases begin. `--until` would not do, since it skips a named rule that needs another."""
+    later = {
+        job.output: job for name in list(phases)[list(phases).index(phase) + 1 :] for job in phases[name]
+    }
+    first = (job for job in later.values() if not any(each.output in later for each in plan.before(job)))
+    return sorted({job.snakemake_rule for job in first})
 
 
 def _written(job: Job) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from latentext.experiment.revisions import computation
+from latentext.report.tables.layouts import FURTHER_SEED, START
 from latentext.storage import store
 from latentext.storage.files import write_text
 from latentext.storage.stamps import Hashes, Stamp
@@ -48,6 +49,12 @@ class Job(BaseModel):
     def output(self) -> str:
         """The first, by which the job goes."""
         return self.outputs[0]
+
+    @property
+    def snakemake_rule(self) -> str:
+        """A shared start is trained and stored like any autoencoder, by a rule with a name of its own."""
+        run = self.wildcards.get("run", "").partition(FURTHER_SEED)[0]
+        return "train_start" if self.rule == "train_autoencoder" and run.endswith(START) else self.rule
 
     def name(self, file: str) -> str:
         """As stamps name a file of the results folder."""
