@@ -54,7 +54,7 @@ def test_real_kills_at_random_moments():
 
 
 def test_sigterm_saves_at_once_and_the_run_resumes(tiny, tmp_path, monkeypatch, capsys):
-    unbroken, after_step, steps = TRAINERS["aae"](tiny), Checkpoint.after_step, []
+    unbroken, after_step, steps = digest(TRAINERS["aae"](tiny)), Checkpoint.after_step, []
 
     def signalled(*arguments):
         after_step(*arguments)

@@ -86,7 +86,7 @@ def wanted_stages(overlays: Sequence[Path]) -> dict[str, Any]:
 
 
 def _next_rules(plan: Plan, phases: dict[str, list[Job]], phase: str) -> list[str]:
-    """Where the later phases begin. `--until` would not do, since it skips a named rule that needs another."""
+    """Where the later phases begin. `--until` would skip a named rule that needs another."""
     later = {
         job.output: job for name in list(phases)[list(phases).index(phase) + 1 :] for job in phases[name]
     }
