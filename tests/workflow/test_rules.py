@@ -86,7 +86,8 @@ def test_until_summary_and_report_work_and_jobs_never_outnumber_the_cores():
         r"aer.csv\t.*update pending", summary
     )
     log = aligners.run(AER)
-    assert f"real_cores={usable_cores()}" in log and Path("results/benchmarks/train/toy/ibm1.tsv").exists()
+    assert re.search(rf"Provided resources: real_cores=\D*{usable_cores()}\b", log)
+    assert Path("results/benchmarks/train/toy/ibm1.tsv").exists()
     aligners.run(AER, "--report", "snakemake.html")
     assert "aer.csv" in Path("snakemake.html").read_text("utf-8")
 
