@@ -281,7 +281,7 @@ embedalign:
       gate: true
       gate_limit: 0.02
       prior_learning_rate: 0.03
-    # Our own models. They join the tables once they have variants, as in presets/hansards.yaml.
+    # Our own model. It joins the tables once it has variants, as in presets/hansards.yaml.
     embedalign-plus:
       variants: []
       inference: pretrained
@@ -292,29 +292,6 @@ embedalign:
       prior_learning_rate: 0.03
       initial_log_variance: -2
       training: {sentences: 20000, epochs: 1, batch_size: 50, learning_rate: 0.0002, warmup: 0.02}
-    embedalign-wordwise:
-      variants: []
-      inference: bow
-      kl_weight: 0.1
-      min_negatives: 200
-      initial_log_variance: -3
-      table_learning_rate: 0.03
-      link_threshold: 0.3
-      training: {epochs: 2, batch_size: 100, learning_rate: 0.003, warmup: 0.02, validations: 4, keep_best: true}
-    embedalign2-wordwise:
-      variants: []
-      inference: bow
-      kl_weight: 0.1
-      min_negatives: 200
-      initial_log_variance: -3
-      table_learning_rate: 0.03
-      sentence_latent: true
-      prior: jump
-      gate: true
-      gate_limit: 0.02
-      prior_learning_rate: 0.03
-      link_threshold: 0.5
-      training: {epochs: 2, batch_size: 100, learning_rate: 0.003, warmup: 0.02, validations: 4, keep_best: true}
   ablation:
     model: embedalign2
     pair: en-fr

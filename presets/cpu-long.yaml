@@ -60,13 +60,6 @@ embedalign:
       kl_weight: 0.1  # under the whole term, collocation takes words that have a translation
       kl_power: 1
       training: {epochs: 2}
-    embedalign-wordwise:
-      variants: [en-fr, en-de]
-      table_learning_rate: 0.02
-      kl_weight: 1.0
-      kl_power: 3
-      training: {epochs: 6, validations: 12}
-    embedalign2-wordwise: {variants: [en-fr, en-de], table_learning_rate: 0.02, training: {validations: 12}}
   representations:
     skipgram: {kind: skipgram, pair: en-fr}
     bsg: {kind: bayesian-skipgram, pair: en-fr}

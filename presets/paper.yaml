@@ -150,8 +150,6 @@ embedalign:
       gate: true
       training: {epochs: 10, validations: 170}
     embedalign-plus: null
-    embedalign-wordwise: null
-    embedalign2-wordwise: null
   representations:
     skipgram: {kind: skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}
     bsg: {kind: bayesian-skipgram, pair: en-fr, size: 100, vocabulary_size: 120000}

@@ -12,9 +12,9 @@ from hub_support import local_hub
 from latentext.data.catalog import registry
 from latentext.data.declaration import Download
 from latentext.experiment import doctor, shapes
-from latentext.experiment.project import initialise
 from latentext.storage.backbones import fetch
 from latentext.storage.files import write_text
+from latentext.workflow import initialise
 from workflow_support import ROOT
 
 MODEL = "results/models/wordnet/llamavae-beta0.0/model.json"

@@ -10,8 +10,9 @@ import pytest
 from latentext.data.catalog.tasks import TRANSFER_TASKS, transfer_task
 from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError
+from latentext.evaluation.senteval import SentEvalAdapter
 from latentext.evaluation.spaces.harness import score_task
-from latentext.evaluation.spaces.senteval import SentEvalAdapter, load_toolkit, run_toolkit
+from latentext.evaluation.spaces.senteval import load_toolkit, run_toolkit
 from latentext.evaluation.spaces.settings import ClassifierSettings
 from spaces.support import HashedWords, local_files
 

@@ -8,10 +8,10 @@ import torch
 
 from benchmarks.device import agreement
 from benchmarks.device.__main__ import main
-from latentext.experiment.project import initialise
 from latentext.experiment.shapes import shape_of
 from latentext.vae import language_model
 from latentext.vae.injection import GrowingCache
+from latentext.workflow import initialise
 from training_support import untrained
 from workflow_support import ROOT
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from latentext.experiment.dvc_stages import wanted_stages
-from latentext.experiment.project import initialise
+from latentext.workflow import initialise
 from workflow_support import ROOT, Workflow, call, computed, program_environment, warm_start
 
 # Two tiny LSTMs, over the smoke preset.

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 import yaml
 
-from latentext.experiment import manual
+from latentext import manual
 from latentext.experiment.config import Config
 from workflow_support import ROOT
 

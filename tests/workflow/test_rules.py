@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from latentext.errors import LatentextError
-from latentext.experiment.project import initialise
 from latentext.runtime.cores import usable_cores
 from latentext.storage.schema import merged
+from latentext.workflow import initialise
 from workflow_support import AER, ALIGNERS, ROOT, Workflow, call, config, program_environment, started
 
 

@@ -33,7 +33,7 @@ def init(
     delimiter: Delimiter = None,
 ) -> None:
     """Write a working directory with a config, in which `snakemake` runs the workflow."""
-    from latentext.experiment.project import initialise
+    from latentext.workflow import initialise
 
     given = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
     entry = {key: value for key, value in given.items() if value}

@@ -1,1 +1,1 @@
-"""The public import path of `WordNetwork`."""
+"""What a word representation of your own starts from."""

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import BayesianSettings
+from latentext.representations.base import WordNetwork
 
 
 def divergences(first: Tensor, second: Tensor) -> Tensor:

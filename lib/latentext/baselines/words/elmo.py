@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from latentext.align.embedalign.softmax import WordSoftmax
-from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import ElmoSettings
 from latentext.data.readers.parallel import NULL
+from latentext.representations.base import WordNetwork
 
 
 class Network(WordNetwork):

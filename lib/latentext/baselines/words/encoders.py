@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from latentext.align.hub_words import HubWords
-from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import PretrainedSettings
 from latentext.data.readers.parallel import UNKNOWN, word_numbers
 from latentext.errors import LatentextError
 from latentext.interfaces import WordStates
+from latentext.representations.base import WordNetwork
 from latentext.storage.backbones import Backbone
 from latentext.training.batches import equal_length_batches
 

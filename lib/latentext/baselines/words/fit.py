@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from latentext.baselines.words import skipgram
-from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import NetworkSettings, TrainedSettings
 from latentext.data.readers.parallel import ParallelText, commonest
 from latentext.errors import LatentextError
+from latentext.representations.base import WordNetwork
 from latentext.training.batches import Batch, equal_length_batches, plan_batches
 from latentext.training.devices import own_random_state
 from latentext.training.loop import train

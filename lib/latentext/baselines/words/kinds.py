@@ -3,9 +3,9 @@
 from importlib import import_module
 from pathlib import Path
 
-from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import MODULES
 from latentext.errors import LatentextError
+from latentext.representations.base import WordNetwork
 from latentext.runtime.own_code import own_definition
 
 

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from latentext.baselines.words.base import WordNetwork
 from latentext.baselines.words.settings import SkipGramSettings
 from latentext.data.readers.parallel import Side
+from latentext.representations.base import WordNetwork
 from latentext.training.skipgrams import train_gensim
 
 NEGATIVES = 5

@@ -1,9 +1,8 @@
-"""The official SentEval toolkit: its two callbacks for any sentence encoder, and its verdict on our tasks."""
+"""The official SentEval toolkit's verdict on our tasks."""
 
 import importlib
 import sys
 import tempfile
-import threading
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from latentext.data.catalog import sentence_tasks as declared
 from latentext.data.catalog.tasks import ENTAILMENT_CLASSES, PROBE_SPLITS
 from latentext.data.tasks import Example, Task
 from latentext.errors import LatentextError, first_line
+from latentext.evaluation.senteval import SentEvalAdapter
 from latentext.evaluation.spaces.classification import accuracy_columns
 from latentext.evaluation.spaces.task_vectors import KnownVectors, Scores
 from latentext.interfaces import SentenceEncoder
@@ -35,25 +35,6 @@ _FORMATS: dict[str, tuple[str, dict[str, str], list[str], Callable[[Example], Se
     "SICK-E": ("SICK", declared.SICK_FILES, ["-"], lambda each: (0, *each.texts, 0, _ENTAILMENT[each.label])),
     "SICK-R": ("SICK", declared.SICK_FILES, ["-"], lambda each: (0, *each.texts, each.label)),
 }
-
-
-class SentEvalAdapter:
-    """For `senteval.engine.SE(params, adapter.batcher, adapter.prepare)`."""
-
-    def __init__(self, encoder: SentenceEncoder) -> None:
-        self.encoder = encoder
-        self._known: dict[str, np.ndarray] = {}
-        self._turn = threading.Lock()  # a user's encoder need not serve two threads
-
-    def prepare(self, params: Any, samples: Sequence[Sequence[str]]) -> None:
-        """Encodes a task's new sentences together, which is faster than batch by batch."""
-        with self._turn:
-            if texts := [text for text in dict.fromkeys(map(" ".join, samples)) if text not in self._known]:
-                self._known.update(zip(texts, self.encoder.encode(texts), strict=True))
-
-    def batcher(self, params: Any, batch: Sequence[Sequence[str]]) -> np.ndarray:
-        self.prepare(params, batch)
-        return np.stack([self._known[" ".join(tokens)] for tokens in batch])
 
 
 def load_toolkit(place: bool | str) -> ModuleType:
