@@ -45,7 +45,7 @@ def deep_encoder(tiny, tmp_path):
 
 
 @needs_int8
-@pytest.mark.parametrize("instructions", {devices.int8_instructions(), "avx2"})
+@pytest.mark.parametrize("instructions", dict.fromkeys([devices.int8_instructions(), "avx2"]))
 def test_an_int8_product_is_close_and_ignores_the_other_rows(instructions, monkeypatch):
     monkeypatch.setattr(int8, "int8_instructions", lambda: instructions)
     torch.manual_seed(0)
