@@ -105,7 +105,7 @@ rule answer_dictionary:
     log: "<logs>/answer_dictionary/{dictionary}/{run}-{flow_table}.log"
     benchmark: "<benchmarks>/answer_dictionary/{dictionary}/{run}-{flow_table}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     priority: 1
     conda: ENVIRONMENT
     shell:

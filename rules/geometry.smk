@@ -19,7 +19,7 @@ rule decode_paths:
     log: "<logs>/decode_paths/{corpus}/{run}.log"
     benchmark: "<benchmarks>/decode_paths/{corpus}/{run}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     conda: ENVIRONMENT
     shell:
         "python -m workflow_scripts decode_paths --model {input.model:q} --test {input.test:q}"
@@ -75,7 +75,7 @@ rule decode_examples:
     log: "<logs>/decode_examples/{corpus}.log"
     benchmark: "<benchmarks>/decode_examples/{corpus}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     conda: ENVIRONMENT
     shell:
         "python -m workflow_scripts decode_examples --models {input.models:q} --distance {input.distance:q}"
@@ -114,7 +114,7 @@ rule score_roles:
     log: "<logs>/score_roles/{corpus}/{run}.log"
     benchmark: "<benchmarks>/score_roles/{corpus}/{run}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     conda: ENVIRONMENT
     shell:
         "python -m workflow_scripts score_roles --model {input.model:q} --roles {input.roles:q}"
@@ -146,7 +146,7 @@ rule maps:
     log: "<logs>/maps/{corpus}.log"
     benchmark: "<benchmarks>/maps/{corpus}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     conda: ENVIRONMENT
     shell:
         "python -m workflow_scripts maps --models {input.models:q} --test {input.test:q}"
@@ -196,7 +196,7 @@ rule steer:
     log: "<logs>/steer/{corpus}/{attribute}/{run}.log"
     benchmark: "<benchmarks>/steer/{corpus}/{attribute}/{run}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     conda: ENVIRONMENT
     shell:
         "python -m workflow_scripts steer --model {input.model:q} --task {input.task:q}"

@@ -22,7 +22,7 @@ rule reconstruct:
     log: "<logs>/reconstruct/{corpus}/{run}.log"
     benchmark: "<benchmarks>/reconstruct/{corpus}/{run}.tsv"
     threads: CONFIG.threads
-    resources: mem_mb=32000, runtime=240, **on_gpu(large=True)
+    resources: mem_mb=48000, runtime=240, **on_gpu(large=True)
     conda: ENVIRONMENT
     shell:
         "python -m workflow_scripts reconstruct --model {input.model:q} --test {input.test:q}"
