@@ -81,7 +81,6 @@ models:
     injected_layers: 15
     residual_scale: 0.3
     adapter_size: 128
-    word_code: null
     learnt_code: {share: 0.375}
     initial_log_variance: -8
     posterior_learning_rate: 3.0e-5

@@ -1,4 +1,4 @@
-"""The default LlaMaVAE beside LangVAE: the same backbones, sentences and batches, on one thread, in turns.
+"""llamavae-plus beside LangVAE: the same backbones, sentences and batches, on one thread, in turns.
 
 python -m benchmarks.beside_langvae speed|quality LANGVAE_PYTHON CORPUS_FOLDER OUTPUT.csv
 """
@@ -24,14 +24,15 @@ from latentext.report.tables.writing import write_csv
 from latentext.storage.backbones import fetch
 
 BATCH_SIZE = 32
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CHANGES: dict[str, dict[str, Any]] = {
     "latentext": {},
     "latentext, no int8": {"int8": False},
-    "latentext, no word code": {"word_code": None},
+    "latentext, no learnt code": {"learnt_code": None},
 }
 BUDGETS = {
     "latentext": [320, 960, 3200],
-    "latentext, no word code": [320, 960, 3200],
+    "latentext, no learnt code": [320, 960, 3200],
     "LangVAE": [320, 960, 1920],
 }
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -41,8 +42,8 @@ def run_side(
     side: str, python: Path, corpus: Path, sentences: int, decoded: int, decoding_batches: list[int]
 ) -> dict[str, Any]:
     """More `sentences` than the corpus has make whole epochs."""
-    config = read_config([Path("presets/word-code.yaml")])
-    settings = config.runs["word-code-beta0.0"].settings.model_dump(mode="json")
+    recipe = read_config().runs["llamavae-plus-beta0.0"].settings
+    settings = recipe.model_dump(mode="json") | {"encoder": ENCODER}
     train, validation = read_split(corpus / "train.txt")[:sentences], read_split(corpus / "validation.txt")
     job = {role: str(fetch(settings[role]).folder()) for role in ("encoder", "decoder")} | {
         "settings": settings | CHANGES.get(side, {}),

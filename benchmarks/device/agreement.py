@@ -46,7 +46,6 @@ AUTOENCODERS: dict[str, Any] = {
     "llamavae, as published": _LLAMA | {"gradient_checkpointing": True},
     "llamavae": _FROZEN,
     "llamavae-plus": _STEERED | {"learnt_code": {}},
-    "word code": _STEERED | {"word_code": {}},
     "optimus": {"kind": "optimus", "encoder": "bert", "decoder": "gpt2", "betas": [0.5]},
     "betavae": _LSTM | {"kind": "betavae"},
     "daae": _LSTM | {"kind": "daae"},

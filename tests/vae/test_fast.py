@@ -67,7 +67,7 @@ def test_no_two_neighbouring_products_overflow_16_bits():
 @needs_int8
 @pytest.mark.parametrize("family", DECODERS)
 def test_an_int8_model_scores_as_in_float32(tiny, tmp_path, family):
-    steered = {"injected_layers": 1, "residual_scale": 0.1, "adapter_size": 8, "word_code": {}}
+    steered = {"injected_layers": 1, "residual_scale": 0.1, "adapter_size": 8, "learnt_code": {}}
     save(fit("llamavae", backbones(tiny, family), 10, int8=True, **FROZEN | steered), tmp_path)
     rounded, exact = TrainedAutoencoder(tmp_path, exact=False), TrainedAutoencoder(tmp_path)
     found, right = (model.score(SENTENCES, exact.encode(SENTENCES)).loss for model in (rounded, exact))

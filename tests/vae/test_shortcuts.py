@@ -1,19 +1,24 @@
-"""The word code, and each way of doing less arithmetic against the plain computation."""
+"""The codes of the words, and each way of doing less arithmetic against the plain computation."""
 
+import json
+import shutil
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
 import latentext
+from latentext.errors import LatentextError
 from latentext.vae.additions.word_code import WordCode
 from latentext.vae.fast import lower_layers
 from latentext.vae.fast.sampled_softmax import Sampler
-from latentext.vae.fit import Fitting, fit_new
 from latentext.vae.settings import WordCodeSettings
-from training_support import CPU, SENTENCES, fit, save, settings_of, untrained
+from training_support import SENTENCES, fit, untrained
+from workflow_support import config
 
+STORED = Path(__file__).parents[1] / "stored/v1"
 UPPER = {"train_encoder": False, "tune_embeddings": False, "whiten": True, "injected_layers": 1}
 UPPER |= {"style_prefix": 1, "residual_scale": 0.1, "adapter_size": 8}
 
@@ -29,7 +34,7 @@ def random_sentences(seed, count=6):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_reading_is_the_code_of_the_rest_of_the_sentence(seed):
-    code, sentences = WordCode(WordCodeSettings(), 64, 300, -3), random_sentences(seed)
+    code, sentences = WordCode(WordCodeSettings(), 64, 300), random_sentences(seed)
     codes = code.posterior(sentences, None).mean
     rests = [tokens[start:] for tokens in sentences for start in range(len(tokens) + 1)]
     found = code.readings(code.start(codes, None), sentences)
@@ -47,37 +52,48 @@ def test_a_reading_is_the_code_of_the_rest_of_the_sentence(seed):
 def test_without_a_turn_the_code_is_a_bag_of_words():
     for turn in (0.0, 0.6):
         first, second = (
-            WordCode(WordCodeSettings(turn=turn), 64, 9, -3).posterior([[1, 2, 3], [3, 1, 2]], None).mean
+            WordCode(WordCodeSettings(turn=turn), 64, 9).posterior([[1, 2, 3], [3, 1, 2]], None).mean
         )
         assert torch.allclose(first, second) == (turn == 0)
 
 
 def test_the_signs_that_stored_models_need_never_change():
-    signs = WordCode(WordCodeSettings(), 8, 3, -3).signs
+    signs = WordCode(WordCodeSettings(), 8, 3).signs
     assert np.packbits(signs.numpy() > 0).tobytes().hex() == "6b1e78"
 
 
-def test_unseen_sentences_come_back_from_z_alone_and_only_through_the_code(tiny, tmp_path):
-    random = np.random.default_rng(0)
-    texts = ["".join(random.permutation(list("abcdefghijklmnop"))[:4]) for _ in range(620)]
-    changes = UPPER | {"latent_size": 256, "word_code": {"turn": 3}, "sampled_vocabulary": 32}
-    trained = fit_new(
-        settings_of("llamavae", 150, **changes),
-        backbones(tiny),
-        Fitting("", "", texts[20:], texts[:4], 0, CPU),
-    )
-    vectors = latentext.load(save(trained, tmp_path)).encode(texts[:20])
-    model = latentext.load(tmp_path)  # which has never seen them
+def test_a_stored_word_code_decodes_alike_in_any_batch_and_scores_alike_in_8_bits(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "v1") / "models/llamavae-word-code"
+    exact = latentext.load(folder)
+    vectors = exact.encode(SENTENCES)
     with warnings.catch_warnings(action="ignore"):
-        whole, meaning = model.decode(vectors), model.decode(vectors * (np.arange(256) < 128))
-        assert whole == [model.decode(vector) for vector in vectors]  # although batches are sorted
-    assert np.mean(np.equal(whole, texts[:20])) >= 0.9 and np.mean(np.equal(meaning, texts[:20])) <= 0.2
+        assert exact.decode(vectors) == [
+            exact.decode(each) for each in vectors
+        ]  # although batches are sorted
+    record = json.loads((folder / "model.json").read_text())
+    record["settings"]["int8"] = True
+    (folder / "model.json").write_text(json.dumps(record))
+    rounded = latentext.load(folder).score(SENTENCES).loss
+    assert rounded == pytest.approx(exact.score(SENTENCES).loss, rel=0.1, abs=0.1)
+
+
+def test_every_way_to_train_a_word_code_names_the_learnt_one(tiny, tmp_path):
+    for train in (
+        lambda: config(models={"llamavae-plus": {"word_code": {}}}),
+        lambda: latentext.train(SENTENCES, tmp_path / "new", settings={"word_code": {}}),
+        lambda: latentext.train(SENTENCES, tmp_path / "new", init_from=STORED / "models/llamavae-word-code"),
+        lambda: fit("llamavae", backbones(tiny), word_code={}),
+    ):
+        with pytest.raises(LatentextError, match=r"^.*word_code.*cannot be trained.*learnt_code.*$"):
+            train()
+    assert not (tmp_path / "new").exists()
+    assert config(models={"llamavae-plus": {"word_code": None}}).models == config().models
 
 
 @pytest.mark.parametrize(("scale", "turn"), [(0.16, 0.8), (0.5, 0.0), (2.0, 3.0)])
 def test_the_code_is_the_scaled_sum_of_turned_signs(scale, turn):
     """Written with complex numbers, whose product with exp(i angle) is the turn."""
-    code, tokens = WordCode(WordCodeSettings(scale=scale, turn=turn), 8, 9, -3), [4, 1, 4, 7]
+    code, tokens = WordCode(WordCodeSettings(scale=scale, turn=turn), 8, 9), [4, 1, 4, 7]
     signs, speeds = code.signs[:, :4].numpy() + 1j * code.signs[:, 4:].numpy(), np.linspace(0, turn, 4)
     expected = scale * sum(signs[token] * np.exp(1j * place * speeds) for place, token in enumerate(tokens))
     np.testing.assert_allclose(
@@ -85,20 +101,14 @@ def test_the_code_is_the_scaled_sum_of_turned_signs(scale, turn):
     )
 
 
-@pytest.mark.parametrize("damage", [0, 0.2, 0.9])
-def test_damage_spoils_that_share_of_the_codes(damage):
-    torch.manual_seed(0)
-    codes = torch.randn(5000, 8)
-    spoilt = (WordCode(WordCodeSettings(damage=damage), 8, 9, -3).damaged(codes) != codes).any(dim=1)
-    assert spoilt.float().mean().item() == pytest.approx(damage, abs=0.02)
-
-
 @pytest.mark.parametrize("weight", [0, 0.3])
 def test_the_further_loss_is_the_weighted_one_of_a_decoder_without_the_code(tiny, weight):
+    code = {"share": 0.5, "meaning_weight": weight, "meaning_noise": 0}
     coded, plain = (
         untrained("llamavae", backbones(tiny), tune_embeddings=False, **changes).decoder
-        for changes in ({"word_code": {"meaning_weight": weight, "damage": 0}}, {"latent_size": 8})
+        for changes in ({"learnt_code": code}, {"latent_size": 8})
     )
+    coded.word_code.initialise()
     plain.memory.weight = torch.nn.init.normal_(coded.memory.weight, std=0.2)
     latents, targets = torch.randn(len(SENTENCES), 16), coded.tokenize(SENTENCES)
     whole, further = coded.training_losses(latents, targets)
@@ -106,10 +116,12 @@ def test_the_further_loss_is_the_weighted_one_of_a_decoder_without_the_code(tiny
     torch.testing.assert_close(further, weight * plain.sentence_losses(latents[:, :8], targets).sum())
 
 
-def test_the_gate_learns_at_its_own_rate(tiny):
-    """It starts at zero, and Adam's first step moves a weight by the rate."""
-    trained = fit("llamavae", backbones(tiny), 1, word_code={"learning_rate": 0.25}, **UPPER).network.decoder
-    assert trained.word_code.gate[-1].weight.abs().max().item() == pytest.approx(0.25, rel=1e-3)
+def test_the_code_learns_at_its_own_rate(tiny):
+    """Adam's first step moves a weight by the rate."""
+    trained = fit(
+        "llamavae", backbones(tiny), 1, learnt_code={"learning_rate": 0.25}, **UPPER
+    ).network.decoder
+    assert abs(trained.word_code.log_sharpness.item() + 0.5) == pytest.approx(0.25, rel=1e-3)
     assert trained.memory.weight.abs().max().item() == pytest.approx(0.01, rel=1e-3)
 
 

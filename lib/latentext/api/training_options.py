@@ -16,7 +16,7 @@ from latentext.storage.files import require_room
 from latentext.storage.schema import Settings, merged, with_inheritance
 from latentext.training.live import require_tensorboard
 from latentext.vae.description import find_model_folder, read_description, require_same_network
-from latentext.vae.settings import ModelSettings, PretrainedVaeSettings, parse_model
+from latentext.vae.settings import ModelSettings, PretrainedVaeSettings, parse_model, require_trainable
 
 
 class TrainingOptions(NamedTuple):
@@ -75,6 +75,7 @@ def _model_settings(chosen: Choices, start: Path | None) -> ModelSettings:
     if chosen.budget or chosen.epochs:
         values = merged(values, {"training": {"sentences": chosen.budget, "epochs": chosen.epochs}})
     settings = parse_model(values, "train")
+    require_trainable(settings, "train")
     if isinstance(settings, PretrainedVaeSettings):
         if len(settings.betas) > 1:
             raise LatentextError("train: this trains one model; leave one value in `betas`")

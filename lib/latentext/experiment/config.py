@@ -18,7 +18,7 @@ from latentext.flow.settings import DefinitionSettings
 from latentext.report.tables.layouts import FURTHER_SEED, LAYOUTS, START
 from latentext.storage.schema import Settings, named_entries, suggestion, with_inheritance
 from latentext.storage.sweeps import unswept, with_sweeps
-from latentext.vae.settings import ModelSettings, PretrainedVaeSettings
+from latentext.vae.settings import ModelSettings, PretrainedVaeSettings, require_trainable
 
 TABLES = list(LAYOUTS)
 GROUPS = [
@@ -161,6 +161,12 @@ class Config(Settings):
         for name in self.reconstruction.autoencoders:
             if name in self.runs or name in self.models:
                 raise ValueError(f"reconstruction.autoencoders.{name}: a model has this name; rename it")
+        return self
+
+    @model_validator(mode="after")
+    def _trainable_models(self) -> Self:
+        for name, model in self.models.items():
+            require_trainable(model, f"config: models.{name}")
         return self
 
     @model_validator(mode="after")

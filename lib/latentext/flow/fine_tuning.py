@@ -41,9 +41,10 @@ def fine_tune(
         for key in ("encoder_learning_rate", "decoder_learning_rate", "posterior_learning_rate")
         if (rate := dict(settings)[key])
     }
-    for key in ("word_code", "learnt_code"):
-        if code := dict(settings).get(key):
-            rates[key] = code.model_copy(update={"learning_rate": code.learning_rate * budget.rate_scale})
+    if code := dict(settings).get("learnt_code"):
+        rates["learnt_code"] = code.model_copy(
+            update={"learning_rate": code.learning_rate * budget.rate_scale}
+        )
     settings = settings.model_copy(update={"training": training, "continuation": None, **rates})
     folder = posteriors.parent
     run = Fitting(

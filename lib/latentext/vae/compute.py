@@ -62,8 +62,8 @@ class ComputeMeter:
 
     def _head_cost(self) -> int:
         head, settings = self.network.decoder.head()[0], self.network.settings
-        word_code_size = settings.latent_size - settings.meaning_size
-        per_row = (6 if head.requires_grad else 4) * head.shape[1] + 4 * word_code_size
+        code_size = settings.latent_size - settings.meaning_size
+        per_row = (6 if head.requires_grad else 4) * head.shape[1] + 4 * code_size
         return self.scored_tokens * per_row
 
 

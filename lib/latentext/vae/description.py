@@ -30,7 +30,7 @@ REQUIRED_KEYS = {
 _HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(@\S+)?")
 _TRAINING_KEY = re.compile(
     "training|init_from|continuation|validation_sentences|max_tokens|initial_log_variance|whitening_ridge"
-    "|sampled_vocabulary|gradient_checkpointing|int8|write_unknown|discriminator_size|damage|meaning_noise"
+    "|sampled_vocabulary|gradient_checkpointing|int8|write_unknown|discriminator_size|meaning_noise"
     "|beta.*|kl_.*|.*(learning_rate|dropout|_weight)"
 )
 """Settings that fine-tuning may change."""

@@ -24,7 +24,13 @@ from latentext.vae.lstm import commonest_words
 from latentext.vae.network import Network
 from latentext.vae.objectives import objective_class
 from latentext.vae.readability import refuse_unreadable_corpus
-from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings, PretrainedVaeSettings
+from latentext.vae.settings import (
+    LlamaVaeSettings,
+    LstmSettings,
+    ModelSettings,
+    PretrainedVaeSettings,
+    require_trainable,
+)
 from latentext.vae.style_prefix import choose_prefix
 
 WHITENING_SENTENCES = 4096
@@ -96,6 +102,7 @@ def fit_network(
     earlier: TrainingRecord | None = None,
     skip: int = 0,
 ) -> Trained:
+    require_trainable(network.settings, run.name)
     refuse_unreadable_corpus(network.encoder, run.sentences, run.name)
     sentences = list(itertools.compress(run.sentences, network.fits(run.sentences)))
     validation = run.validation[: network.settings.validation_sentences]

@@ -140,8 +140,6 @@ def _learning_rates(settings: ModelSettings) -> dict[str, float]:
         rates["network.decoder.model."] = settings.decoder_learning_rate or usual
         rates["network.decoder.steering.shift."] = usual
         rates["network.decoder.steering.adapters."] = usual * ADAPTER_RATE_SHARE
-        if isinstance(settings, LlamaVaeSettings) and settings.word_code:
-            rates["network.decoder.word_code.gate."] = settings.word_code.learning_rate
         if isinstance(settings, LlamaVaeSettings) and settings.learnt_code:
             rates["network.decoder.word_code."] = settings.learnt_code.learning_rate
         if further := settings.continuation:

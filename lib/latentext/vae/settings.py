@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
+from latentext.errors import LatentextError
 from latentext.storage.schema import Settings
 from latentext.training.settings import TrainingSettings
 
@@ -172,15 +173,15 @@ class WordCodeSettings(Settings):
     share: float = Field(0.5, gt=0, lt=1)
     """Of z's dimensions. The encoder's meaning has the others."""
     scale: PositiveFloat = 0.16
-    """Each token's size in z. A larger one is read more surely, and counts for more in a cosine."""
+    """Each token's size in z."""
     turn: NonNegativeFloat = 0.8
-    """The fastest turn, in radians a token. More marks positions more sharply; 0 leaves a bag of words."""
+    """The fastest turn, in radians a token."""
     damage: float = Field(0.2, ge=0, lt=1)
-    """Share of training sentences whose code is spoilt, so that the decoder learns when to distrust it."""
+    """Only records how the model was trained: the share of sentences whose code was spoilt."""
     meaning_weight: NonNegativeFloat = 1.0
-    """On a second loss without the code, which keeps the decoder able to write from meaning alone."""
+    """Likewise: the weight on a second loss without the code."""
     learning_rate: PositiveFloat = 0.03
-    """For the gate that weighs the code."""
+    """Likewise: the rate of the gate that weighs the code."""
 
 
 class LearntCodeSettings(Settings):
@@ -219,9 +220,9 @@ class LlamaVaeSettings(PretrainedVaeSettings):
     adapter_size: int = Field(0, ge=0)
     """If above 0, a trained bottleneck of this width runs beside each injected layer."""
     word_code: WordCodeSettings | None = None
-    """A part of z that holds a fixed code of the sentence's tokens and their rough places."""
+    """A fixed code of the sentence's tokens, which some stored models have. Training needs it to be null."""
     learnt_code: LearntCodeSettings | None = None
-    """A trained part of z that holds the wording, and fades when the meaning is moved. `word_code` wins."""
+    """A trained part of z that holds the wording, and fades when the meaning is moved."""
 
     @property
     def meaning_size(self) -> int:
@@ -235,9 +236,7 @@ class LlamaVaeSettings(PretrainedVaeSettings):
                 "style_prefix needs fixed embeddings; set style_prefix: 0 or tune_embeddings: false"
             )
         if self.word_code and self.meaning_size == self.latent_size:
-            raise ValueError(
-                "word_code needs two dimensions or more; raise latent_size or set word_code: null"
-            )
+            raise ValueError("word_code needs two dimensions or more; set it to null and use learnt_code")
         if self.learnt_code and not self.word_code and self.latent_size - self.meaning_size < 4:
             raise ValueError(
                 "learnt_code needs four dimensions or more; raise latent_size or set learnt_code: null"
@@ -349,6 +348,14 @@ class _OneModel(Settings):
 
 def parse_model(values: Any, source: str = "config") -> ModelSettings:
     return _OneModel.parse({"model": values}, source).model
+
+
+def require_trainable(settings: ModelSettings, where: str) -> None:
+    if isinstance(settings, LlamaVaeSettings) and settings.word_code:
+        raise LatentextError(
+            f"{where}: a model with word_code opens but cannot be trained; "
+            "train a new one with word_code: null and learnt_code: {}"
+        )
 
 
 def beta_of(settings: ModelSettings) -> float | None:

@@ -1,4 +1,4 @@
-"""LlaMaVAE whose z is the encoder's meaning followed by a code of the words, fixed or learnt."""
+"""LlaMaVAE whose z is the encoder's meaning followed by a code of the words."""
 
 from collections.abc import Callable, Sequence
 
@@ -29,11 +29,9 @@ class CodedDecoder(ExtendedDecoder):
     ) -> None:
         super().__init__(pretrained, settings, style_prefix)
         self.meaning_size, size = settings.meaning_size, settings.latent_size - settings.meaning_size
-        self.word_code: WordCode | LearntCode
+        self.word_code: WordCode | LearntCode  # stored weights of both kinds have this name
         if settings.word_code:
-            self.word_code = WordCode(
-                settings.word_code, size, len(self.head()[0]), settings.initial_log_variance
-            )
+            self.word_code = WordCode(settings.word_code, size, len(self.head()[0]))
         else:
             assert settings.learnt_code is not None
             self.word_code = LearntCode(
@@ -76,11 +74,10 @@ class CodedDecoder(ExtendedDecoder):
     ) -> tuple[Tensor, Tensor]:
         """The further loss is the cross-entropy from meaning alone."""
         code, codes, meanings = self.word_code, self.codes(latents), latents[:, : self.meaning_size]
-        if isinstance(code, LearntCode):
-            latents = meanings + code.settings.meaning_noise * torch.randn_like(meanings)
-        hidden, (weight, bias, targets, tokens) = self.teacher_force(latents, sentences, narrow)
+        assert isinstance(code, LearntCode)
+        noisy = meanings + code.settings.meaning_noise * torch.randn_like(meanings)
+        hidden, (weight, bias, targets, tokens) = self.teacher_force(noisy, sentences, narrow)
         plain = cross_entropy.logits(hidden, weight, bias)
-        codes = code.damaged(codes) if isinstance(code, WordCode) else codes
         readings = code.readings(code.start(codes, meanings), sentences)
         both = plain + code.evidence(readings, end=int(targets[-1]), tokens=tokens), plain
         whole, meaning = (functional.cross_entropy(logits, targets, reduction="sum") for logits in both)

@@ -16,10 +16,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from latentext.runtime.products import float32_linear
-from latentext.vae.additions.word_code import AT_ONCE, turned
 from latentext.vae.latent import Gaussian
 from latentext.vae.settings import LearntCodeSettings
 
+AT_ONCE = 128
 ROWS_AT_ONCE = 2048
 SEAL_PAIRS = 16
 CHANCE_FIT = 0.5
@@ -144,3 +144,8 @@ class LearntCode(nn.Module):
         with torch.autocast(meanings.device.type, enabled=False):
             angles = meanings @ functional.rms_norm(self.seal.T, self.seal.shape[:1]).T / self.settings.reach
         return torch.cat([angles.cos(), angles.sin()], dim=1)
+
+
+def turned(vectors: Tensor, angles: Tensor) -> Tensor:
+    (first, second), cosine, sine = vectors.chunk(2, dim=-1), angles.cos(), angles.sin()
+    return torch.cat([first * cosine - second * sine, first * sine + second * cosine], dim=-1)

@@ -1,4 +1,4 @@
-"""A part of z that says which tokens a sentence has and roughly where, and how the decoder reads it.
+"""The fixed code of a sentence's tokens that some stored models have in z. It is read, and never trained.
 
 Each token has a fixed random vector of signs. The code is the sum of a sentence's vectors, each turned by
 an angle that grows with its position. The decoder subtracts what it has written and turns the rest back, so
@@ -13,11 +13,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from latentext.vae.additions.learnt_code import AT_ONCE, turned
 from latentext.vae.latent import Gaussian
 from latentext.vae.settings import WordCodeSettings
 
 GATE_WIDTH = 32
-AT_ONCE = 128
 
 
 class WordCode(nn.Module):
@@ -26,19 +26,14 @@ class WordCode(nn.Module):
     signs: Tensor
     speeds: Tensor
 
-    def __init__(
-        self, settings: WordCodeSettings, size: int, vocabulary_size: int, initial_log_variance: float
-    ) -> None:
+    def __init__(self, settings: WordCodeSettings, size: int, vocabulary_size: int) -> None:
         super().__init__()
         self.settings, self.size = settings, size
         self.register_buffer("signs", _signs(vocabulary_size, size), persistent=False)
         self.register_buffer("speeds", torch.linspace(0, settings.turn, size // 2), persistent=False)
-        self.log_variance = nn.Parameter(torch.tensor([initial_log_variance], dtype=torch.float32))
+        self.log_variance = nn.Parameter(torch.zeros(1))
         self.match_all: Callable[[Tensor], Tensor] = lambda rows: rows @ self.signs.T
-        last = nn.Linear(GATE_WIDTH, 5)
-        nn.init.zeros_(last.weight)
-        nn.init.zeros_(last.bias)
-        self.gate = nn.Sequential(nn.Linear(4, GATE_WIDTH), nn.GELU(), last)
+        self.gate = nn.Sequential(nn.Linear(4, GATE_WIDTH), nn.GELU(), nn.Linear(GATE_WIDTH, 5))
 
     def vectors(self) -> Tensor:
         return self.signs
@@ -47,12 +42,6 @@ class WordCode(nn.Module):
         parts = (sentences[start : start + AT_ONCE] for start in range(0, len(sentences), AT_ONCE))
         mean = self.settings.scale * torch.cat([self._terms(part)[0].sum(dim=1) for part in parts])
         return Gaussian(mean, self.log_variance.expand_as(mean))
-
-    def damaged(self, codes: Tensor) -> Tensor:
-        """Some codes weakened and drowned in noise, as they are between sentences and in the prior."""
-        chosen, kept, noise = torch.rand(3, len(codes), 1, device=codes.device)
-        spoilt = codes * (1.5 * kept - 0.5).clamp(min=0) + noise.square() * torch.randn_like(codes)
-        return torch.where(chosen < self.settings.damage, spoilt, codes)
 
     def start(self, codes: Tensor, meanings: Tensor) -> Tensor:
         """The reading before the first token."""
@@ -72,16 +61,14 @@ class WordCode(nn.Module):
         rest = turned(first[..., :-1] - written, -positions[:, None] * self.speeds)
         return torch.cat([rest, first[..., -1:]], dim=2)[positions <= lengths[:, None]]
 
-    def evidence(self, readings: Tensor, end: int, tokens: Tensor | None = None) -> Tensor:
-        """What to add to the logits of `tokens`, or of all. `end` is the end token's column among them."""
+    def evidence(self, readings: Tensor, end: int) -> Tensor:
+        """What to add to the logits. `end` is the end token."""
         rest, whole = readings[:, :-1], readings[:, -1:]
-        match = (
-            self.match_all(rest / self.size) if tokens is None else rest / self.size @ self.signs[tokens].T
-        )
+        match = self.match_all(rest / self.size)
         with torch.autocast(match.device.type, enabled=False):
             match = match.float()
             power, best = rest.square().mean(dim=1, keepdim=True), match.amax(dim=1, keepdim=True)
-            # The offsets centre the gate's inputs, and make an untrained gate a fair detector.
+            # Stored gates were trained with these very offsets.
             state = [(power + 0.5).log() - 1.5, 3 * best.clamp(max=1.2) - 1.8, (whole + 0.5).log() - 2.5]
             state.append(power / (whole + 0.5))
             steepness, threshold, slope, ending, trust = self.gate(torch.cat(state, dim=1)).split(1, dim=1)
@@ -102,11 +89,6 @@ class WordCode(nn.Module):
         signs = self.signs[torch.tensor(padded, dtype=torch.long, device=device)]
         terms = turned(signs, positions[:, None] * self.speeds)
         return terms * (positions < lengths[:, None])[..., None], lengths
-
-
-def turned(vectors: Tensor, angles: Tensor) -> Tensor:
-    (first, second), cosine, sine = vectors.chunk(2, dim=-1), angles.cos(), angles.sin()
-    return torch.cat([first * cosine - second * sine, first * sine + second * cosine], dim=-1)
 
 
 def _signs(rows: int, size: int) -> Tensor:
