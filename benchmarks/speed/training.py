@@ -13,7 +13,6 @@ from latentext.storage.backbones import fetch
 from latentext.storage.schema import merged
 from latentext.training.cpu_tuning import tune_process
 from latentext.vae.fit import Fitting, fit_network, new_network
-from latentext.vae.objectives import objective_class
 from latentext.vae.settings import parse_model
 
 
@@ -27,8 +26,10 @@ def main(corpus: Path, name: str, sentences: int) -> None:
     start = time.process_time()
     flops = fit_network(network, settings.training, run).record.flops
     seconds = time.process_time() - start
-    with torch.no_grad():
-        loss = objective_class(network)(network, train[:1], validation, None).validation_loss()
+    with torch.no_grad(), network.precision():
+        means = network.posterior(validation, network.encoder(validation)).mean
+        targets = network.decoder.tokenize(validation)
+        loss = network.decoder.sentence_losses(means, targets).sum() / sum(len(each) + 1 for each in targets)
     share = flops / seconds / product_rate(run.device, threads=1)
     print(
         f"{sentences / seconds:.1f} sentences a second, {share:.0%} of the peak, validation loss {loss:.3f}"

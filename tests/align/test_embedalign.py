@@ -73,7 +73,7 @@ def test_the_marginal_and_posteriors_equal_enumeration(prior, gate):
         torch.tensor([targets[0], [*targets[1], 0]]),
         network.translators[0],
     )
-    likelihoods = translator.prior(*translator.scores(network.encode(source).mean, target))
+    likelihoods = translator(network.encode(source).mean, target)
     posteriors = network.link_posteriors(source, target).numpy()
     for row in range(2):
         joint = enumerated(network, sources[row], targets[row])

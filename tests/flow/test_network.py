@@ -8,6 +8,7 @@ from latentext.flow.fit import FlowLoss, Pairs, fit_flows
 from latentext.flow.folder import TrainedFlow, write_flow
 from latentext.flow.network import InvertibleNetwork, averaged, repeated
 from latentext.flow.settings import InvertibleSettings
+from latentext.flow.start import start_as
 from latentext.interfaces import Posterior
 from training_support import CPU
 
@@ -41,7 +42,7 @@ def test_a_flow_can_start_as_any_linear_map(word_size, latent_size, reverse):
     network = InvertibleNetwork(word_size, latent_size, settings(blocks=2, ridge_start=True))
     shape = (latent_size, word_size) if reverse else (word_size, latent_size)
     weight, bias, inputs = torch.randn(shape), torch.randn(shape[1]), torch.randn(5, shape[0])
-    network.start_as(weight, bias, reverse)
+    start_as(network, weight, bias, reverse)
     found = (network.words_of if reverse else network.latents_of)(inputs)
     torch.testing.assert_close(found, inputs @ weight + bias, atol=0.02, rtol=0)
 
@@ -85,5 +86,5 @@ def test_the_losses_are_those_of_algorithm_1():
         "reverse": torch.nn.functional.mse_loss(network.reverse(means), tripled),
     }
     for direction, loss in expected.items():
-        found = FlowLoss(network, pairs, [direction], method, CPU).validation_loss()
+        found = FlowLoss(network, pairs, [direction], CPU).validation_loss()
         assert found == pytest.approx(loss.item(), rel=1e-5)

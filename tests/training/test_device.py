@@ -9,7 +9,7 @@ import torch
 from benchmarks.device import agreement
 from benchmarks.device.__main__ import main
 from latentext.experiment.shapes import shape_of
-from latentext.vae import language_model
+from latentext.vae import llamavae
 from latentext.vae.injection import GrowingCache
 from latentext.workflow import initialise
 from training_support import untrained
@@ -55,9 +55,7 @@ def test_a_device_that_learns_nothing_or_something_else_fails(losses):
 
 
 def test_a_cache_that_forgets_z_fails(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        language_model, "GrowingCache", lambda opening: GrowingCache(opening._replace(slots={}))
-    )
+    monkeypatch.setattr(llamavae, "GrowingCache", lambda slots, prefix: GrowingCache({}, prefix))
     found = agreement._autoencoder(agreement.AUTOENCODERS["llamavae"], tiny, tmp_path, agreement.CPU)
     assert found["failed"].startswith("cache_gap")
 

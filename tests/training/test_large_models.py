@@ -96,7 +96,7 @@ def test_the_paper_presets_model_has_the_papers_shapes(tiny, monkeypatch):
     settings = config("paper").models["llamavae"]
     with torch.device("meta"):
         decoder = FrozenDecoder(load_language_model(tiny("llama"), torch.bfloat16), settings)
-        slots = decoder.opening(torch.empty(5, settings.latent_size)).slots
+        slots = decoder.inject(torch.empty(5, settings.latent_size))
     assert [slot.shape for slot in slots.values()] == [(5, 32, 128)] * 32
     assert decoder.memory.weight.shape == (128 * 32 * 32, 768)
     frozen = [weight for weight in decoder.parameters() if not weight.requires_grad]

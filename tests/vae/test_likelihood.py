@@ -67,8 +67,8 @@ def test_watching_a_healthy_run_says_nothing_and_changes_nothing(tiny, monkeypat
     changes = {"whiten": True} if parts else {}
 
     # In the first validations, z does not matter yet. The first inspection is in the middle of the run.
-    monkeypatch.setattr(objectives.CyclicalElbo, "steps_to_find_z", 40)
-    monkeypatch.setattr(objectives.Reconstruction, "steps_to_find_z", 100)
+    monkeypatch.setattr(objectives, "STEPS_TO_FIND_Z", 40)
+    monkeypatch.setattr(objectives, "LSTM_STEPS_TO_FIND_Z", 100)
 
     def run():
         trained = fit(kind, parts, 20 if parts else 40, training={"validations": 10}, **changes)

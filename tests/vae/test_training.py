@@ -17,7 +17,8 @@ from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
 from latentext.vae import cross_entropy
 from latentext.vae.fit import Fitting, fit_further, fit_new
-from latentext.vae.latent import Gaussian, cyclical_beta, thresholded_kl
+from latentext.vae.latent import Gaussian
+from latentext.vae.llamavae import cyclical_beta, thresholded_kl
 from training_support import CPU, RUN, SENTENCES, fit, save, settings_of, untrained
 
 FROZEN = {"train_encoder": False, "tune_embeddings": False, "whiten": True, "style_prefix": 1}

@@ -19,7 +19,6 @@ from latentext.vae.fit import fit_new
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.kinds import build_network
 from latentext.vae.lstm import commonest_words
-from latentext.vae.objectives import Adversarial
 from training_support import CPU, RUN, save, settings_of
 
 CHINESE = (Path(__file__).parents[1] / "cases/chinese.txt").read_text(encoding="utf-8").splitlines()
@@ -79,7 +78,7 @@ def test_tokens_give_the_text_back(text):
 def test_the_denoiser_drops_characters():
     torch.manual_seed(0)
     network = lstm(commonest_words(CHINESE, 1000), word_dropout=0.3)
-    lengths = [len(text) for text in Adversarial(network, CHINESE, CHINESE, None).corrupt(CHINESE)]
+    lengths = [len(text) for text in network.corrupt(CHINESE)]
     assert 6 < np.mean(lengths) < 8 and min(lengths) > 0
 
 

@@ -1,1 +1,1 @@
-"""Sentence autoencoders. Start at llamavae.py, optimus.py or lstm.py; objectives.py has their losses."""
+"""Sentence autoencoders. Start at llamavae.py, optimus.py or lstm.py."""

@@ -11,7 +11,13 @@ from latentext.storage.backbones import Backbone, fetch, hub_file, split_revisio
 from latentext.storage.folder import AUTOENCODER
 from latentext.storage.schema import Settings
 from latentext.storage.whereabouts import last_name
-from latentext.vae.settings import LlamaVaeSettings, LstmSettings, ModelSettings, parse_model
+from latentext.vae.settings import (
+    LlamaVaeSettings,
+    LstmSettings,
+    ModelSettings,
+    parse_model,
+    require_trainable,
+)
 
 DESCRIPTION_FILE = AUTOENCODER.description_file
 WEIGHTS_FILE = AUTOENCODER.weights_file
@@ -143,6 +149,7 @@ def read_description(folder: Path) -> Description:
 def require_same_network(folder: Path, settings: ModelSettings) -> None:
     """For fine-tuning the model in `folder` under `settings`."""
     blueprint = read_description(folder).blueprint
+    require_trainable(blueprint.settings, str(folder))
     stored, wanted = (_network_keys(each.model_dump()) for each in (blueprint.settings, settings))
     for role, backbone in blueprint.backbones.items():
         if backbone.path and role in wanted:

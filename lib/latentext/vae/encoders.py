@@ -1,8 +1,8 @@
-"""Pretrained encoders."""
+"""A pretrained sentence encoder."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -40,7 +40,7 @@ class SentenceTransformerEncoder(Encoder):
         return self.model.tokenizer
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
-        return _token_counts(self.tokenizer, [self.prompt + text for text in texts])
+        return token_counts(self.tokenizer, [self.prompt + text for text in texts])
 
     def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor:
         inputs = self.model.preprocess(list(texts), prompt=self.prompt or None)
@@ -53,50 +53,7 @@ class SentenceTransformerEncoder(Encoder):
         return self.model(inputs)["sentence_embedding"]
 
 
-class BertEncoder(Encoder):
-    """A BERT-like model, pooled."""
-
-    def __init__(self, backbone: Backbone, pooling: Literal["cls", "mean"]) -> None:
-        from transformers import AutoModel, AutoTokenizer
-
-        super().__init__()
-        with loading(backbone) as folder:
-            self.tokenizer = AutoTokenizer.from_pretrained(folder)
-            self.model = AutoModel.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
-        config = self.model.config
-        if config.is_encoder_decoder or not hasattr(config, "max_position_embeddings"):
-            raise LatentextError(
-                f"encoder '{backbone.name}' is a {config.model_type} model; Optimus needs one like BERT"
-            )
-        if pooling == "cls" and _reads_left_to_right(self.model):
-            raise LatentextError(
-                f"'{backbone.name}' is no encoder: its first token sees none of the sentence; "
-                "name a model like BERT, or set pooling: mean"
-            )
-        self.pooling = pooling
-        self.size = config.hidden_size
-        self.max_tokens = min(config.max_position_embeddings, self.tokenizer.model_max_length)
-
-    def lengths(self, texts: Sequence[str]) -> list[int]:
-        return _token_counts(self.tokenizer, texts)
-
-    def encode_equal_lengths(self, texts: Sequence[str]) -> Tensor:
-        tokens = torch.tensor(self.tokenizer(list(texts))["input_ids"], device=self.model.device)
-        if not tokens.numel():
-            return torch.zeros(len(texts), self.size, device=self.model.device)
-        output = self.model(tokens)
-        if self.pooling == "mean":
-            return output.last_hidden_state.mean(dim=1)
-        return output.get("pooler_output", output.last_hidden_state[:, 0])
-
-
-@torch.no_grad()
-def _reads_left_to_right(model: Any) -> bool:
-    one, other = model(torch.tensor([[5, 6], [5, 7]])).last_hidden_state[:, 0]
-    return torch.allclose(one, other, atol=1e-6)
-
-
-def _token_counts(tokenizer: Any, texts: Sequence[str], at_once: int = 10_000) -> list[int]:
+def token_counts(tokenizer: Any, texts: Sequence[str], at_once: int = 10_000) -> list[int]:
     counts: list[int] = []
     for start in range(0, len(texts), at_once):
         part = list(texts[start : start + at_once])

@@ -17,12 +17,13 @@ from latentext.vae.compute import ComputeMeter
 from latentext.vae.description import Blueprint, TrainingRecord, read_description
 from latentext.vae.fast.features import FeatureCache
 from latentext.vae.fast.lower_layers import remembered_lower_layers
+from latentext.vae.fast.sampled_softmax import Sampler
 from latentext.vae.fast.training import speed_up
 from latentext.vae.folder import read_network
 from latentext.vae.kinds import build_network
 from latentext.vae.lstm import commonest_words
 from latentext.vae.network import Network
-from latentext.vae.objectives import objective_class
+from latentext.vae.objectives import Reconstruction
 from latentext.vae.readability import refuse_unreadable_corpus
 from latentext.vae.settings import (
     LlamaVaeSettings,
@@ -34,6 +35,7 @@ from latentext.vae.settings import (
 from latentext.vae.style_prefix import choose_prefix
 
 WHITENING_SENTENCES = 4096
+COUNTED_SENTENCES = 20_000
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,13 @@ def fit_network(
 
     meter = ComputeMeter(network)
     speed_up(network)
+    if isinstance(network.settings, PretrainedVaeSettings) and (
+        common := network.settings.sampled_vocabulary
+    ):
+        tokens = network.decoder.tokenize(sentences[:COUNTED_SENTENCES])
+        network.decoder.narrow = Sampler(tokens, len(network.decoder.head()[0]), common).narrow
     cache = FeatureCache(network, (sentences[row] for row in rows)) if network.frozen_encoder else None
-    objective = objective_class(network)(network, sentences, validation, cache)
+    objective = Reconstruction(network, sentences, validation, cache)
     if cache is not None:
         meter.add_encoding(list(cache.rows))
     if isinstance(network.settings, PretrainedVaeSettings) and network.settings.whiten and earlier is None:

@@ -15,10 +15,11 @@ from latentext.vae.description import (
     description_record,
     read_description,
 )
-from latentext.vae.encoders import BertEncoder, SentenceTransformerEncoder
+from latentext.vae.encoders import SentenceTransformerEncoder
 from latentext.vae.kinds import build_network
 from latentext.vae.latent import Gaussian, GaussianLayer
 from latentext.vae.network import Network
+from latentext.vae.optimus import BertEncoder
 from latentext.vae.parts import Encoder
 from latentext.vae.pretrained import sentence_encoder
 from latentext.vae.settings import LlamaVaeSettings, OptimusSettings, PretrainedVaeSettings

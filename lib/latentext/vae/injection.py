@@ -1,14 +1,14 @@
-"""Attention over [W(z); K], [W(z); V], plugged into stock Hugging Face models.
+"""Our attention, plugged into stock Hugging Face models.
 
 A model whose attention function is `attend_in_context` hands each layer's queries, keys and values to
-the `context` given to its forward call. The contexts here hold the memory slots and the key/value cache.
+the `context` given to its forward call. The one for training is `llamavae.MemoryAttention`.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 SPARE_SLOTS = 12
@@ -43,22 +43,7 @@ def attend_in_context(
     return context.attend(module.layer_idx, query, key, value, scale=scaling, dropout=dropout), None
 
 
-class Projection(nn.Linear):
-    """Carries z into the decoder. It starts at zero, so that training starts from fluent text."""
-
-    def __init__(self, latent_size: int, size: int, scale: float, bias: bool) -> None:
-        super().__init__(latent_size, size, bias=bias)
-        self.scale = scale
-
-    def reset_parameters(self) -> None:
-        for parameter in self.parameters():
-            nn.init.zeros_(parameter)
-
-    def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input * self.scale)
-
-
-def _grouped_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float) -> Tensor:
+def causal_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float) -> Tensor:
     """Causal, with the queries at the last positions.
 
     Query heads that share a key head are stacked as extra rows, so keys are never repeated.
@@ -74,23 +59,6 @@ def _grouped_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, 
     return output.reshape(sentences, heads, length, size).transpose(1, 2)
 
 
-class Opening(NamedTuple):
-    """What precedes each sentence: its memory slot, in the layers that have one, then the shared prefix."""
-
-    sentences: int
-    slots: Mapping[int, Tensor]  # by layer, each [sentences, key heads, head size]
-    prefix: Mapping[int, KeysAndValues]
-
-    def before(self, layer: int, own: KeysAndValues) -> list[Tensor]:
-        """The sentences' own keys and values, each with the opening's in front."""
-        slot = [self.slots[layer].unsqueeze(2)] if layer in self.slots else []
-        joined = []
-        for part, states in enumerate(own):
-            shared = [self.prefix[layer][part].expand(self.sentences, -1, -1, -1)] if self.prefix else []
-            joined.append(torch.cat([*(each.to(states.dtype) for each in (*slot, *shared)), states], dim=2))
-        return joined
-
-
 class PrefixRecorder:
     """Plain causal attention that keeps each layer's keys and values."""
 
@@ -99,7 +67,7 @@ class PrefixRecorder:
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         self.layers[layer] = key, value
-        return _grouped_attention(query, key, value, **options)
+        return causal_attention(query, key, value, **options)
 
 
 class PackedSentences:
@@ -109,8 +77,8 @@ class PackedSentences:
     spare cells, which all lie after the last real token.
     """
 
-    def __init__(self, opening: Opening, inputs: Sequence[list[int]], device: torch.device) -> None:
-        self.opening, self.inputs = opening, inputs
+    def __init__(self, inputs: Sequence[list[int]], device: torch.device) -> None:
+        self.inputs = inputs
         lengths = [len(tokens) for tokens in inputs]
         self.grid_shape = (len(lengths), max(lengths))
         real = torch.arange(max(lengths), device=device) < torch.tensor(lengths, device=device)[:, None]
@@ -120,15 +88,14 @@ class PackedSentences:
         self.tokens = torch.tensor([[token for tokens in inputs for token in tokens]], device=device)
         self.positions = offset_of_token[None]  # each token's, within its sentence
 
-    def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
-        key, value = self.opening.before(layer, (self._to_grid(key), self._to_grid(value)))
-        output = _grouped_attention(self._to_grid(query), key, value, **options)
-        return output.flatten(0, 1).index_select(0, self.cell_of_token)[None]
-
-    def _to_grid(self, states: Tensor) -> Tensor:
+    def to_grid(self, states: Tensor) -> Tensor:
         """[1, heads, tokens, size] -> [sentences, heads, longest, size]"""
         cells = states[0].transpose(0, 1).index_select(0, self.token_of_cell)
         return cells.unflatten(0, self.grid_shape).transpose(1, 2)
+
+    def from_grid(self, output: Tensor) -> Tensor:
+        """[sentences, longest, heads, size] -> [1, tokens, heads, size]"""
+        return output.flatten(0, 1).index_select(0, self.cell_of_token)[None]
 
 
 class GrowingCache:
@@ -137,8 +104,8 @@ class GrowingCache:
     The prefix is kept once for all sentences, since reading the cache takes longer than computing with it.
     """
 
-    def __init__(self, opening: Opening) -> None:
-        self.opening = opening
+    def __init__(self, slots: Mapping[int, Tensor], prefix: Mapping[int, KeysAndValues]) -> None:
+        self.slots, self.prefix = slots, prefix
         self.layers: dict[int, Tensor] = {}  # each [keys or values, sentences, key heads, room, head size]
         self.lengths: dict[int, int] = {}
 
@@ -148,10 +115,10 @@ class GrowingCache:
             # [sentences, key heads, group, size]
             grouped = query.reshape(*key.shape[:2], -1, key.shape[3]) * options["scale"]
             scores = grouped @ keys.mT
-            if not self.opening.prefix:
+            if not self.prefix:
                 output = scores.softmax(dim=3) @ values
             else:
-                prefix_keys, prefix_values = self.opening.prefix[layer]
+                prefix_keys, prefix_values = self.prefix[layer]
                 shared = _times_shared(grouped, prefix_keys.mT)
                 own, shared = (
                     torch.cat([scores, shared], dim=3).softmax(dim=3).tensor_split([keys.shape[2]], dim=3)
@@ -162,9 +129,9 @@ class GrowingCache:
     def _extended(self, layer: int, key: Tensor, value: Tensor) -> Tensor:
         if layer not in self.layers:
             self.layers[layer] = key.new_empty(2, *key.shape[:2], SPARE_SLOTS, key.shape[3])
-            self.lengths[layer] = int(layer in self.opening.slots)
+            self.lengths[layer] = int(layer in self.slots)
             if self.lengths[layer]:
-                self.layers[layer][:, :, :, 0] = self.opening.slots[layer]
+                self.layers[layer][:, :, :, 0] = self.slots[layer]
         cached, place = self.layers[layer], self.lengths[layer]
         if place == cached.shape[3]:
             cached = self.layers[layer] = functional.pad(cached, (0, 0, 0, SPARE_SLOTS))

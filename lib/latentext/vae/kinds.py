@@ -8,6 +8,7 @@ from latentext.vae.description import Blueprint
 from latentext.vae.llamavae import LlamaVae
 from latentext.vae.lstm import LstmAutoencoder
 from latentext.vae.network import Network
+from latentext.vae.optimus import Optimus
 from latentext.vae.settings import LstmSettings, ModelSettings, OptimusSettings
 
 
@@ -19,8 +20,6 @@ def _network_class(settings: ModelSettings) -> type[Network]:
     if isinstance(settings, LstmSettings):
         return LstmAutoencoder
     if isinstance(settings, OptimusSettings):
-        from latentext.vae.optimus import Optimus  # late, because transformers takes seconds to import
-
         return Optimus
     if settings.word_code or settings.learnt_code:
         return CodedLlamaVae

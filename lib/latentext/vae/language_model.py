@@ -1,7 +1,7 @@
-"""A pretrained causal language model that reads z through a memory slot in each layer."""
+"""A pretrained causal language model as a decoder: its tokens, its head and its own forward pass."""
 
-import math
 import sys
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,9 +10,8 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from latentext.vae.families import key_shape
-from latentext.vae.injection import Context, GrowingCache, Opening, PackedSentences, Projection
-from latentext.vae.parts import Decoder, Decoding
+from latentext.vae.injection import Context, GrowingCache, KeysAndValues
+from latentext.vae.parts import Decoder
 from latentext.vae.settings import PretrainedVaeSettings
 
 
@@ -37,24 +36,31 @@ def _attention_span(config: Any) -> int:
     return min(filter(None, (getattr(config, name, None) for name in names)), default=sys.maxsize)
 
 
-class MemoryDecoder(Decoder):
-    """What LlaMaVAE's decoder and Optimus's share."""
+class Projection(nn.Linear):
+    """Carries z into the decoder. It starts at zero, so that training starts from fluent text."""
 
-    memory: Projection
-    """From z to the slots of all layers, `memory_size` numbers. Each model makes its own."""
+    def __init__(self, latent_size: int, size: int, scale: float, bias: bool) -> None:
+        super().__init__(latent_size, size, bias=bias)
+        self.scale = scale
 
-    def __init__(
-        self, pretrained: LanguageModel, settings: PretrainedVaeSettings, first_injected: int = 0
-    ) -> None:
+    def reset_parameters(self) -> None:
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input * self.scale)
+
+
+class PretrainedDecoder(Decoder):
+    """How z gets in is left to `llamavae.MemoryDecoder`."""
+
+    def __init__(self, pretrained: LanguageModel, settings: PretrainedVaeSettings) -> None:
         super().__init__()
         self.model, self.tokenizer, special, self.opening_token = pretrained
         config = pretrained.config
         if settings.gradient_checkpointing:
             self.model.activation_checkpointing_enable({"use_reentrant": False})
-        self.injected_layers = range(first_injected, config.num_hidden_layers)
-        self.memory_shape = (len(self.injected_layers), *key_shape(config))
-        self.memory_size = math.prod(self.memory_shape)
-
+        self.depth = config.num_hidden_layers
         self.opening_space = " " * settings.leading_space
         self.first_position = 1  # the memory slot is position 0
         self.max_tokens = _attention_span(config) - self.first_position - 1
@@ -109,48 +115,30 @@ class MemoryDecoder(Decoder):
     def stock_layers(self) -> nn.ModuleList:
         """Each family has its own name for them."""
         lists = (each for each in self.model.get_decoder().modules() if isinstance(each, nn.ModuleList))
-        return next(each for each in lists if len(each) == self.injected_layers.stop)
+        return next(each for each in lists if len(each) == self.depth)
 
-    def latent_maps(self) -> list[nn.Module]:
-        return [self.memory]
+    @cached_property
+    def prefix_states(self) -> dict[int, KeysAndValues]:
+        """By layer, of a text that precedes every sentence."""
+        return {}
 
-    def opening(self, latents: Tensor) -> Opening:
-        slots = self.memory(latents).unflatten(1, self.memory_shape).unbind(1)
-        return Opening(len(latents), dict(zip(self.injected_layers, slots, strict=True)), {})
-
-    def offsets(self, latents: Tensor) -> Tensor | None:
-        """[sentences, ...]: what z adds to each token's state, in a model where it has a second way in."""
-        return None
-
-    def hidden_states(self, latents: Tensor, inputs: Sequence[list[int]]) -> Tensor:
-        packed, offsets = (
-            PackedSentences(self.opening(latents), inputs, latents.device),
-            self.offsets(latents),
-        )
-        if offsets is not None:
-            offsets = offsets.index_select(0, packed.sentence_of_token)[None]
-        return self.run(packed.tokens, self.first_position + packed.positions, packed, offsets)[0]
-
-    def start(self, latents: Tensor) -> Decoding:
-        return _CachedDecoding(self, GrowingCache(self.opening(latents)), self.offsets(latents))
-
+    @abstractmethod
     def run(self, tokens: Tensor, positions: Tensor, context: Context, offsets: Tensor | None) -> Tensor:
         """[rows, tokens] in, with each token's offsets; [rows, tokens, hidden] out."""
-        return self.run_stock(self.embed(tokens), positions, context)
 
     def embed(self, tokens: Tensor) -> Tensor:
         # Starting in float32 keeps the residual stream there under autocast.
         return self.model.get_input_embeddings()(tokens).float()
 
     def run_stock(self, embedded: Tensor, positions: Tensor, context: Context, **for_layers: Any) -> Tensor:
-        """The model's own forward pass, which hands `context` on to each layer's attention."""
+        """The model hands `context` on to each layer's attention."""
         return self.model.get_decoder()(
             inputs_embeds=embedded, position_ids=positions, use_cache=False, context=context, **for_layers
         ).last_hidden_state
 
 
-class _CachedDecoding:
-    def __init__(self, decoder: MemoryDecoder, cache: GrowingCache, offsets: Tensor | None) -> None:
+class CachedDecoding:
+    def __init__(self, decoder: PretrainedDecoder, cache: GrowingCache, offsets: Tensor | None) -> None:
         self.decoder, self.cache, self.position = decoder, cache, decoder.first_position
         self.offsets = None if offsets is None else offsets[:, None]
 

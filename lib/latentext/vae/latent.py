@@ -1,6 +1,6 @@
 """The Gaussian posterior and its KL term."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -16,19 +16,6 @@ class Gaussian(NamedTuple):
     def kl(self) -> Tensor:
         """From the standard normal, per sentence and dimension."""
         return 0.5 * (self.mean.square() + self.log_variance.exp() - 1 - self.log_variance)
-
-
-def thresholded_kl(kl: Tensor, threshold: float, on: Literal["dimension", "total"]) -> Tensor:
-    """max(threshold, KL), per sentence."""
-    return kl.clamp(min=threshold).sum(dim=1) if on == "dimension" else kl.sum(dim=1).clamp(min=threshold)
-
-
-def cyclical_beta(done: float, ceiling: float, cycles: int, hold: float, ramp: float) -> float:
-    """Each cycle holds beta at zero, raises it linearly, then holds it at the ceiling."""
-    phase = done * cycles % 1
-    if phase < hold:
-        return 0.0
-    return ceiling * min((phase - hold) / ramp, 1.0) if ramp else ceiling
 
 
 class GaussianLayer(nn.Module):

@@ -1,22 +1,70 @@
-"""The LSTM encoder and decoder of Shen et al. (2020), over words or, in text without spaces, characters."""
+"""The LSTM autoencoders of Shen et al. (2020): a β-VAE, and the adversarial AAE, LAAE and DAAE.
+
+They have one network, which reads words or, in text without spaces, characters.
+"""
 
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call
+from torch.nn import functional
 
 from latentext.metrics.words import SPACE, joined, lacks_spaces, units
 from latentext.training.batches import equal_length_batches
 from latentext.vae.description import Blueprint
-from latentext.vae.network import Network
+from latentext.vae.network import Loss, Network, Pass
 from latentext.vae.parts import Decoder, Encoder
 from latentext.vae.settings import AaeSettings, BetaVaeSettings, LstmSettings
 
 SPECIAL_WORDS = ("<s>", "</s>", "<unk>")
 START, END, UNKNOWN = range(len(SPECIAL_WORDS))
 INITIAL_RANGE = 0.1
+
+
+class LstmAutoencoder(Network):
+    settings: BetaVaeSettings | AaeSettings
+    encoder: "LstmEncoder"
+
+    def __init__(self, blueprint: Blueprint, device: torch.device, dtype: torch.dtype) -> None:
+        """Under autocast, cuDNN would run an LSTM in float16, for which we scale no loss."""
+        super().__init__(blueprint, device, dtype if device.type == "cpu" else torch.float32)
+
+    def build_encoder(self) -> Encoder:
+        return LstmEncoder(
+            WordEmbedding(self.blueprint.vocabulary, self.settings.embedding_size), self.settings
+        )
+
+    def build_decoder(self) -> Decoder:
+        return LstmDecoder(self.encoder.embedding, self.settings)
+
+    def backbone_names(self) -> tuple[str, str]:
+        return f"BiLSTM-{self.settings.hidden_size}", f"LSTM-{self.settings.hidden_size}"
+
+    def forward(self, texts: list[str], targets: list[list[int]]) -> Pass:
+        posterior = self.latent(self.encoder(self.corrupt(texts)))  # q(z | x), from [sentences, 2 hidden]
+        latents = posterior.sample()  # z: [sentences, latent]
+        return Pass(posterior, latents, *self.decoder.training_losses(latents, targets))  # -log p(x | z)
+
+    def corrupt(self, texts: list[str]) -> list[str]:
+        """DAAE's encoder misses some words. Its decoder still has to write them all."""
+        if not isinstance(self.settings, AaeSettings) or not self.settings.word_dropout:
+            return texts
+        corrupted, vocabulary = [], self.encoder.embedding
+        for words in map(vocabulary.split, texts):
+            kept = torch.rand(len(words)) >= self.settings.word_dropout
+            corrupted.append(vocabulary.join(compress(words, kept.tolist())))
+        return corrupted
+
+    def loss(self, result: Pass, done: float) -> Loss:
+        """The β-VAE's: -log p(x | z) + β KL(q(z | x) || p(z)). The others have `Discriminator.loss`."""
+        assert isinstance(self.settings, BetaVaeSettings)
+        ramp = self.settings.beta_ramp
+        beta = self.settings.beta * (min(done / ramp, 1.0) if ramp else 1.0)
+        return result.reconstruction + (beta * result.posterior.kl().sum(dim=1)).sum(), {"beta": beta}
 
 
 def commonest_words(sentences: Sequence[str], count: int) -> list[str]:
@@ -96,11 +144,11 @@ class LstmDecoder(Decoder):
         return [self.embedding_offset]
 
     def hidden_states(self, latents: Tensor, inputs: Sequence[list[int]]) -> Tensor:
-        offsets = self.embedding_offset(latents)
+        offsets = self.embedding_offset(latents)  # z is added to every input: [sentences, embedding]
         states: dict[int, Tensor] = {}
         for rows in equal_length_batches([len(tokens) for tokens in inputs], len(inputs)):
             embedded = self.dropout(self.embedding.embed([inputs[row] for row in rows]))
-            output, _ = self.lstm(embedded + offsets[rows, None])
+            output, _ = self.lstm(embedded + offsets[rows, None])  # [rows, tokens, hidden]
             states.update(zip(rows, output.unbind(), strict=True))
         return self.dropout(torch.cat([states[row] for row in range(len(inputs))]))
 
@@ -125,23 +173,25 @@ class _RecurrentDecoding:
             self.state = tuple(part[:, rows] for part in self.state)
 
 
-class LstmAutoencoder(Network):
-    """The β-VAE and the three adversarial autoencoders. They differ in their objectives alone."""
+class Discriminator(nn.Sequential):
+    """D(z), as the logit of "drawn from the prior". Only training has one."""
 
-    settings: BetaVaeSettings | AaeSettings
-    encoder: LstmEncoder
+    def __init__(self, settings: AaeSettings) -> None:
+        width = settings.discriminator_size
+        super().__init__(nn.Linear(settings.latent_size, width), nn.ReLU(), nn.Linear(width, 1))
+        self.settings = settings
 
-    def __init__(self, blueprint: Blueprint, device: torch.device, dtype: torch.dtype) -> None:
-        """Under autocast, cuDNN would run an LSTM in float16, for which we scale no loss."""
-        super().__init__(blueprint, device, dtype if device.type == "cpu" else torch.float32)
+    def loss(self, result: Pass) -> Loss:
+        """-log p(x | z) - λ log D(z), and LAAE's pull of the variance towards 1.
 
-    def build_encoder(self) -> LstmEncoder:
-        return LstmEncoder(
-            WordEmbedding(self.blueprint.vocabulary, self.settings.embedding_size), self.settings
-        )
-
-    def build_decoder(self) -> LstmDecoder:
-        return LstmDecoder(self.encoder.embedding, self.settings)
-
-    def backbone_names(self) -> tuple[str, str]:
-        return f"BiLSTM-{self.settings.hidden_size}", f"LSTM-{self.settings.hidden_size}"
+        D's own loss rides along, with gradients for it alone. Adam treats each weight separately, so this
+        equals giving D an optimiser of its own.
+        """
+        latents, fixed = result.latents, {name: weight.detach() for name, weight in self.named_parameters()}
+        fooling = functional.softplus(-functional_call(self, fixed, latents))[:, 0]  # [sentences]
+        on_prior, on_posterior = self(torch.randn_like(latents)), self(latents.detach())
+        telling = (functional.softplus(-on_prior) + functional.softplus(on_posterior))[:, 0]
+        noise = self.settings.log_variance_weight * result.posterior.log_variance.abs().sum(dim=1)
+        penalty = self.settings.adversarial_weight * fooling + noise + telling
+        figures = {"adversarial": fooling.mean().item(), "discriminator": telling.mean().item()}
+        return result.reconstruction + penalty.sum(), figures

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,18 @@ from latentext.vae.description import Blueprint
 from latentext.vae.latent import Gaussian, GaussianLayer
 from latentext.vae.parts import Decoder, Encoder
 from latentext.vae.settings import PretrainedVaeSettings
+
+Loss = tuple[Tensor, dict[str, float]]
+"""Summed over the sentences, with figures for the history."""
+
+
+class Pass(NamedTuple):
+    """What a network's `forward` makes of a training batch: its texts, and their tokens as targets."""
+
+    posterior: Gaussian
+    latents: Tensor  # one sample of it
+    reconstruction: Tensor  # the cross-entropy, summed over all tokens
+    further_loss: Tensor | float  # 0 in the papers' models
 
 
 class Network(nn.Module, ABC):
@@ -48,6 +60,10 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def build_decoder(self) -> Decoder: ...
+
+    @abstractmethod
+    def loss(self, result: Pass, done: float) -> Loss:
+        """`done` is the share of the run that has passed."""
 
     def initialise(self) -> None:
         """For a start that takes time to compute, and that a stored model has no need of."""

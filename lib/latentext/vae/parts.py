@@ -65,6 +65,8 @@ class Decoder(nn.Module, ABC):
     """Never generated."""
     faster_head: Callable[[Tensor], Tensor] | None = None
     """A speed-up may put its own output layer here."""
+    narrow: Callable[[Softmax], Softmax] | None = None
+    """And here its choice of a part of the vocabulary, for each step of training."""
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]: ...
@@ -99,14 +101,12 @@ class Decoder(nn.Module, ABC):
         return self.faster_head(hidden) if self.faster_head else cross_entropy.logits(hidden, *self.head())
 
     def training_losses(
-        self,
-        latents: Tensor,
-        sentences: Sequence[list[int]],
-        narrow: Callable[[Softmax], Softmax] | None = None,
+        self, latents: Tensor, sentences: Sequence[list[int]]
     ) -> tuple[Tensor, Tensor | float]:
-        """The summed cross-entropy, and any further loss. `narrow` chooses a part of the vocabulary."""
-        hidden, softmax = self.teacher_force(latents, sentences, narrow)
-        return cross_entropy.total_loss(hidden, softmax.weight, softmax.bias, softmax.targets), 0.0
+        """The summed cross-entropy, and any further loss."""
+        hidden, softmax = self.teacher_force(latents, sentences)
+        weight, bias, targets, _ = self.narrow(softmax) if self.narrow else softmax
+        return cross_entropy.total_loss(hidden, weight, bias, targets), 0.0
 
     def sentence_losses(self, latents: Tensor, sentences: Sequence[list[int]]) -> Tensor:
         hidden, softmax = self.teacher_force(latents, sentences)
@@ -117,14 +117,8 @@ class Decoder(nn.Module, ABC):
         hidden, softmax = self.teacher_force(meanings, sentences)
         return cross_entropy.token_losses(lambda rows: self.logits(hidden[rows]), softmax, sentences)
 
-    def teacher_force(
-        self,
-        latents: Tensor,
-        sentences: Sequence[list[int]],
-        narrow: Callable[[Softmax], Softmax] | None = None,
-    ) -> tuple[Tensor, Softmax]:
+    def teacher_force(self, latents: Tensor, sentences: Sequence[list[int]]) -> tuple[Tensor, Softmax]:
         """The state before each token and before each sentence's end, and what it should predict."""
         hidden = self.hidden_states(latents, [[self.start_token, *tokens] for tokens in sentences])
         targets = [token for tokens in sentences for token in (*tokens, self.end_token)]
-        softmax = Softmax(*self.head(), torch.tensor(targets, device=hidden.device))
-        return hidden, narrow(softmax) if narrow else softmax
+        return hidden, Softmax(*self.head(), torch.tensor(targets, device=hidden.device))

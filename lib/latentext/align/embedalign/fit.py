@@ -111,22 +111,18 @@ class LowerBound(Objective):
     def _terms(self, text: _Numbered, rows: np.ndarray, language: int) -> Terms:
         source, target = (torch.from_numpy(side.padded(rows)).to(self.best_aer.device) for side in text[:2])
         read = self.model.read(text.readable, rows)
-        return self.network.terms(source, target if self.model.target_vocabularies else None, language, read)
+        return self.network(source, target if self.model.target_vocabularies else None, language, read)
 
     def loss(self, batch: Batch, done: float) -> tuple[Tensor, dict[str, float]]:
         language, rows = int(self.examples[batch.rows[0], 0]), self.examples[batch.rows, 1]
-        ramp = self.settings.kl_ramp
-        weight = self.settings.kl_weight * (min(done / ramp, 1) if ramp else 1) ** self.settings.kl_power
-        source, target, word_kl, sentence_kl = map(
-            torch.sum,
-            self._terms(self.languages[language].train, rows, language),
-        )
+        terms = self._terms(self.languages[language].train, rows, language)
+        total, weight = self.network.loss(terms, done)
+        source, target, word_kl, sentence_kl = map(torch.sum, terms)
         words = self.languages[language].train.source.offsets
         size = int(words[rows[0] + 1] - words[rows[0]] + 1) * len(rows)
         figures = {"loss": (source + target).item() / size, "kl": (word_kl + sentence_kl).item() / size}
         # Not over len(rows): a length's last, small batch would then count as much as a full one.
-        total = (source + target + weight * word_kl + sentence_kl) / self.settings.training.batch_size
-        return total, figures | {"kl_weight": weight}
+        return total / self.settings.training.batch_size, figures | {"kl_weight": weight}
 
     def validation_loss(self) -> float:
         """The negative bound for each source word, under the full softmax and with the whole KL term."""

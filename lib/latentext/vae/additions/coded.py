@@ -1,6 +1,6 @@
 """LlaMaVAE whose z is the encoder's meaning followed by a code of the words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -10,7 +10,6 @@ from latentext.vae import cross_entropy
 from latentext.vae.additions.extended import ExtendedDecoder
 from latentext.vae.additions.learnt_code import LearntCode
 from latentext.vae.additions.word_code import WordCode
-from latentext.vae.cross_entropy import Softmax
 from latentext.vae.language_model import LanguageModel
 from latentext.vae.latent import Gaussian
 from latentext.vae.llamavae import LlamaVae
@@ -66,17 +65,13 @@ class CodedDecoder(ExtendedDecoder):
         """A code's size tells the sentence's length, and equal lengths keep a batch full."""
         return self.codes(latents).norm(dim=1).argsort(stable=True).tolist()
 
-    def training_losses(
-        self,
-        latents: Tensor,
-        sentences: Sequence[list[int]],
-        narrow: Callable[[Softmax], Softmax] | None = None,
-    ) -> tuple[Tensor, Tensor]:
+    def training_losses(self, latents: Tensor, sentences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
         """The further loss is the cross-entropy from meaning alone."""
         code, codes, meanings = self.word_code, self.codes(latents), latents[:, : self.meaning_size]
         assert isinstance(code, LearntCode)
         noisy = meanings + code.settings.meaning_noise * torch.randn_like(meanings)
-        hidden, (weight, bias, targets, tokens) = self.teacher_force(noisy, sentences, narrow)
+        hidden, softmax = self.teacher_force(noisy, sentences)
+        weight, bias, targets, tokens = self.narrow(softmax) if self.narrow else softmax
         plain = cross_entropy.logits(hidden, weight, bias)
         readings = code.readings(code.start(codes, meanings), sentences)
         both = plain + code.evidence(readings, end=int(targets[-1]), tokens=tokens), plain

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from latentext.vae.additions.steering import Steering, make_steerable
-from latentext.vae.injection import Context, KeysAndValues, Opening, PrefixRecorder
+from latentext.vae.injection import Context, KeysAndValues, PrefixRecorder
 from latentext.vae.language_model import LanguageModel
 from latentext.vae.llamavae import FrozenDecoder, LlamaVae
 from latentext.vae.settings import LlamaVaeSettings
@@ -42,9 +42,6 @@ class ExtendedDecoder(FrozenDecoder):
     def latent_maps(self) -> list[nn.Module]:
         shift = self.steering and self.steering.shift
         return [self.memory, shift] if shift else [self.memory]
-
-    def opening(self, latents: Tensor) -> Opening:
-        return super().opening(latents)._replace(prefix=self.prefix_states)
 
     def offsets(self, latents: Tensor) -> Tensor | None:
         return None if self.steering is None else self.steering.shifts(latents)

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from latentext.vae.injection import Projection
+from latentext.vae.language_model import Projection
 
 
 class Steering(nn.Module):

@@ -8,7 +8,7 @@ from latentext.training.devices import multiplies_int8
 from latentext.vae.additions.coded import CodedDecoder
 from latentext.vae.additions.extended import ExtendedDecoder
 from latentext.vae.fast.int8 import Int8Matrix
-from latentext.vae.language_model import MemoryDecoder
+from latentext.vae.language_model import PretrainedDecoder
 from latentext.vae.lean.t5 import SentenceT5
 from latentext.vae.network import Network
 from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
@@ -19,7 +19,7 @@ ANY_SENTENCE = "the water in the pond is cold, and it does not move"
 @torch.no_grad()
 def speed_up(network: Network, exact: bool) -> None:
     settings, decoder = network.settings, network.decoder
-    if network.device.type != "cpu" or not isinstance(decoder, MemoryDecoder):
+    if network.device.type != "cpu" or not isinstance(decoder, PretrainedDecoder):
         return
     assert isinstance(settings, PretrainedVaeSettings)
     four_bit = isinstance(settings, LlamaVaeSettings) and settings.four_bit
@@ -34,7 +34,7 @@ def speed_up(network: Network, exact: bool) -> None:
     network.eval()  # the new layers too
 
 
-def _use_int8(network: Network, decoder: MemoryDecoder) -> None:
+def _use_int8(network: Network, decoder: PretrainedDecoder) -> None:
     if isinstance(decoder, ExtendedDecoder):
         _ = decoder.prefix_states  # before rounding, because a model's first token has very large states
     _round_matrices(decoder.stock_layers())
@@ -45,7 +45,7 @@ def _use_int8(network: Network, decoder: MemoryDecoder) -> None:
         _round_matrices(network.encoder.model["0"])
 
 
-def _rounded_head(network: Network, decoder: MemoryDecoder) -> nn.Module:
+def _rounded_head(network: Network, decoder: PretrainedDecoder) -> nn.Module:
     """A few of the last state's dimensions are always large, and would leave the others no bits.
 
     So the weights take over a part of their size (SmoothQuant; Xiao et al., 2023).

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from latentext.runtime.progress import progress
-from latentext.vae.injection import Opening, PackedSentences
+from latentext.vae.llamavae import MemoryAttention
 from latentext.vae.network import Network
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def _lower_states(network: Network, decoder: "ExtendedDecoder", inputs: list[lis
     """All at the start and in a fixed order, so that a resumed run has the same states to the last bit."""
     states: States = {}
 
-    def record(hidden: Tensor, *_: Any, context: PackedSentences, **__: Any) -> Tensor:
+    def record(hidden: Tensor, *_: Any, context: MemoryAttention, **__: Any) -> Tensor:
         parts = hidden[0].cpu().split(list(map(len, context.inputs)))
         states.update(zip(map(tuple, context.inputs), parts, strict=True))
         return hidden
@@ -64,7 +64,7 @@ def _lower_states(network: Network, decoder: "ExtendedDecoder", inputs: list[lis
         with _standing_in(decoder.stock_layers(), {first: record} | dict.fromkeys(others, _skip)):
             for start in progress(range(0, len(inputs), SENTENCES_AT_ONCE), "lower layers", unit="batch"):
                 part = inputs[start : start + SENTENCES_AT_ONCE]
-                packed = PackedSentences(Opening(len(part), {}, prefix), part, network.device)
+                packed = MemoryAttention({}, prefix, part, network.device)
                 decoder.run(packed.tokens, decoder.first_position + packed.positions, packed, None)
     return states
 

@@ -1,4 +1,4 @@
-"""Llama's decoder, with as much of transformers' interface as `MemoryDecoder` uses."""
+"""Llama's decoder, with as much of transformers' interface as `PretrainedDecoder` uses."""
 
 from collections.abc import Mapping
 from types import SimpleNamespace
