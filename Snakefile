@@ -34,6 +34,7 @@ rule default:
         configured_targets,
 
 
+# Copies new models into the store and mends the file times of a copied results folder, also in a dry run.
 take_in_results()
 
 

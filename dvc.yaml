@@ -6,7 +6,7 @@ stages:
         --omit-from train_autoencoder train_start']
     deps: [data, lib, rules/data.smk, workflow_scripts]
     params:
-    - config.yaml: [results_dir, scale, targets, corpora, models, reconstruction]
+    - {config.yaml: null}
     outs:
     - results/backbones: {persist: true}
     - results/corpora: {persist: true}

@@ -44,7 +44,7 @@ def test_dvc_loses_nothing_and_reruns_only_what_changed(tmp_path, monkeypatch):
     shutil.copy("presets/smoke-sentences.txt", "data/mine.txt"), Path("small.yaml").write_text(SMALL)
     overlays, unasked = ["presets/smoke.yaml", "small.yaml"], "results/models/toy/diagonal/aligner.json"
     call("snakemake", "default", unasked, "--configfile", *overlays)
-    call("latentext", "stages", *(f"--configfile={each}" for each in overlays))
+    call("latentext", "stages", "--configfile", *overlays), call("latentext", "stages", "--strays")
     call("git", "init", "-q"), call("dvc", "remote", "add", "-d", "store", tmp_path / "remote")
     call("git", "add", "-A"), call("git", "commit", "-qm", "First")
 
@@ -72,6 +72,18 @@ def project(command, tmp_path, monkeypatch):
         "latentext.training.cpu_tuning.tune_process", lambda: None
     )  # it would outlast the test
     assert command("init", ".")[0] == 0
+
+
+def test_stages_that_miss_a_new_key_are_refused(project, command):
+    assert command("stages", "--check")[0] == 0
+    Path("config.yaml").write_text(Path("config.yaml").read_text("utf-8") + "seeds: 2\n", "utf-8")
+    assert "lacks seeds" in command("stages", "--check")[0]
+
+
+def test_a_users_file_among_the_models_is_found(project, command):
+    assert command("stages", "--strays")[0] == 0
+    Path("results/models/mine").mkdir(parents=True), Path("results/models/mine/model.json").touch()
+    assert "would delete results/models/mine/model.json" in command("stages", "--strays")[0]
 
 
 def test_plan_in_a_new_folder(project, command):

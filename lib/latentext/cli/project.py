@@ -147,11 +147,18 @@ def stages(
     check: Annotated[
         bool, Option("--check", help="Only say whether dvc.yaml still fits the config.")
     ] = False,
+    strays: Annotated[
+        bool, Option("--strays", help="Only look for files of yours that `dvc exp run` would delete.")
+    ] = False,
+    further_overlays: Annotated[list[Path] | None, Argument(hidden=True)] = None,
 ) -> None:
     """Write dvc.yaml's stages for the config's targets and your own files. Stages of yours stay."""
-    from latentext.experiment.dvc_stages import check_stages, write_stages
+    from latentext.experiment.dvc_stages import check_stages, refuse_strays, write_stages
 
-    (check_stages if check else write_stages)(configfile or [])
+    if strays:
+        refuse_strays()
+    else:
+        (check_stages if check else write_stages)([*(configfile or []), *(further_overlays or [])])
 
 
 def _duration(seconds: float | None) -> str:

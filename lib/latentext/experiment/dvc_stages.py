@@ -14,7 +14,7 @@ from latentext.experiment.overlays import read_yaml
 from latentext.experiment.plan import Plan
 from latentext.runtime.installation import HOME
 from latentext.storage.files import write_text
-from latentext.storage.stamps import stamp_path
+from latentext.storage.stamps import stamp_path, stamps_by_output
 
 FILE = Path("dvc.yaml")
 HEADER = "# `latentext stages` writes these from the config's targets; see docs/scaling.md.\n"
@@ -56,14 +56,7 @@ def wanted_stages(overlays: Sequence[Path]) -> dict[str, Any]:
         keys = [*SECTIONS[name], "seed", "seeds"]
         own = sorted({outs[file] for file in owners if owners[file] == name})
         commands = [" ".join([snakemake, "--omit-from", *_next_rules(plan, phases, name)])]
-        if name == "data":  # it fetches what any section names
-            keys = [
-                "results_dir",
-                "targets",
-                "corpora",
-                "data",
-                *(key for each in phases for key in SECTIONS[each]),
-            ]
+        if name == "data":
             folders = ["data", *(each for each in outs.values() if each not in owners)]
             check = [
                 "latentext",
@@ -114,8 +107,8 @@ def as_dependency(file: str, folder: Path = Path()) -> str:
 
 
 def _keys(file: Path, phase: str, keys: list[str]) -> list[str] | None:
-    """None stands for the whole file. The report shows all of it, and an overlay may gain any key."""
-    if phase == "report" or (phase == "data" and file.name != "config.yaml"):
+    """None stands for the whole file. The report shows all of it, and the first stage checks for new keys."""
+    if phase in ("data", "report"):
         return None
     return [key for key in read_yaml(file) if key in keys]
 
@@ -147,6 +140,32 @@ def check_stages(overlays: Sequence[Path]) -> None:
         for part in ("deps", "outs"):
             lacking = [each for each in stage[part] if each not in present.get(name, {}).get(part, [])]
             faults += [f"its stage {name} lacks {each if part == 'deps' else min(each)}" for each in lacking]
+        tracked = _tracked_keys(present.get(name, {}))
+        lacking = sorted(
+            key for key in _tracked_keys(stage) if key not in tracked and (key[0], "") not in tracked
+        )
+        faults += [f"its stage {name} lacks {key or file}" for file, key in lacking]
     if faults:
         flags = "".join(f" --configfile {shlex.quote(str(each))}" for each in overlays)
         raise LatentextError(f"dvc.yaml does not fit the config: {faults[0]}; run `latentext stages{flags}`")
+
+
+def _tracked_keys(stage: dict[str, Any]) -> set[tuple[str, str]]:
+    """Each with its file. An empty key stands for all."""
+    files = (each for each in stage.get("params", []) if isinstance(each, dict))
+    return {(file, key) for each in files for file, keys in each.items() for key in keys or [""]}
+
+
+def refuse_strays() -> None:
+    """`dvc exp run` empties the stages' folders, and the store gives back only what the workflow made."""
+    stages = read_yaml(FILE).get("stages", {}) if FILE.exists() else {}
+    outs = (out for name in SECTIONS for out in stages.get(name, {}).get("outs", []))
+    for folder in (Path(out if isinstance(out, str) else min(out)) for out in outs):
+        if folder.name not in ("models", "flows"):
+            continue
+        ours = {folder.parent / name for name in stamps_by_output(folder.parent)}
+        ours |= set(map(stamp_path, ours))
+        if strays := [file for file in folder.rglob("[!.]*") if file.is_file() and file not in ours]:
+            raise LatentextError(
+                f"DVC would delete {min(strays)}, which this workflow did not make; move it out of {folder}"
+            )
