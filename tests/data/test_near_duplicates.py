@@ -1,6 +1,7 @@
 """The splits that we make, against a comparison of every pair."""
 
 import random
+import unicodedata
 from collections import Counter
 from itertools import combinations
 
@@ -25,8 +26,12 @@ from latentext.evaluation.spaces.task_vectors import KnownVectors
 from spaces.support import score
 
 
+def word_set(text):
+    return set("".join(each for each in text.lower() if unicodedata.category(each)[0] != "P").split())
+
+
 def crossing(first, second):
-    ones, others = ([set(text.lower().split()) for text in part] for part in (first, second))
+    ones, others = (list(map(word_set, part)) for part in (first, second))
     return sum(10 * len(one & other) >= 7 * len(one | other) for one in ones for other in others)
 
 
@@ -39,6 +44,11 @@ def split(sentences, test=None, **settings):
 
 def assert_apart(parts):
     assert [crossing(*pair) for pair in combinations(parts.values(), 2)] == [0, 0, 0]
+
+
+def test_punctuation_tells_no_sentences_apart():
+    parts, _ = split([f"Soup {number} cold{mark}" for number in range(40) for mark in (".", "!", " ?")])
+    assert_apart(parts)
 
 
 def families(count, size):

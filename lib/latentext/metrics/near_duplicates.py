@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import regex
 
 from latentext.metrics.words import is_unspaced, split_words
 
 NEAR_DUPLICATE = 0.7
-"""The Jaccard index of two sets of lower-cased words. Two sentences of six words reach it if they differ in
-one."""
+"""The Jaccard index of two sets of lower-cased words, without punctuation. Two sentences of six words reach
+it if they differ in one."""
 WORDS_PER_SIGNATURE = 24
 """More would set too many of its 64 bits for it to tell sentences apart."""
+_PUNCTUATION = regex.compile(r"\p{P}+")
 
 
 def _compared_words(text: str) -> list[str]:
     """Characters count in pairs, since any two long Thai sentences have nearly the same letters."""
+    words = _PUNCTUATION.sub("", text.lower()).strip() or text
     if not is_unspaced(text):
-        return text.lower().split() or [""]
-    characters = split_words(text.lower())
+        return words.split() or [""]
+    characters = split_words(words, unspaced=True)
     return list(map("".join, pairwise(characters))) or characters
 
 
