@@ -98,7 +98,6 @@ def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path
     from scipy.stats import spearmanr
 
     from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, sentence_bleu1
-    from latentext.vae.fast.int8 import Int8Matrix
     from latentext.vae.inference import TrainedAutoencoder
 
     texts = read_split(corpus / "validation.txt")[:sentences]
@@ -114,8 +113,7 @@ def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path
                 first, second = (model.encode(rows[column].tolist()) for column in (5, 6))
                 cosines = (first * second).sum(1) / ((first**2).sum(1) * (second**2).sum(1)) ** 0.5
                 line += f", Spearman {100 * spearmanr(cosines, rows[4]).statistic:.2f}"
-            rounded = any(isinstance(each, Int8Matrix) for each in model.network.modules())
-            print(f"{folder.name}, {'8 bits' if rounded else 'float32'}: {line}", flush=True)
+            print(f"{folder.name}, {'8 bits' if model.rounds else 'float32'}: {line}", flush=True)
 
 
 @app.command()

@@ -105,7 +105,7 @@ def test_substitutes(command, neural):
     assert status == 0 and ranked[0] == {"word": "w2", "kl": 0} and 0 < ranked[1]["kl"] <= ranked[2]["kl"]
     assert len(command("substitute", neural, "w1 w2", "w2", "--by", "cosine")[1]) == 10
     assert "--occurrence" in command("substitute", neural, "w1 w1", "w1")[0]
-    with pytest.warns(UserWarning, match="does not know zebra"):
+    with pytest.raises(latentext.LatentextError, match="does not know zebra"):
         latentext.load_aligner(neural).substitutes("w1 w2", 0, ["zebra"])
 
 

@@ -117,3 +117,29 @@ def test_each_script_is_read_once_it_is_split(read, words):
 def test_a_long_name_or_a_stray_line_is_not_refused(read):
     assert len(read("china ||| 中华人民共和国\n" + "i love you ||| 我 爱 你\n" * 4)) == 5
     assert len(read("a b ||| 孩子喝牛奶。\n" + "a b ||| c d\n" * 200)) == 201
+
+
+def test_a_spreadsheets_one_column_loses_its_quotes(read):
+    assert read('"a ""b"", c"\n', '" d "\n') == [('a "b", c', '" d "')]
+
+
+@pytest.mark.parametrize("text", ["1,the cat\n", "id;text\n", '"a, b",c\n'])
+def test_columns_between_commas_are_refused(read, text):
+    with pytest.raises(LatentextError, match="line 1: a comma or semicolon"):
+        read(text, text, suffix=".csv")
+    assert read('"a,b"\n', "1,000, c\n", suffix=".csv") == [("a,b", "1,000, c")]
+
+
+def test_an_id_with_letters_is_no_sentence(read):
+    with pytest.raises(LatentextError, match="the first column is an id"):
+        read("s1\tthe cat\n")
+
+
+@pytest.mark.parametrize("form", ["{}\r\n", "7\t{}", "<s snum=1> {} </s>"])
+def test_python_reads_a_line_as_the_command_does(form):
+    pairs = [("the cat", "le chat"), ("the dog", "le chien"), ("cat", "chat")]
+    lines = [tuple(map(form.format, pair)) for pair in pairs]
+    aligner = latentext.train_aligner(lines)
+    assert aligner.details(lines) == latentext.train_aligner(pairs).details(pairs)
+    with pytest.raises(LatentextError, match="takes files"):
+        aligner.align(CASES / "numbered.en")

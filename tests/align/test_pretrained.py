@@ -72,7 +72,7 @@ def test_it_learns_to_align_and_opens_again_knowing_words_that_it_never_saw(tiny
     with warnings.catch_warnings(action="error"):
         ranked = aligner.substitutes("w1 never w2", 1, ["seen", "Never", "unseen"], by="cosine")
     assert ranked[0] == ("Never", 1.0) and len({value for _, value in ranked}) == 3
-    with pytest.warns(UserWarning, match="does not know 🐈,"):
+    with pytest.raises(latentext.LatentextError, match="does not know 🐈;"):
         aligner.substitutes("w1 w2", 1, ["cat", "🐈"])
     (states,) = fitted.model.encode_words([SENTENCE])
     in_place = fitted.model.encode_candidates(SENTENCE, PLACE, [])

@@ -58,6 +58,7 @@ SAME = {
     "sheet.txt": table([["Review ID", "Text", "Stars"], *([*row, 2] for row in ROWS[1:])], "\t"),
     "titled-sheet.txt": "Reviews of May\n\n" + table([["Review ID", "Text"], *ROWS[1:]], "\t"),
     "commas.txt": table([["Review ID", "Text"], *ROWS[1:]]),
+    "one-column.txt": table([["Text"], *([sentence] for sentence in SENTENCES)], "\t"),
     "plain.csv": CSV,
     "semicolons.csv": table(ROWS, ";"),
     "excel.csv": "sep=;\n" + table(ROWS, ";"),
@@ -260,3 +261,22 @@ def test_lines_are_whole_wherever_a_block_ends(tmp_path_factory, lines, padding,
     path, lines = tmp_path_factory.getbasetemp() / "blocks.txt", ["x" * padding, *lines]
     path.write_bytes("".join(line + end for line in lines).encode(encoding))
     assert list(read_lines(path, encoding)) == list(enumerate(lines, 1))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,review,stars\n1,The soup was cold.,2\n2,Good bread.,5\n", "cannot tell which"),
+        ("1;The soup, sadly, was cold.\n2;Good bread.\n3;Never again.\n", "cannot tell which"),
+        (json.dumps(SENTENCES), "a JSON array"),
+        (json.dumps([{"text": each} for each in SENTENCES], indent=1), "a JSON array"),
+    ],
+)
+def test_a_table_without_its_suffix_is_not_read_as_sentences(save, content, message):
+    with pytest.raises(LatentextError, match=message):
+        texts(save("a.txt", content))
+
+
+def test_prose_with_commas_and_brackets_is_no_table(save):
+    prose = ['["sic"] it costs 1,000 euros', "cheap, he said", "well, well", "no , thanks"]
+    assert texts(save("a.txt", "\n".join(prose))) == prose

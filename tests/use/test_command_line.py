@@ -181,9 +181,11 @@ def test_a_long_series_is_printed_as_it_comes_and_an_absurd_one_refused(command,
 def test_long_lines_are_never_cut_silently(command, tmp_path):
     model, file = ROOT / "tests/stored/v1/models/llamavae", tmp_path / "in.txt"
     file.write_text("short\n" + "a " * 40)
-    with pytest.warns(UserWarning) as caught:
-        assert len(command("reconstruct", model, file)[1]) == 2
-    assert any("line 2: 40 tokens, but an output stops at 30" in str(each.message) for each in caught)
+    status, lines, _ = command("reconstruct", model, file)
+    assert "line 2: 40 tokens, and this command takes 30" in status and not lines
+    assert len(command("reconstruct", model, file, "--max-tokens", 45)[1]) == 2
+    with pytest.raises(latentext.LatentextError, match="has 40 tokens and the model takes 30"):
+        latentext.load(model).reconstruct("a " * 40)
     file.write_text("short\n" + "a " * 300)
     assert "line 2: 302 tokens" in command("encode", model, file, "-o", tmp_path / "z.npy")[0]
     assert "has 302 tokens and the encoder takes 256" in command("traverse", model, "a " * 300)[0]
@@ -201,3 +203,9 @@ def test_encoding_holds_no_more_for_a_longer_file(command, model_folder, tmp_pat
         return most
 
     assert peak(3_000) * 1.3 > peak(12_000)
+
+
+def test_a_files_name_is_no_sentence(command, model_folder):
+    file = ROOT / "docs/examples/small.txt"
+    for name, *rest in (["interpolate", FOX], ["traverse"], ["analogy", FOX, SEA], ["sample", "--near"]):
+        assert "small.txt is a file" in command(name, model_folder, *rest, file)[0]

@@ -81,6 +81,9 @@ def test_text_that_the_encoder_cannot_read_is_refused(name):
     for call in (model.encode, model.posterior, model.score, model.reconstruct, model.paraphrase):
         with pytest.raises(LatentextError, match="cannot read 'Το "):
             call(["a red fox", "Το φαγητό ήταν καλό"])
+    for mixed in ("iPhone 很好用", "我买了MacBook Pro", "Samsung Galaxy 정말 좋아요"):
+        with pytest.raises(LatentextError, match="cannot read"):
+            model.encode(mixed)
     assert np.isfinite(model.encode(["the sea is 海 here", "señor", "42 ?"])).all()
 
 

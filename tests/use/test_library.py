@@ -9,7 +9,7 @@ from torch.distributions import Normal, kl_divergence
 import latentext
 from latentext import CutOffWarning, LatentextError
 from latentext.vae import inference
-from training_support import SENTENCES
+from training_support import SENTENCES, fit, save
 from workflow_support import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
@@ -201,3 +201,16 @@ def test_stored_models_still_give_what_they_gave(folder):
     model = latentext.load(folder)
     np.testing.assert_allclose(model.encode(expected["sentences"]), expected["vectors"], atol=1e-4)
     assert model.reconstruct(expected["sentences"]) == expected["outputs"]
+
+
+def test_a_normalised_vector_is_not_decoded(model_folder):
+    model = latentext.load(model_folder)
+    with pytest.raises(LatentextError, match="normalised vector"):
+        model.decode(model.encode(["a red fox", "the sea"], normalize_embeddings=True))
+    assert len(model.decode(np.eye(2, model.latent_size))) == 2
+
+
+def test_a_model_in_8_bits_scores_in_float32(tiny, tmp_path):
+    backbones = {"encoder": tiny("sentence-t5"), "decoder": tiny("llama")}
+    folder = save(fit("llamavae", backbones, 3, int8=True, tune_embeddings=False), tmp_path)
+    assert latentext.load(folder).score("a red fox") == latentext.load(folder, exact=True).score("a red fox")

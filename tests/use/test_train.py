@@ -325,3 +325,21 @@ def test_mteb_takes_a_model(sts, tmp_path, monkeypatch):
     pairs = datasets.Dataset.from_dict({"sentence1": first, "sentence2": second, "score": scores})
     task.dataset, task.data_loaded = datasets.DatasetDict(test=pairs), True
     assert mteb.evaluate(model, task, cache=None)[0].get_score() == expected
+
+
+def test_another_request_leaves_a_stopped_training(folder, options, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        during_training(patch, lambda: signal.raise_signal(signal.SIGINT))
+        latentext.train(TEXTS, "mine", **options)
+    with pytest.raises(LatentextError, match=r"holds a stopped training.*--overwrite"):
+        latentext.train(TEXTS, "mine", seed=1, **options)
+    assert list(Path("mine/.checkpoints").glob("*.safetensors"))
+
+
+def test_damaged_weights_are_named_with_the_way_to_mend_them(folder, options):
+    file = shutil.copytree(folder, Path("mine")) / "weights.safetensors"
+    file.write_bytes(file.read_bytes()[:-9] + bytes(range(9)))
+    with pytest.raises(LatentextError, match=r"weights.safetensors is damaged.*--overwrite"):
+        latentext.train(TEXTS, "mine", **options)
+    latentext.train(TEXTS, "mine", overwrite=True, **options)
+    assert weights("mine") == weights(folder)

@@ -198,3 +198,10 @@ def test_a_stamp_from_a_later_release_is_refused():
     write_text(MODEL / "aligner.stamp.json", '{"format_version": 2}')
     with pytest.raises(LatentextError, match="upgrade latentext"):
         workflow().pending(AER)
+
+
+def test_a_models_folder_does_not_say_where_it_was_made(tmp_path):
+    place = tmp_path / "secret"
+    workflow(results_dir=str(place)).build(f"{place}/{TRAINING}")
+    assert not any(b"secret" in file.read_bytes() for file in (place / TRAINING).parent.iterdir())
+    assert workflow(results_dir=str(place)).pending(f"{place}/{TRAINING}") == []

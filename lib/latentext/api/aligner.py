@@ -15,8 +15,9 @@ from latentext.align.links import Links, batches_of_pairs, links_of
 from latentext.align.settings import DIRECTIONS, NAMED_ALIGNERS, Direction, SimilaritySettings, Symmetrization
 from latentext.align.symmetrize import POSITIONS, combine_lists
 from latentext.data.build.pairs import is_alignable
+from latentext.data.readers.ids import IdColumn
 from latentext.data.readers.links import Alignment, Link
-from latentext.data.readers.parallel import Pair, ParallelText, split_words
+from latentext.data.readers.parallel import Pair, ParallelText, given_words, split_words
 from latentext.data.readers.spacing import SpacingCheck
 from latentext.errors import LatentextError
 from latentext.runtime.cores import usable_cores
@@ -241,24 +242,29 @@ def symmetrize_links(
 def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
     """A list of words is taken as it is. Text must have spaces between its words."""
     checks = SpacingCheck("pair", "source"), SpacingCheck("pair", "target")
-    number = 0
+    columns, number = (IdColumn("the sources"), IdColumn("the targets")), 0
+    if isinstance(pairs, str) or not isinstance(pairs, Iterable):
+        raise LatentextError("give a list of (source, target); `latentext align` takes files")
     for number, pair in enumerate(pairs, start=1):
         if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
             raise LatentextError(
                 f"pair {number} is not a source and a target; give a list of (source, target)"
             )
-        words = _words(pair[0], f"pair {number}"), _words(pair[1], f"pair {number}")
+        words = [
+            given_words(column, number, side) if isinstance(side, str) else _words(side, f"pair {number}")
+            for column, side in zip(columns, pair, strict=True)
+        ]
         for side, check in enumerate(checks):
             if isinstance(pair[side], str):
                 check.add(number, words[side], words[1 - side])
-        yield words
+        yield words[0], words[1]
     for check in checks:
         check.finish(number)
 
 
 def _words(sentence: Sentence, name: str) -> list[str]:
     if isinstance(sentence, str):
-        return split_words(sentence)
+        return split_words(sentence.rstrip("\r\n"))
     words = list(sentence) if isinstance(sentence, Iterable) else [sentence]
     if not all(isinstance(word, str) for word in words):
         raise LatentextError(f"{name} has {sentence!r:.40}; give text or a list of words")

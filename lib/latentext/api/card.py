@@ -34,7 +34,10 @@ def facts_beside(folder: Path, weights_sha256: str | None) -> dict[str, Any]:
     with suppress(LatentextError):  # the folder may be gone, or trained again, since the model was loaded
         if AUTOENCODER.read_description(folder).get("weights_sha256") != weights_sha256:
             return {}
-        if (folder / SCORES_FILE).is_file():
+        # The workflow writes no such file, so one beside its stamp is left from a model that it replaced.
+        if (folder / SCORES_FILE).is_file() and not stamp_path(
+            folder / AUTOENCODER.description_file
+        ).exists():
             found = read_record(folder / SCORES_FILE)
         elif len(folder.parents) > 2:
             found = _from_results(folder.parents[2], folder.parent.name, folder.name)

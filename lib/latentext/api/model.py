@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any, cast
@@ -144,12 +145,15 @@ class Model(Evaluable):
     def score(self, texts: Texts, *, samples: int = 10, seed: int = 0) -> Scores:
         """`loss` per token, `kl`, `log_likelihood` from `samples` importance samples, and `tokens`."""
         options = ScoringOptions.parse({"samples": samples, "seed": seed}, "score")
-        found = score_sentences(self._autoencoder, self._readable(texts), options.samples, options.seed)
+        found = score_sentences(self._exact, self._readable(texts), options.samples, options.seed)
         return Scores(*(part[0].item() for part in found)) if isinstance(texts, str) else found
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
         """Sentences, in lists nested as the vectors are."""
         points = self._vectors(latents)
+        has_length_one = np.abs(np.linalg.norm(points, axis=-1) - 1) < 1e-6
+        if points.size and has_length_one.all() and np.abs(points).max() < 0.999:  # an axis is a real point
+            raise LatentextError("a normalised vector does not decode; encode without normalize_embeddings")
         sentences = self._autoencoder.decode(points.reshape(-1, self.latent_size), _options(decoding))
         return np.array(sentences, dtype=object).reshape(points.shape[:-1]).tolist()
 
@@ -199,7 +203,7 @@ class Model(Evaluable):
         )
 
     def reconstruct(self, texts: Texts, **decoding: Any) -> Any:
-        return self.decode(self.encode(texts), **decoding)
+        return self.decode(self._means_to_rewrite(texts, decoding), **decoding)
 
     def interpolate(
         self, source: Texts, target: Texts, *, steps: int = 10, spherical: bool = False, **decoding: Any
@@ -247,7 +251,7 @@ class Model(Evaluable):
     def shift(self, texts: Texts, direction: Direction, *, amount: float = 1.0, **decoding: Any) -> Any:
         """Each sentence, moved by `amount` times `direction`."""
         amount, vector = Movement.parse({"amount": amount}, "shift").amount, self._direction(direction)
-        means = self.encode(texts)
+        means = self._means_to_rewrite(texts, decoding)
         return self.decode(self._unless_blank(means, means + amount * vector), **decoding)
 
     def edit(
@@ -289,11 +293,27 @@ class Model(Evaluable):
             factors[self.parts[name]] = weight
         return self._unless_blank(points, points * factors)
 
+    @cached_property
+    def _exact(self) -> TrainedAutoencoder:
+        """A second copy, if this one rounds. That would move a log-likelihood by whole nats."""
+        if not self._autoencoder.rounds:
+            return self._autoencoder
+        exact = TrainedAutoencoder(self._folder, str(self._autoencoder.network.device))
+        if exact.weights_sha256 != self._autoencoder.weights_sha256:
+            raise LatentextError(f"{self._folder} has changed since it was loaded; load it again")
+        return exact
+
     def _readable(self, texts: Texts) -> list[str]:
         sentences = checked_sentences(texts)
         with self._autoencoder.working():
             refuse_unreadable(self._autoencoder.network.encoder, sentences)
         return sentences
+
+    def _means_to_rewrite(self, texts: Texts, decoding: dict[str, Any]) -> np.ndarray:
+        sentences = self._readable(texts)
+        if longest := self._autoencoder.longest_to_rewrite(_options(decoding)):
+            self._autoencoder.refuse_long_outputs(sentences, longest, "model")
+        return self.encode(sentences[0] if isinstance(texts, str) else sentences)
 
     def _examples(self, having: Examples, lacking: Examples) -> tuple[np.ndarray, np.ndarray]:
         toward, away = (

@@ -1,7 +1,6 @@
 """Encoding, decoding and scoring of files of any length, in constant memory."""
 
 import tempfile
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -93,18 +92,13 @@ def reconstruct_lines(
     singly: bool = False,
 ) -> Iterator[tuple[int, str, str]]:
     """Each line's number, text and reconstruction. A blank line stays blank."""
-    done, limit = 0, model.output_limit(options)
-    for batch, vectors in encode_lines(model, lines, label, 1 if singly else DECODED_AT_ONCE):
+    done, longest = 0, model.longest_to_rewrite(options)
+    for batch in line_batches(model, lines, label, 1 if singly else DECODED_AT_ONCE, longest):
+        vectors = model.encode([text for _, text in batch])
         filled = [row for row, (_, text) in enumerate(batch) if text]
         outputs = iter(model.decode(vectors[filled], options, first_row=done))
         done += len(filled)
-        for (number, text), tokens in zip(
-            batch, model.network.decoder.tokenize([text for _, text in batch]), strict=True
-        ):
-            if len(tokens) > limit:
-                message = f"{label}, line {number}: {len(tokens)} tokens, but an output stops at {limit}"
-                # With no registry, which would remember every message.
-                warnings.warn_explicit(message, UserWarning, __file__, 0)
+        for number, text in batch:
             yield number, text, next(outputs) if text else ""
 
 

@@ -17,6 +17,7 @@ from latentext.api.model import Model, checked_sentences
 from latentext.api.sharing import (
     HISTORY_FILE,
     REQUEST_FILE,
+    TOLD_TO,
     another_model,
     clear_model,
     refuse_taken,
@@ -81,6 +82,11 @@ def _needs_training(options: TrainingOptions, key: str) -> bool:
     if not (folder / AUTOENCODER.description_file).exists():
         if "key" not in request:
             refuse_taken(folder, REQUEST_FILE, HISTORY_FILE, CHECKPOINTS)
+        elif request["key"] != key and any((folder / CHECKPOINTS).glob("*.safetensors")):
+            raise LatentextError(
+                f"{folder} holds a stopped training with other sentences or settings, which would be lost; "
+                f"repeat its command to finish it, {TOLD_TO}"
+            )
         return True
     if request.get("key") != key or request.get("unfinished"):
         raise another_model(folder)
@@ -90,8 +96,10 @@ def _needs_training(options: TrainingOptions, key: str) -> bool:
             pass
     except (LatentextError, OSError, SafetensorError):
         return True
-    if not described == request.get("weights_sha256", described) == sha256(folder / AUTOENCODER.weights_file):
+    if described != request.get("weights_sha256", described):
         raise another_model(folder)
+    if described != sha256(weights := folder / AUTOENCODER.weights_file):
+        raise LatentextError(f"{weights} is damaged or another model's; to train it again, {TOLD_TO}")
     return False
 
 

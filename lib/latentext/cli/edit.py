@@ -119,6 +119,7 @@ def shift(
         label,
         lambda texts: loaded.shift(texts, attribute, amount=amount, **dict(decoding)),
         as_json,
+        loaded._autoencoder.longest_to_rewrite(decoding),
     )
 
 

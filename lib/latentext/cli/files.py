@@ -57,7 +57,7 @@ def reconstruct(
 
     lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     loaded, typed = _open(model, device), file == "-" and sys.stdin.isatty()
-    lines = checked_unless_piped(loaded, lines, label)
+    lines = checked_unless_piped(loaded, lines, label, loaded.longest_to_rewrite(decoding))
     for number, text, output in reconstruct_lines(loaded, lines, label, decoding, typed):
         show(output, as_json, line=number, input=text)
         sys.stdout.flush()
@@ -132,7 +132,7 @@ def score(
 
     options = ScoringOptions.parse({"samples": samples, "seed": seed}, "options")
     lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
-    loaded, typed = _open(model, device), file == "-" and sys.stdin.isatty()
+    loaded, typed = _open(model, device, exact=True), file == "-" and sys.stdin.isatty()
     lines = checked_unless_piped(loaded, lines, label)
     for number, text, scores in score_lines(loaded, lines, label, options, typed):
         if as_json:
@@ -207,11 +207,11 @@ def checked_unless_piped(
     return lines if label in ("standard input", SENTENCE) else checked_first(model, lines, label, longest)
 
 
-def _open(model: str, device: str) -> "TrainedAutoencoder":
+def _open(model: str, device: str, exact: bool = False) -> "TrainedAutoencoder":
     folder = find_model_folder(model)
 
     from latentext.training.cpu_tuning import tune_process
     from latentext.vae.inference import TrainedAutoencoder
 
     tune_process()
-    return TrainedAutoencoder(folder, device, exact=False)
+    return TrainedAutoencoder(folder, device, exact=exact)

@@ -1,13 +1,23 @@
 """Commands that take their sentences as arguments."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding
+from latentext.errors import LatentextError
 from latentext.vae.options import DecodingOptions, Movement
 
-Sentence = Annotated[str, Argument(help="A sentence, in quotes.")]
+
+def _not_a_file(sentence: str | None) -> str | None:
+    if sentence and os.path.isfile(sentence) and Path(sentence).suffix:  # noqa: PTH113 - is_file may raise
+        raise LatentextError(f"{sentence} is a file, and this command takes a sentence; give one in quotes")
+    return sentence
+
+
+Sentence = Annotated[str, Argument(help="A sentence, in quotes.", callback=_not_a_file)]
 Count = Annotated[int, Option("--count", "-n", help="How many sentences.")]
 
 
@@ -74,7 +84,9 @@ def sample(
     model: ModelPath,
     decoding: DecodingOptions,
     count: Count = 10,
-    near: Annotated[str | None, Option(help="Draw from this sentence's posterior.")] = None,
+    near: Annotated[
+        str | None, Option(help="Draw from this sentence's posterior.", callback=_not_a_file)
+    ] = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:

@@ -143,6 +143,11 @@ def _portable(stamp: Stamp) -> Any:
     return json.loads(json.dumps(stamp.settings).replace(folder, '"'))
 
 
+def without_whereabouts(stamp: Stamp) -> Stamp:
+    """For a model's folder, which people pass on."""
+    return stamp.model_copy(update={"settings": _portable(stamp), "results": "<results>"})
+
+
 def changed_keys(then: Any, now: Any, at_default: Collection[str], key: str = "") -> Iterator[str]:
     """A key that a later release has added changes nothing while it has its default."""
     if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):

@@ -5,6 +5,7 @@ Snakemake goes by file times and by its records in `.snakemake/`, and neither tr
 
 import os
 import re
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -95,7 +96,9 @@ class ResultsFolder:
         stamp = self.stamps.get(job.name(job.output))
         is_kept = job.kind == "report" or (stamp and store.keep(self.path, stamp, self.hashes))
         if job.kind == "train" and not is_kept:
-            store.keep_unstamped(self.path, list(map(job.name, job.outputs)), self.hashes)
+            kept = store.keep_unstamped(self.path, list(map(job.name, job.outputs)), self.hashes)
+            if kept.exists():
+                print(f"{job.output} is damaged or was not made here; a copy is in {kept}", file=sys.stderr)
 
 
 def _time(file: Path) -> int:

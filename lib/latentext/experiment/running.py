@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from latentext.experiment.first_release import checkpoint_key
-from latentext.experiment.job import HASHES, STATE, Job
+from latentext.experiment.job import HASHES, STATE, Job, without_whereabouts
 from latentext.runtime.installation import code_version, source_digest
 from latentext.storage import store
 from latentext.storage.stamps import Hashes, Stamp, stamp_path, stamps_by_output
@@ -44,6 +44,8 @@ def run_job(job: Job, compute: Callable[[], None]) -> None:
         # The inputs stay as they were at the start, so that an edit during the job is noticed.
         outputs = {job.name(file): hashes.of(file) for file in job.outputs}
         stamp = wanted.model_copy(update=ending | {"outputs": outputs})
+        if job.kind == "train":
+            stamp = without_whereabouts(stamp)
         if job.kind != "report":
             store.keep(results, stamp, hashes)
         stamp.write(stamp_path(job.output))

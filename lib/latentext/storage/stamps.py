@@ -38,7 +38,7 @@ class Stamp(BaseModel):
     """The digest of the source code at the time."""
     version: str
     results: str
-    """Where the results folder was at the time."""
+    """Where the results folder was at the time. A model's stamp does not say."""
     log: str
     finished: str
     seconds: float | None

@@ -59,12 +59,13 @@ def keep(results: Path, stamp: Stamp, hashes: Hashes) -> bool:
     return True
 
 
-def keep_unstamped(results: Path, names: list[str], hashes: Hashes) -> None:
+def keep_unstamped(results: Path, names: list[str], hashes: Hashes) -> Path:
     """A model that is damaged, or that someone has put in an output's place."""
     present = {name: content for name in names if (content := hashes.of(results / name))}
     entry = Entry(results / STORE / names[0] / _short(repr(present)), None)
     for name in present:
         _duplicate(results / name, entry.file(name))
+    return entry.folder
 
 
 def superseded(top: Path) -> Iterator[tuple[Entry, Path]]:

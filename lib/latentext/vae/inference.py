@@ -18,6 +18,7 @@ from latentext.training.devices import choose_device, inference_dtype
 from latentext.vae import generation
 from latentext.vae.description import read_description
 from latentext.vae.fast.inference import speed_up
+from latentext.vae.fast.int8 import Int8Matrix
 from latentext.vae.folder import read_network
 from latentext.vae.options import DecodingOptions
 
@@ -45,6 +46,8 @@ class TrainedAutoencoder:
         self.network = read_network(folder, self.description.blueprint, place, dtype)
         self.trained_tensors = self.network.trained_tensors()  # as stored, for saving
         speed_up(self.network, exact)
+        in_int8 = any(isinstance(layer, Int8Matrix) for layer in self.network.modules())
+        self.rounds = in_int8 or dtype != torch.float32
         self.latent_size = self.network.settings.latent_size
         self.meaning_size = self.network.settings.meaning_size
         self.weights_sha256: str | None = AUTOENCODER.read_description(folder).get("weights_sha256")
@@ -137,6 +140,10 @@ class TrainedAutoencoder:
         if limit > room:
             raise LatentextError(f"the decoder has room for {room} tokens; lower max_tokens")
         return min(limit, LONGEST_OUTPUT)
+
+    def longest_to_rewrite(self, options: DecodingOptions) -> int | None:
+        """A longer sentence would come back cut. Whoever gives `max_tokens` has chosen where to cut."""
+        return None if options.max_tokens else self.output_limit(options)
 
     def _refuse_wide_search(self, beams: int) -> None:
         most = max(BEAM_LOGITS // len(self.network.decoder.head()[0]), SURE_BEAMS)

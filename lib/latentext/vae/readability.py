@@ -1,7 +1,7 @@
 """Text in a script that an encoder lacks becomes its unknown token, so that all such sentences look alike."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from latentext.errors import LatentextError
@@ -9,6 +9,8 @@ from latentext.vae.parts import Encoder
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FEWEST_WORDS = 3
+WIDE_LETTER = 5
+"""A Chinese, Japanese or Korean character says about as much as a word of so many Latin letters."""
 STRAY_SHARE = 0.2
 """Of a corpus or a task. So many unreadable sentences are noise, and more are its language."""
 
@@ -41,10 +43,17 @@ def _mostly_lost(text: str, unknown: set[str]) -> bool:
     words = [letters for word in text.split() if (letters := list(filter(_is_letter, word)))]
     # One rare character spoils neither a lone word nor a sentence without spaces.
     if len(words) >= FEWEST_WORDS:
-        lost = sum(len(word) for word in words if not unknown.isdisjoint(word))
+        lost = sum(_size(word) for word in words if not unknown.isdisjoint(word))
     else:
-        lost = sum(letter in unknown for letter in text)
-    return 2 * lost > sum(map(len, words))
+        lost = _size(letter for letter in text if letter in unknown)
+    return 2 * lost > sum(map(_size, words))
+
+
+def _size(letters: Iterable[str]) -> int:
+    return sum(
+        WIDE_LETTER if letter.isalpha() and unicodedata.east_asian_width(letter) == "W" else 1
+        for letter in letters
+    )
 
 
 def _unknown(encoder: Any, letters: Collection[str]) -> set[str]:

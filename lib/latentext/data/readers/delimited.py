@@ -69,11 +69,17 @@ def table_kind(sample: list[Line]) -> str | None:
     texts = [text for _, text in sample if text.strip()]
     if 2 * sum("\t" in text.strip() for text in texts) > max(len(texts), 2):
         return "tsv"
+    if len(texts) > 1 and column_key(texts[0]) in SENTENCE_COLUMNS:
+        return "tsv"
+    for delimiter in ",;":
+        # Prose has a space after its commas, and a varying number of them.
+        counts = [len(re.findall(rf"{delimiter}(?! )", text)) for text in texts]
+        if len(texts) > 2 and counts[0] and 4 * counts.count(counts[0]) > 3 * len(texts):
+            return "csv"
     for delimiter in "\t,;|":
         rows = _sample_rows(sample, delimiter)
         for index, (_, cells) in enumerate(rows[: MAX_TITLE_ROWS + 1]):
             if len(cells) > 1 and any(column_key(cell) in SENTENCE_COLUMNS for cell in cells):
-                # Prose has a space after its commas, and a varying number of them.
                 is_tight = not index and f"{delimiter} " not in texts[0]
                 below = rows[index + 1 :]
                 if is_tight or (_regularity(below) > 1 and _usual_width(below) == len(cells)):

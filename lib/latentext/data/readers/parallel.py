@@ -63,6 +63,11 @@ def read_pairs(
     targets.finish(number)
 
 
+def given_words(column: IdColumn, number: int, line: str) -> list[str]:
+    """A line that a program has read for itself gives the words that it would in a file."""
+    return _words(_sentence(column, number, line.rstrip("\r\n"))[1], lower=False)
+
+
 def read_known_pairs(
     path: Path, target_path: Path | None = None, encoding: str = "utf-8", lower: bool = False
 ) -> Iterator[Pair]:
@@ -87,10 +92,21 @@ def _unquoted(cell: str) -> str:
     return quoted[1].replace('""', '"') if (quoted := _QUOTED_CELL.fullmatch(cell.strip(" "))) else cell
 
 
+def _has_csv_columns(line: str) -> bool:
+    outside_quotes = re.sub(r'"[^"]*"', '"', line)
+    return "\t" not in line and bool(re.search(r"[,;](?![\s,;]|\d{3}\b|$)", outside_quotes))
+
+
 def _unquoted_lines(path: Path | str, encoding: str | None) -> Iterator[tuple[int, str]]:
-    is_sheet = not {".csv", ".tsv", ".tab"}.isdisjoint(Path(str(path).lower()).suffixes)
+    suffixes = Path(str(path).lower()).suffixes
+    is_sheet = not {".csv", ".tsv", ".tab"}.isdisjoint(suffixes)
     for number, line in read_lines(path, encoding, parallel=True, option=ENCODING_OPTION):
-        has_cells = '"' in line and (is_sheet or ("\t" in line and SEPARATOR not in line))
+        if number == 1 and ".csv" in suffixes and _has_csv_columns(line):
+            raise LatentextError(
+                f"{file_label(path)}, line 1: a comma or semicolon starts another column; "
+                "save the file with tabs between its columns"
+            )
+        has_cells = '"' in line and (is_sheet or SEPARATOR not in line)
         yield number, "\t".join(map(_unquoted, line.split("\t"))) if has_cells else line
 
 
@@ -141,7 +157,7 @@ def _one_file(lines: Iterator[tuple[int, str]], label: str) -> _Sides:
                 sides.pop()
             if len(sides) == 3 and ID.fullmatch(sides[0].strip()):
                 sides[:2] = ["\t".join(sides[:2])]
-            elif is_first and sides[0].isdecimal() and " " in sides[1].strip():
+            elif is_first and ID.fullmatch(sides[0]) and " " in sides[1].strip():
                 raise LatentextError(
                     f"{label}, line {number}: the first column is an id, so there is only one sentence; "
                     "name the file with the translations too"

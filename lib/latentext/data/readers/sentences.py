@@ -77,7 +77,7 @@ def _read(path: Path | str, wanted: Sequence[str] | None, settings: FileSettings
             # Typed lines are answered one by one.
             sample = list(islice(lines, 1 if opened.stream.isatty() else HEADER_SEARCH_LINES))
             lines = chain(sample, lines)
-            if _is_record(next((line for _, line in sample if line.strip()), "")):
+            if _is_json("".join(line.strip() + "\n" for _, line in sample).lstrip()):
                 kind = "jsonl"
             else:
                 kind = "csv" if wanted or settings.delimiter else table_kind(sample) or "text"
@@ -92,9 +92,12 @@ def _read(path: Path | str, wanted: Sequence[str] | None, settings: FileSettings
             yield from ((number, [line]) for number, line in lines)
 
 
-def _is_record(line: str) -> bool:
+def _is_json(start: str) -> bool:
+    """An object on the first line, or an array of objects or strings."""
+    if re.match(r'\[\s*(\{\s*"|"[^"]*",\s*")', start):
+        return True
     try:
-        return line.lstrip().startswith("{") and bool(json.loads(line))
+        return start.startswith("{") and bool(json.loads(start.partition("\n")[0]))
     except (ValueError, RecursionError):
         return False
 

@@ -1,6 +1,5 @@
 """Lexical substitution: each candidate takes the word's place, and the two are compared there."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -113,7 +112,7 @@ def ranked_substitutes(
         raise LatentextError("each candidate is one word; give a list of them")
     knows = encoder.knows if isinstance(encoder, ReadsCandidates) else set(vocabulary).__contains__
     if unknown := [word for word in [words[position], *candidates] if not knows(word.lower())]:
-        warnings.warn(f"the model does not know {', '.join(unknown)}, and reads all such alike", stacklevel=3)
+        raise LatentextError(f"the model does not know {', '.join(unknown)}; choose other words")
     scores = candidate_scores(encoder, [Item(words, position, list(candidates), {})])[by][0].tolist()
     ranked = sorted(zip(candidates, scores, strict=True), key=lambda each: -each[1])
     return [(word, round(abs(score) if by == "kl" else score, 4)) for word, score in ranked]
