@@ -63,7 +63,7 @@ def test_a_sentence_can_stand_in_for_a_file(command, model_folder, tmp_path, mon
 
 
 def test_score_gives_the_librarys_numbers(command, model_folder, monkeypatch):
-    monkeypatch.setattr("latentext.api.streaming.DECODED_AT_ONCE", 2)
+    monkeypatch.setattr("latentext.cli.files.DECODED_AT_ONCE", 2)
     expected, given = latentext.load(model_folder).score([FOX, SEA], samples=3), f"{FOX}\n\n{SEA}\n".encode()
     first, blank, second = command("score", model_folder, "-", "--samples", 3, given=given)[1]
     found = np.array([first.split("\t"), second.split("\t")], float)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from latentext.api.model import Model, Texts, checked_sentences
+from latentext.api.streaming import refuse_non_finite
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
 from latentext.flow.folder import ROWS_AT_ONCE, TrainedFlow
@@ -60,13 +61,9 @@ class Flow:
 
     def _definitions(self, vectors: np.ndarray, decoding: dict[str, Any]) -> Iterator[str]:
         """A part at a time, because `vectors` may be a file that is larger than memory."""
-        starts, options = range(0, len(vectors), ROWS_AT_ONCE), DecodingOptions.parse(decoding, "decoding")
-        for start in starts:
-            if len(broken := np.flatnonzero(~np.isfinite(vectors[start:][:ROWS_AT_ONCE]).all(axis=1))):
-                raise LatentextError(
-                    f"word vector {start + broken[0] + 1} holds NaN or infinity; give finite numbers"
-                )
-        for number, start in enumerate(starts):
+        options = DecodingOptions.parse(decoding, "decoding")
+        refuse_non_finite(vectors, "word vector")
+        for number, start in enumerate(range(0, len(vectors), ROWS_AT_ONCE)):
             part = vectors[start:][:ROWS_AT_ONCE].astype(np.float32)
             filled = np.count_nonzero(part, axis=1) > 0
             latents = self._flow.latents_of(part[filled])

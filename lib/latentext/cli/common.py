@@ -3,7 +3,8 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from inspect import Parameter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A model folder or a Hugging Face Hub id.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on each line.")]
+Command = Callable[..., None]
 
 _DECODING = {
     "beams": Annotated[int, Option(help="Search with this many beams; 1 is greedy.")],
@@ -30,34 +32,43 @@ _DECODING = {
 }
 
 
-def with_decoding(command: Callable[..., None]) -> Callable[..., None]:
-    """Show the command's `decoding` parameter as the flags above, checked before any model loads."""
+def with_flags(
+    parameter: str,
+    flags: Mapping[str, Any],
+    gather: Callable[[dict[str, Any]], Any] = dict,
+    **defaults: Any,
+) -> Callable[[Command], Command]:
+    """Show one parameter of a command as several flags. It gets what `gather` makes of their values."""
 
-    @functools.wraps(command)
-    def wrapped(**arguments: Any) -> None:
-        options = {name: arguments.pop(name) for name in _DECODING}
-        command(decoding=DecodingOptions.parse(options, "options"), **arguments)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapped(**arguments: Any) -> None:
+            gathered = gather({name: arguments.pop(name) for name in flags})
+            command(**arguments, **{parameter: gathered})
 
-    signature = inspect.signature(command)
-    parameters = [parameter for name, parameter in signature.parameters.items() if name != "decoding"]
-    for name, annotation in _DECODING.items():
-        default = DecodingOptions.model_fields[name].default
-        parameters.append(
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-        )
-    wrapped.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapped
+        shown = [each for each in inspect.signature(command).parameters.values() if each.name != parameter]
+        for name, kind in flags.items():
+            shown.append(Parameter(name, Parameter.KEYWORD_ONLY, default=defaults.get(name), annotation=kind))
+        wrapped.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+        wrapped.__annotations__ = {each.name: each.annotation for each in shown}
+        return wrapped
+
+    return decorate
 
 
-def load(model: str, device: str) -> "Model":
+with_decoding = with_flags(
+    "decoding", _DECODING, lambda given: DecodingOptions.parse(given, "options"), **dict(DecodingOptions())
+)
+
+
+def load(model: str, device: str, exact: bool = False) -> "Model":
     found = find_model_folder(model)  # first, so that a wrong path does not wait for torch
 
     from latentext.api.model import Model
     from latentext.training.cpu_tuning import tune_process
 
     tune_process()
-    return Model(found, device)
+    return Model(found, device, exact)
 
 
 def show(text: str, as_json: bool, **details: Any) -> None:

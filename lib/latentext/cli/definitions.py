@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from latentext import load_flow
+from latentext.api.streaming import read_vectors
 from latentext.cli.common import Device, Json, show, with_decoding
 from latentext.cli.files import Encoding
 from latentext.cli.outputs import Overwrite, check_output, output_path
@@ -29,8 +30,6 @@ def define(
     device: Device = "auto",
 ) -> None:
     """Print a definition for each word, or for each vector in a file."""
-    from latentext.api.streaming import read_vectors
-
     if bool(words) == bool(vectors):
         raise LatentextError("give either words or --vectors FILE.npy")
     if words:
@@ -88,5 +87,6 @@ def submit(
         vectors = codwoe.vectors_of(items, about.vectors, file, about.word_size)
         key, answers = "gloss", load_flow(flow, device).define_vectors(vectors, **dict(decoding))
     with output_path(output, overwrite) as path:
-        codwoe.write_submission(path, items, key, answers)
+        submitted = [{"id": item["id"], key: answer} for item, answer in zip(items, answers, strict=True)]
+        path.write_text(json.dumps(submitted, allow_nan=False) + "\n", encoding="utf-8", newline="")
     print(f"{output}: '{key}' for {len(items):,} items", file=sys.stderr)

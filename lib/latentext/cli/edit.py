@@ -2,22 +2,23 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding
+from latentext.api.streaming import line_batches
+from latentext.cli.common import Device, Json, ModelPath, load, with_decoding
 from latentext.cli.files import (
     Column,
     Delimiter,
     Encoding,
     FileOrSentence,
     Format,
-    checked_unless_piped,
     input_lines,
+    print_rewritten,
 )
 from latentext.cli.outputs import Overwrite, check_output, output_path
 from latentext.data.readers.delimited import HEADER_SEARCH_LINES, table_kind
@@ -74,7 +75,7 @@ def edit(
     from latentext.vae.editing.editor import longest_source
 
     longest = longest_source(loaded._autoencoder)
-    _print(
+    print_rewritten(
         loaded,
         lines,
         label,
@@ -113,7 +114,7 @@ def shift(
     )
     loaded = load(model, device)
     attribute = _attribute(loaded, given)
-    _print(
+    print_rewritten(
         loaded,
         lines,
         label,
@@ -163,7 +164,7 @@ def paraphrase(
     lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
     loaded = load(model, device)
     longest = loaded._autoencoder.network.settings.max_tokens
-    _print(loaded, lines, label, lambda texts: loaded.paraphrase(texts, seed=seed), as_json, longest)
+    print_rewritten(loaded, lines, label, lambda texts: loaded.paraphrase(texts, seed=seed), as_json, longest)
 
 
 def _inputs(
@@ -219,29 +220,10 @@ def _examples(file: str, reading: dict[str, Any]) -> Lines:
 
 
 def _attribute(model: "Model", given: Path | list[tuple[str, Lines]]) -> Attribute:
-    from latentext.api.streaming import line_batches
-
     if isinstance(given, Path):
         return model._attribute(given)
     toward, away = (
-        [text for batch in line_batches(model._autoencoder, lines, file, len(lines)) for _, text in batch]
+        [text for _, texts in line_batches(model._autoencoder, lines, file, len(lines)) for text in texts]
         for file, lines in given
     )
     return model.attribute(toward, away)
-
-
-def _print(
-    model: "Model",
-    lines: Iterator[tuple[int, str]],
-    label: str,
-    rewrite: Callable[[list[str]], list[str]],
-    as_json: bool,
-    longest: int | None = None,
-) -> None:
-    from latentext.api.streaming import rewrite_lines
-
-    lines = checked_unless_piped(model._autoencoder, lines, label, longest)
-    typed = label == "standard input" and sys.stdin.isatty()
-    for number, text, output in rewrite_lines(model._autoencoder, lines, label, rewrite, longest, typed):
-        show(output, as_json, line=number, input=text)
-        sys.stdout.flush()

@@ -1,9 +1,7 @@
 """fast_align's flags for `latentext align`, and its companion `atools`."""
 
-import functools
-import inspect
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from latentext.align.settings import FastAlignOptions, Symmetrization
+from latentext.cli.common import with_flags
 from latentext.cli.files import Encoding
 from latentext.cli.outputs import check_output, output_path
 from latentext.data.readers.lines import read_lines
@@ -40,24 +39,14 @@ LINES_AT_ONCE = 5000
 LARGEST_DISPLAY = 2000
 
 
-def with_fast_align_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show the command's `flags` parameter as those above. It gets the ones that were given."""
-
-    @functools.wraps(command)
-    def wrapped(**arguments: Any) -> None:
-        flags = {name: arguments.pop(name) for name in _FLAGS}
-        command(flags={name: value for name, value in flags.items() if value is not None}, **arguments)
-
-    signature = inspect.signature(command)
-    parameters = [parameter for name, parameter in signature.parameters.items() if name != "flags"]
-    for name, (letter, kind, text) in _FLAGS.items():
-        annotation = Annotated[kind | None, Option(letter, f"--{name}", help=f"As in fast_align: {text}")]  # type: ignore[valid-type]
-        parameters.append(
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        )
-    wrapped.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    wrapped.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapped
+with_fast_align_flags = with_flags(
+    "flags",
+    {
+        name: Annotated[kind | None, Option(letter, f"--{name}", help=f"As in fast_align: {text}")]
+        for name, (letter, kind, text) in _FLAGS.items()
+    },
+    lambda values: {name: value for name, value in values.items() if value is not None},
+)
 
 
 def run_fast_align(

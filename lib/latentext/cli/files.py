@@ -3,26 +3,30 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from latentext.cli.common import Device, Json, ModelPath, show, with_decoding
+from latentext.api import streaming
+from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding, with_flags
 from latentext.cli.outputs import Overwrite, check_output, output_path
 from latentext.data.build.sentence_filter import read_sentences
 from latentext.data.readers.sentences import clean, is_sentence, read_items
 from latentext.data.settings import CorpusSettings, FileSettings
 from latentext.errors import LatentextError
-from latentext.vae.description import find_model_folder
+from latentext.runtime.progress import progress
+from latentext.vae.likelihood import score_sentences
 from latentext.vae.options import DecodingOptions, ScoringOptions
 
 if TYPE_CHECKING:
-    from latentext.vae.inference import TrainedAutoencoder
+    from latentext.api.model import Model
 
-SENTENCE = "the sentence"
+SENTENCE, STANDARD_INPUT = "the sentence", "standard input"
+DECODED_AT_ONCE = 100
+_LIMITS = CorpusSettings(path="-")
 
 File = Annotated[
     str, Argument(help="Text, CSV, TSV, JSON Lines or Parquet, compressed or not; - is standard input.")
@@ -38,62 +42,65 @@ Column = Annotated[str | None, Option(help="The column or JSON key with the sent
 Format = Annotated[str | None, Option(help="text, csv, tsv, jsonl or parquet; by default from the suffix.")]
 Encoding = Annotated[str | None, Option(help="Such as cp1252, mac-roman or utf-16; UTF-8 by default.")]
 Delimiter = Annotated[str | None, Option(help="One character, or tab; detected by default.")]
+Reading = dict[str, str | None]
+with_reading = with_flags(
+    "reading", {"column": Column, "format": Format, "encoding": Encoding, "delimiter": Delimiter}
+)
 
 
 @with_decoding
+@with_reading
 def reconstruct(
     model: ModelPath,
     file: FileOrSentence,
+    reading: Reading,
     decoding: DecodingOptions,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Print a line for the sentence, or for each line or row of the file: encoded and decoded."""
-    from latentext.api.streaming import reconstruct_lines
+    lines, label = input_lines(file, **reading)
+    loaded = load(model, device)
+    autoencoder, done = loaded._autoencoder, 0
 
-    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
-    loaded, typed = _open(model, device), file == "-" and sys.stdin.isatty()
-    lines = checked_unless_piped(loaded, lines, label, loaded.longest_to_rewrite(decoding))
-    for number, text, output in reconstruct_lines(loaded, lines, label, decoding, typed):
-        show(output, as_json, line=number, input=text)
-        sys.stdout.flush()
+    def rewrite(texts: list[str]) -> list[str]:
+        nonlocal done
+        filled = [row for row, text in enumerate(texts) if text]  # a blank line takes no random draws
+        outputs = iter(autoencoder.decode(autoencoder.encode(texts)[filled], decoding, first_row=done))
+        done += len(filled)
+        return [next(outputs) if text else "" for text in texts]
+
+    print_rewritten(loaded, lines, label, rewrite, as_json, autoencoder.longest_to_rewrite(decoding))
 
 
+@with_reading
 def encode(
     model: ModelPath,
     file: FileOrSentence,
+    reading: Reading,
     output: Annotated[Path | None, Option("--output", "-o", help="A .npy file to write.")] = None,
     overwrite: Overwrite = False,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Give a vector, the posterior's mean, for the sentence or for each line or row of the file."""
-    from latentext.api.streaming import checked_first, encode_lines, write_vectors
-
-    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    lines, label = input_lines(file, **reading)
     if (output is None) != as_json and (as_json or label != SENTENCE):  # one vector can simply be printed
         raise LatentextError("give one of -o OUT.npy and --json")
     if output is not None:
         if output.suffix != ".npy":
             raise LatentextError(f"{output} cannot hold the vectors; name a file that ends in .npy")
         check_output(output, overwrite)
-    loaded = _open(model, device)
+    loaded = load(model, device)
+    batches = _batches(loaded, lines, label, streaming.ROWS_AT_ONCE, streams=output is None)
     if output is not None:
-        batches = encode_lines(loaded, checked_first(loaded, lines, label), label)
         with output_path(output, overwrite) as path:
-            count = write_vectors(path, (vectors for _, vectors in batches), loaded.latent_size)
+            encoded = (loaded._autoencoder.encode(texts) for _, texts in batches)
+            count = streaming.write_vectors(path, encoded, loaded.latent_size)
         print(f"{output}: {count:,} vectors of {loaded.latent_size} numbers", file=sys.stderr)
         return
-    for batch, vectors in encode_lines(loaded, checked_unless_piped(loaded, lines, label), label):
-        for (number, text), vector in zip(batch, vectors, strict=True):
+    for numbers, texts in batches:
+        for number, text, vector in zip(numbers, texts, loaded._autoencoder.encode(texts), strict=True):
             show(text, True, line=number, vector=vector.tolist())
 
 
@@ -106,60 +113,55 @@ def decode(
     device: Device = "auto",
 ) -> None:
     """Print the sentence of each vector in FILE."""
-    from latentext.api.streaming import decode_vectors, read_vectors
-
-    vectors = read_vectors(file)
-    for row, sentence in enumerate(
-        decode_vectors(_open(model, device), vectors, str(file), decoding), start=1
-    ):
+    vectors = streaming.read_vectors(file)
+    streaming.refuse_non_finite(vectors, f"{file}, row")
+    loaded = load(model, device)
+    if vectors.shape[1] != loaded.latent_size:
+        raise LatentextError(
+            f"{file} has vectors of {vectors.shape[1]} numbers and this model's have {loaded.latent_size}; "
+            "decode them with the model that encoded them"
+        )
+    starts = progress(range(0, len(vectors), DECODED_AT_ONCE), str(file), unit="batch")
+    pieces = (vectors[start : start + DECODED_AT_ONCE] for start in starts)
+    for row, sentence in enumerate(loaded._autoencoder.decode_stream(pieces, decoding), start=1):
         show(sentence, as_json, row=row)
 
 
+@with_reading
 def score(
     model: ModelPath,
     file: FileOrSentence,
+    reading: Reading,
     samples: Annotated[int, Option(help="Draws from the posterior for the log-likelihood.")] = 10,
     seed: Annotated[int, Option(help="Decides those draws.")] = 0,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Print each sentence's loss per token, KL and importance-weighted log-likelihood, in nats."""
-    from latentext.api.streaming import score_lines
-
     options = ScoringOptions.parse({"samples": samples, "seed": seed}, "options")
-    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
-    loaded, typed = _open(model, device, exact=True), file == "-" and sys.stdin.isatty()
-    lines = checked_unless_piped(loaded, lines, label)
-    for number, text, scores in score_lines(loaded, lines, label, options, typed):
-        if as_json:
-            show(text, True, line=number, **scores)
-        else:
-            print(
-                "\t".join(f"{scores[name]:.4f}" for name in ("loss", "kl", "log_likelihood")) if text else ""
-            )
+    lines, label = input_lines(file, **reading)
+    loaded, done = load(model, device, exact=True), 0
+    for numbers, texts in _batches(loaded, lines, label, DECODED_AT_ONCE):
+        found = score_sentences(loaded._autoencoder, texts, options.samples, options.seed, done)
+        done += int((found.tokens > 0).sum())
+        for row, (number, text) in enumerate(zip(numbers, texts, strict=True)):
+            scores = {name: part[row].item() if text else None for name, part in found._asdict().items()}
+            if as_json:
+                show(text, True, line=number, **scores)
+            else:
+                print("{loss:.4f}\t{kl:.4f}\t{log_likelihood:.4f}".format(**scores) if text else "")
         sys.stdout.flush()
 
 
+@with_reading
 def corpus(
     file: File,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
-    min_words: Annotated[int, Option(help="Drop shorter sentences.")] = CorpusSettings.model_fields[
-        "min_words"
-    ].default,
-    max_words: Annotated[int, Option(help="Drop longer sentences.")] = CorpusSettings.model_fields[
-        "max_words"
-    ].default,
+    reading: Reading,
+    min_words: Annotated[int, Option(help="Drop shorter sentences.")] = _LIMITS.min_words,
+    max_words: Annotated[int, Option(help="Drop longer sentences.")] = _LIMITS.max_words,
     as_json: Json = False,
 ) -> None:
     """Print the sentences of FILE as the workflow reads them, then count what was dropped and why."""
-    reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
     limits = {"min_words": min_words, "max_words": max_words}
     sentences, dropped = read_sentences(
         file, CorpusSettings.parse({"path": file} | reading | limits, "options")
@@ -194,24 +196,36 @@ def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], s
         return iter([(1, clean(file))]), SENTENCE
     lines = read_items(file, FileSettings.parse(reading, "options"))
     if file == "-":
-        return lines, "standard input"
+        return lines, STANDARD_INPUT
     return chain(list(islice(lines, 1)), lines), file
 
 
-def checked_unless_piped(
-    model: "TrainedAutoencoder", lines: Iterator[tuple[int, str]], label: str, longest: int | None = None
-) -> Iterator[tuple[int, str]]:
-    """A file's last line is checked before its first is answered. Standard input may have no end."""
-    from latentext.api.streaming import checked_first
+def print_rewritten(
+    model: "Model",
+    lines: Iterator[tuple[int, str]],
+    label: str,
+    rewrite: Callable[[list[str]], list[str]],
+    as_json: bool,
+    longest: int | None,
+) -> None:
+    """`longest` is a limit in the decoder's tokens."""
+    for numbers, texts in _batches(model, lines, label, DECODED_AT_ONCE, longest):
+        for number, text, output in zip(numbers, texts, rewrite(texts), strict=True):
+            show(output, as_json, line=number, input=text)
+        sys.stdout.flush()
 
-    return lines if label in ("standard input", SENTENCE) else checked_first(model, lines, label, longest)
 
-
-def _open(model: str, device: str, exact: bool = False) -> "TrainedAutoencoder":
-    folder = find_model_folder(model)
-
-    from latentext.training.cpu_tuning import tune_process
-    from latentext.vae.inference import TrainedAutoencoder
-
-    tune_process()
-    return TrainedAutoencoder(folder, device, exact=exact)
+def _batches(
+    model: "Model",
+    lines: Iterator[tuple[int, str]],
+    label: str,
+    at_once: int,
+    longest: int | None = None,
+    streams: bool = True,
+) -> Iterator[tuple[list[int], list[str]]]:
+    """The last line is checked before the first is answered, unless a command `streams` standard input."""
+    if streams and label == STANDARD_INPUT:
+        at_once = 1 if sys.stdin.isatty() else at_once
+    elif label != SENTENCE:
+        lines = streaming.checked_first(model._autoencoder, lines, label, longest)
+    return streaming.line_batches(model._autoencoder, lines, label, at_once, longest)

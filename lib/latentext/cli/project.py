@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from latentext.cli.common import Json, show
-from latentext.cli.files import Column, Delimiter, Encoding, Format, require_file
+from latentext.cli.files import Reading, require_file, with_reading
 from latentext.errors import LatentextError
 
 if TYPE_CHECKING:
@@ -22,21 +22,18 @@ Overlays = Annotated[
 ]
 
 
+@with_reading
 def init(
+    reading: Reading,
     folder: Annotated[Path, Argument(help="A new or empty folder.")] = Path(),
     corpus: Annotated[
         Path | None, Option(metavar="FILE", help="Your sentences, in place of WordNet.")
     ] = None,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
 ) -> None:
     """Write a working directory with a config, in which `snakemake` runs the workflow."""
     from latentext.workflow import initialise
 
-    given = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    entry = {key: value for key, value in given.items() if value}
+    entry = {key: value for key, value in reading.items() if value}
     if corpus:
         require_file(path := str(corpus.expanduser().absolute()), **entry)
         entry = {"path": path, **entry}

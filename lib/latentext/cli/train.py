@@ -6,11 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from latentext.cli.common import Device
-from latentext.cli.files import Column, Delimiter, Encoding, File, Format, require_file
+from latentext.cli.files import File, Reading, require_file, with_reading
 
 
+@with_reading
 def train(
     file: File,
+    reading: Reading,
     output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
     init_from: Annotated[
         str | None,
@@ -33,17 +35,12 @@ def train(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the model in the folder, once the new one is trained.")
     ] = False,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     device: Device = "auto",
 ) -> None:
     """Train llamavae-plus on the sentences of FILE, and score it. The same command resumes it."""
     from latentext.api.training_options import training_options
     from latentext.experiment.overlays import read_yaml
 
-    reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
     choices = {
         "init_from": init_from,
         "encoder": encoder,

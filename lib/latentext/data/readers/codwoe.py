@@ -11,7 +11,6 @@ from latentext.data.dictionary import Entry
 from latentext.data.readers.lines import ENCODING_OPTION, read_text
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError
-from latentext.storage.files import write_text
 
 Item = dict[str, Any]
 
@@ -67,9 +66,3 @@ def vectors_of(items: Sequence[Item], kind: str, path: Path, size: int | None = 
         if not np.isfinite(vectors[-1]).all():
             raise LatentextError(f"{where}: '{kind}' holds NaN or infinity; repair or remove the item")
     return np.array(vectors)
-
-
-def write_submission(path: Path, items: Sequence[Item], key: str, answers: Sequence[Any]) -> None:
-    """`key` is "gloss", or a kind of vector."""
-    submitted = [{"id": item["id"], key: answer} for item, answer in zip(items, answers, strict=True)]
-    write_text(path, json.dumps(submitted, allow_nan=False) + "\n")
