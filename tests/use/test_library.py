@@ -132,7 +132,7 @@ def test_tensors_that_need_gradients_decode(model):
 )
 def test_a_series_made_in_pieces_equals_one_made_whole(model, monkeypatch, call):
     whole = call(model)
-    monkeypatch.setattr("latentext.api.model.POINTS_AT_ONCE", 3)
+    monkeypatch.setattr("latentext.api.series.POINTS_AT_ONCE", 3)
     assert call(model) == whole
 
 

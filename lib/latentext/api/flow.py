@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from latentext.api.model import Model, Texts, checked_sentences
+from latentext.api.inputs import Texts, checked_sentences
+from latentext.api.model import Model
 from latentext.api.streaming import refuse_non_finite
 from latentext.data.readers.sentences import clean
 from latentext.errors import LatentextError

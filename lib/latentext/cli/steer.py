@@ -34,10 +34,11 @@ def interpolate(
 ) -> None:
     """Print the sentences on the path from SOURCE to TARGET."""
     Movement.parse({"steps": steps}, "options")
-    loaded = load(model, device)
-    for step, sentence in enumerate(
-        loaded._streamed(loaded._path(source, target, steps, spherical), decoding)
-    ):
+    loaded = load(model, device)._autoencoder
+
+    from latentext.api.series import path
+
+    for step, sentence in enumerate(path(loaded, source, target, steps, spherical).streamed(decoding)):
         show(sentence, as_json, position=step / steps)
 
 
@@ -57,10 +58,11 @@ def traverse(
 ) -> None:
     """Print sentences from around SENTENCE."""
     Movement.parse({"count": count, "radius": radius, "dimension": dimension}, "options")
-    loaded = load(model, device)
-    for found in loaded._streamed(
-        loaded._neighbours(sentence, count, radius, dimension, decoding.seed), decoding
-    ):
+    loaded = load(model, device)._autoencoder
+
+    from latentext.api.series import neighbours
+
+    for found in neighbours(loaded, sentence, count, radius, dimension, decoding.seed).streamed(decoding):
         show(found, as_json)
 
 
@@ -92,6 +94,9 @@ def sample(
 ) -> None:
     """Print sentences drawn from the prior."""
     Movement.parse({"count": count}, "options")
-    loaded = load(model, device)
-    for sentence in loaded._streamed(loaded._draws(count, near, decoding.seed), decoding):
+    loaded = load(model, device)._autoencoder
+
+    from latentext.api.series import draws
+
+    for sentence in draws(loaded, count, near, decoding.seed).streamed(decoding):
         show(sentence, as_json)

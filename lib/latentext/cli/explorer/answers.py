@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latentext.api.series import usual_radius
 from latentext.cli.explorer.drawing import labelled, marked_edits, note, sentence_map, sentence_table
 from latentext.cli.explorer.models import OfferedModels
 from latentext.data.readers.sentences import clean
@@ -58,7 +59,7 @@ class Answers(NamedTuple):
         draws = _whole(seed, "the seed is a whole number of 0 or more, such as 1") or 0
         for label, name in self._chosen(first, second).items():
             model = self.offered.model(name)
-            used = model._usual_radius(swept) if reach is None else reach
+            used = usual_radius(model._autoencoder, swept) if reach is None else reach
             found[f"{label}, radius {used:.3g}"] = model.traverse(
                 source, count=NEIGHBOURS, radius=used, dimension=swept, seed=draws
             )
