@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 from latentext.errors import CutOffWarning, LatentextError
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping
+    from collections.abc import Iterable, Mapping
 
-    from latentext.align.settings import Symmetrization
-    from latentext.api.aligner import Aligner, Sentence
+    from latentext.api.aligner import Aligner, Sentence, symmetrize
     from latentext.api.flow import Flow
     from latentext.api.model import Model
     from latentext.vae.editing.attribute import Attribute
@@ -119,18 +118,9 @@ def train_aligner(
     return Aligner._train(model, text, "union", True, None, device, encoder, tune)
 
 
-def symmetrize(
-    forward: "Iterable[Collection[tuple[int, int]]]",
-    reverse: "Iterable[Collection[tuple[int, int]]]",
-    method: "Symmetrization" = "grow-diag-final-and",
-) -> list[list[tuple[int, int]]]:
-    """Combine two aligners' (source, target) links for the same pairs."""
-    from latentext.api.aligner import symmetrize_links
-
-    return symmetrize_links(forward, reverse, method)
-
-
 def __getattr__(name: str) -> Any:
-    if module := {"Model": "model", "Attribute": "model", "Flow": "flow", "Aligner": "aligner"}.get(name):
-        return getattr(import_module(f"latentext.api.{module}"), name)
+    homes = {"model": ("Model", "Attribute"), "flow": ("Flow",), "aligner": ("Aligner", "symmetrize")}
+    for module, names in homes.items():
+        if name in names:
+            return getattr(import_module(f"latentext.api.{module}"), name)
     raise AttributeError(f"module 'latentext' has no attribute '{name}'")

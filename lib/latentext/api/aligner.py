@@ -220,9 +220,12 @@ class Aligner:
         return ranked_substitutes(model, model.source_vocabulary, words, position, candidates, by)
 
 
-def symmetrize_links(
-    forward: Iterable[Collection[Link]], reverse: Iterable[Collection[Link]], method: Symmetrization
+def symmetrize(
+    forward: Iterable[Collection[Link]],
+    reverse: Iterable[Collection[Link]],
+    method: Symmetrization = "grow-diag-final-and",
 ) -> list[list[Link]]:
+    """Combine two aligners' (source, target) links for the same pairs."""
     if method not in (methods := list(get_args(Symmetrization))):
         raise LatentextError(f"there is no method '{method}'; {suggestion(method, methods)}")
     first, second = list(forward), list(reverse)

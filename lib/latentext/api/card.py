@@ -57,9 +57,8 @@ def _from_results(results: Path, corpus: str, name: str) -> dict[str, Any]:
     declared = datasets().get(record["dataset"])
     found = {"data": record["source"], "data_licence": declared and declared.licence}
     model, stamp = f"models/{corpus}/{name}/model.json", Stamp.read(stamp_path(table))
-    if stamp and stamp.inputs.get(model) == Hashes().of_input(
-        str(results), model
-    ):  # or the scores are another's
+    # Or else the table's scores are another model's.
+    if stamp and stamp.inputs.get(model) == Hashes().of_input(results, model):
         rows = read_record(table.with_suffix(".json"))["rows"]
         own = (row for row in rows if (row["corpus"], row["name"], row["split"]) == (corpus, name, "test"))
         row: dict[str, Any] = next(own, {})
@@ -68,11 +67,8 @@ def _from_results(results: Path, corpus: str, name: str) -> dict[str, Any]:
 
 
 def model_card(description: Description, facts: dict[str, Any], name: str, licence: str | None) -> str:
-    settings, training, backbones = (
-        description.blueprint.settings,
-        description.training,
-        description.blueprint.backbones,
-    )
+    settings, backbones = description.blueprint.settings, description.blueprint.backbones
+    training = description.training
     header: dict[str, Any] = {"library_name": "latentext", "tags": ["autoencoder", "sentence-similarity"]}
     header |= {"license": licence} if licence else {}
     if bases := [each.name for each in backbones.values() if not each.path]:

@@ -13,7 +13,8 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 
 from latentext.api.card import SCORES_FILE
-from latentext.api.model import Model, checked_sentences
+from latentext.api.inputs import checked_sentences
+from latentext.api.model import Model
 from latentext.api.sharing import (
     HISTORY_FILE,
     REQUEST_FILE,
@@ -32,7 +33,7 @@ from latentext.evaluation.reconstruction.outputs import reconstruct
 from latentext.metrics.bleu import bleu4_statistics, corpus_bleu4, exact_match, sentence_bleu1
 from latentext.report.tables.writing import write_csv
 from latentext.storage.backbones import fetch
-from latentext.storage.files import read_record, sha256, write_record
+from latentext.storage.files import read_record, record_if_any, sha256, write_record
 from latentext.storage.folder import AUTOENCODER
 from latentext.training.checkpoints import Store, resumable
 from latentext.training.devices import choose_device, own_random_state
@@ -76,7 +77,7 @@ def train(sentences: str | os.PathLike[str] | Iterable[str], options: TrainingOp
 
 def _needs_training(options: TrainingOptions, key: str) -> bool:
     """Refuses if that would replace anything but this very request's unfinished or truncated model."""
-    folder, request = options.output, _request(options.output)
+    folder, request = options.output, record_if_any(options.output / REQUEST_FILE)
     if options.overwrite:
         return True
     if not (folder / AUTOENCODER.description_file).exists():
@@ -101,14 +102,6 @@ def _needs_training(options: TrainingOptions, key: str) -> bool:
     if described != sha256(weights := folder / AUTOENCODER.weights_file):
         raise LatentextError(f"{weights} is damaged or another model's; to train it again, {TOLD_TO}")
     return False
-
-
-def _request(folder: Path) -> dict[str, Any]:
-    """Of the training that was started in this folder, if any was."""
-    try:
-        return read_record(folder / REQUEST_FILE)
-    except LatentextError:
-        return {}
 
 
 def _splits(given: Any, options: TrainingOptions) -> dict[str, list[str]]:

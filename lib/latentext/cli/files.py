@@ -149,7 +149,7 @@ def score(
             if as_json:
                 show(text, True, line=number, **scores)
             else:
-                print("{loss:.4f}\t{kl:.4f}\t{log_likelihood:.4f}".format(**scores) if text else "")
+                print(*(f"{scores[name]:.4f}" for name in ("loss", "kl", "log_likelihood") if text), sep="\t")
         sys.stdout.flush()
 
 

@@ -2,12 +2,11 @@
 
 from typing import Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from latentext.data.catalog.corpora import CORPORA
-from latentext.data.readers.settings import FileSettings
+from latentext.data.readers.settings import FileSettings, check_source
 from latentext.data.store import DataSettings
-from latentext.storage.schema import suggestion
 
 __all__ = ["CorpusSettings", "DataSettings", "FileSettings"]
 
@@ -30,20 +29,9 @@ class CorpusSettings(FileSettings):
     seed: int = 0
     """Decides the split and the order of sentences."""
 
-    @field_validator("dataset")
-    @classmethod
-    def _known_dataset(cls, name: str | None) -> str | None:
-        if name is not None and name not in CORPORA:
-            raise ValueError(f"unknown dataset '{name}'; {suggestion(name, list(CORPORA))}")
-        return name
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.dataset is None) == (self.path is None):
-            raise ValueError("give exactly one of 'dataset' (built in) and 'path' (your own file)")
-        for key in FileSettings.model_fields:
-            if self.dataset and getattr(self, key) is not None:
-                raise ValueError(f"'{key}' applies to a 'path', not to a 'dataset'; remove it")
+        check_source(self, list(CORPORA), FileSettings.model_fields)
         if self.min_words > self.max_words:
             raise ValueError(f"min_words is {self.min_words}, above max_words ({self.max_words}); lower it")
         return self

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from latentext.data.declaration import Dataset
 from latentext.errors import LatentextError
-from latentext.storage.files import file_facts, read_record, write_record
+from latentext.storage.files import file_facts, read_record, record_if_any, write_record
 from latentext.storage.schema import Settings
 
 
@@ -51,11 +51,13 @@ class DatasetFiles:
         fields = read_record(record)
         del fields["format_version"]
         found = cls(**fields)
-        if changed := found.changed():
-            raise LatentextError(
-                f"{changed} is missing or has changed since {record} was written; "
-                f"restore it, or delete {record} to look for '{found.name}' again"
-            )
+        for name, facts in found.files.items():
+            path = found.path(name)
+            if not path.is_file() or file_facts(path, facts)["sha256"] != facts["sha256"]:
+                raise LatentextError(
+                    f"{path} is missing or has changed since {record} was written; "
+                    f"restore it, or delete {record} to look for '{found.name}' again"
+                )
         return found
 
     def write(self, record: Path) -> None:
@@ -78,13 +80,6 @@ class DatasetFiles:
         if name not in self.files:
             raise LatentextError(f"dataset '{self.name}' lacks {name}; put that file in {self.root}")
         return Path(self.root, name)
-
-    def changed(self) -> Path | None:
-        for name, facts in self.files.items():
-            path = Path(self.root, name)
-            if not path.is_file() or file_facts(path, facts)["sha256"] != facts["sha256"]:
-                return path
-        return None
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -122,10 +117,7 @@ def local_digest(dataset: Dataset, settings: DataSettings, record: Path) -> str:
 
     With no local copy in sight it is the recorded one, so unsetting LATENTEXT_DATA reruns nothing.
     """
-    try:
-        recorded = read_record(record)
-    except LatentextError:
-        recorded = {}
+    recorded = record_if_any(record)
     known = recorded["files"] if recorded.get("origin") == "local" else {}
     local = settings.local_folder()
     files = (_describe(dataset, local / dataset.folder, known) if local else {}) or known

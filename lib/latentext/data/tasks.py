@@ -8,6 +8,8 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+from pydantic import TypeAdapter
+
 from latentext.metrics.near_duplicates import linked_groups, nearly_repeated
 from latentext.storage.files import read_record, write_record
 
@@ -190,11 +192,4 @@ def write_tasks(path: Path, tasks: Sequence[Task]) -> None:
 
 
 def read_tasks(path: Path) -> list[Task]:
-    tasks = []
-    for fields in read_record(path)["tasks"]:
-        splits = {
-            split: [Example(tuple(texts), label, subset) for texts, label, subset in examples]
-            for split, examples in fields["splits"].items()
-        }
-        tasks.append(Task(**fields | {"splits": splits}))
-    return tasks
+    return TypeAdapter(list[Task]).validate_python(read_record(path)["tasks"])

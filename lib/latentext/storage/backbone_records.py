@@ -9,7 +9,7 @@ from typing import Any
 
 from latentext.errors import LatentextError
 from latentext.storage.backbones import Backbone, fetch
-from latentext.storage.files import file_facts, read_record, write_record
+from latentext.storage.files import file_facts, read_record, record_if_any, write_record
 from latentext.storage.pickled_weights import file_names, needed_pickles
 
 TINY = "tiny:"
@@ -52,7 +52,7 @@ def local_side_files(name: str) -> list[str]:
 
 def attempt_number(name: str, record: Path) -> int:
     """Rises when a model that was missing has since arrived on this machine, and at no other time."""
-    earlier = _earlier(record)
+    earlier = record_if_any(record)
     if "missing" in earlier:
         try:
             fetch(name, offline=True)
@@ -62,15 +62,8 @@ def attempt_number(name: str, record: Path) -> int:
     return earlier.get("attempt", 0)
 
 
-def _earlier(record: Path) -> dict[str, Any]:
-    try:
-        return read_record(record)
-    except LatentextError:
-        return {}
-
-
 def _local_files(name: str, record: Path) -> dict[str, dict[str, Any]]:
-    folder, known = Path(name).expanduser(), _earlier(record).get("files", {})
+    folder, known = Path(name).expanduser(), record_if_any(record).get("files", {})
     if not folder.is_dir():
         return {}
     paths = [*folder.glob("*.json"), *folder.rglob("*.safetensors")]

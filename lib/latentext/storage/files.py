@@ -94,6 +94,14 @@ def read_record(path: Path, version: int = 1) -> dict[str, Any]:
     return record
 
 
+def record_if_any(path: Path) -> dict[str, Any]:
+    """For a record that can be made again. Empty if it is missing or unreadable."""
+    try:
+        return read_record(path)
+    except LatentextError:
+        return {}
+
+
 def array_bytes(arrays: Mapping[str, Any]) -> bytes:
     """NumPy arrays as safetensors."""
     from safetensors.numpy import save

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from latentext.errors import LatentextError
-from latentext.storage.files import read_record, sha256, write_record
+from latentext.storage.files import read_record, record_if_any, sha256, write_record
 
 FORMAT_VERSION = 1
 SUFFIX = ".stamp.json"
@@ -52,7 +52,7 @@ class Stamp(BaseModel):
         except LatentextError:
             if later:
                 raise
-        except (FileNotFoundError, ValueError, KeyError, TypeError, ValidationError):
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             pass
         return None
 
@@ -86,9 +86,8 @@ class Hashes:
     """Of files as they are now. With a `memory` file, a large file is read only after a change."""
 
     def __init__(self, memory: Path | None = None) -> None:
-        self.memory, self.known, self.learnt = memory, dict[str, list[Any]](), False
-        with suppress(LatentextError, KeyError):
-            self.known = read_record(memory)["files"] if memory else {}
+        self.memory, self.learnt = memory, False
+        self.known: dict[str, list[Any]] = record_if_any(memory).get("files", {}) if memory else {}
 
     def of(self, file: str | Path) -> str | None:
         """None if there is no such file."""

@@ -6,8 +6,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from latentext.data.catalog.parallel import GOLD_SETS, PARALLEL_CORPORA
 from latentext.data.readers.links import LinkFormat
-from latentext.data.readers.settings import Encoding
-from latentext.storage.schema import Settings, suggestion
+from latentext.data.readers.settings import Encoding, check_source
+from latentext.storage.schema import Settings
 
 LanguageCode = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 
@@ -21,15 +21,6 @@ class ParallelSource(Settings):
     """The target side, if it is in a file of its own."""
     encoding: Encoding = None
     """Of your own text, such as `cp1252`; UTF-8 if unset."""
-
-    def _check_source(self, datasets: list[str], own_keys: list[str]) -> None:
-        if (self.dataset is None) == (self.path is None):
-            raise ValueError("give exactly one of 'dataset' (built in) and 'path'; null removes one")
-        if self.dataset and self.dataset not in datasets:
-            raise ValueError(f"unknown dataset '{self.dataset}'; {suggestion(self.dataset, datasets)}")
-        for key in ("target_path", "encoding", *own_keys):
-            if self.dataset and getattr(self, key) != type(self).model_fields[key].default:
-                raise ValueError(f"'{key}' applies to a 'path', not to a 'dataset'; remove it")
 
 
 class GoldSettings(ParallelSource):
@@ -49,9 +40,8 @@ class GoldSettings(ParallelSource):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self._check_source(
-            list(GOLD_SETS), ["links", "links_encoding", "format", "base", "reverse", "validation_size"]
-        )
+        of_links = ["links", "links_encoding", "format", "base", "reverse", "validation_size"]
+        check_source(self, list(GOLD_SETS), ["target_path", "encoding", *of_links])
         if self.path and not self.links:
             raise ValueError("name the file with this text's gold links in 'links'")
         return self
@@ -70,5 +60,5 @@ class PairSettings(ParallelSource):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self._check_source(list(PARALLEL_CORPORA), ["tokenize"])
+        check_source(self, list(PARALLEL_CORPORA), ["target_path", "encoding", "tokenize"])
         return self

@@ -1,12 +1,12 @@
 """An entry under `definitions.dictionaries`, and the CODWOE datasets."""
 
-from typing import Any, Self
+from typing import Annotated, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from latentext.data.catalog.github import github_files
 from latentext.data.declaration import Dataset, Download
-from latentext.data.readers.settings import FileSettings
+from latentext.data.readers.settings import FileSettings, check_source
 from latentext.metrics.words import split_words
 from latentext.storage.schema import named_entries, suggestion
 
@@ -57,7 +57,7 @@ class DictionarySettings(FileSettings):
     """Like `path`, for testing; any overlap with training is noted. Without it, words are held out."""
     word_column: str = "word"
     """The column with the words, in a table."""
-    vector_files: dict[str, str] = Field({})
+    vector_files: Annotated[dict[str, str], BeforeValidator(named_entries)] = Field({})
     """GloVe, word2vec or fastText files, by the name to give each kind of vector."""
     vectors: list[str] | None = Field(None, min_length=1)
     """The kinds to use. By default all: those of `vector_files`, CODWOE's `sgns`, `char` and `electra`, or
@@ -75,22 +75,10 @@ class DictionarySettings(FileSettings):
     context_model: str | None = Field(None, min_length=1)
     """A BERT-like model for WordNet's contextual vectors."""
 
-    @field_validator("vector_files", mode="before")
-    @classmethod
-    def _names(cls, files: Any) -> Any:
-        return named_entries(files)
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.dataset is None) == (self.path is None):
-            raise ValueError("give exactly one of 'dataset' (built in) and 'path' (your own file)")
         known = ["wordnet", *(each.name for each in DATASETS)]
-        if self.dataset and self.dataset not in known:
-            raise ValueError(f"unknown dataset '{self.dataset}'; {suggestion(self.dataset, known)}")
-        if self.dataset and (self.test_path or self.vector_files):
-            raise ValueError("test_path and vector_files go with a 'path', not a 'dataset'; remove them")
-        if self.dataset and self.encoding:
-            raise ValueError("'encoding' applies to a 'path', not to a 'dataset'; remove it")
+        check_source(self, known, ["test_path", "vector_files", "encoding"])
         for key in ("column", "format", "delimiter"):
             if getattr(self, key) and not self.vector_files:
                 raise ValueError(f"'{key}' is for a table of words and glosses; add its vector_files")

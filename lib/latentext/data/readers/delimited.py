@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from latentext.errors import LatentextError
@@ -91,12 +91,7 @@ def read_delimited(
     lines: Iterator[Line], label: str, wanted: Sequence[str] | None, delimiter: str | None, usual: str
 ) -> Iterator[Row]:
     """The wanted cells of each row below the header. `usual` is the delimiter that the suffix suggests."""
-    sample: list[Line] = []
-    for line in lines:
-        if sample or line[1].strip():
-            sample.append(line)
-        if len(sample) == HEADER_SEARCH_LINES:
-            break
+    sample = list(islice(dropwhile(lambda line: not line[1].strip(), lines), HEADER_SEARCH_LINES))
     if not sample:
         return
     if hint := re.fullmatch(r'"?sep=(.)"?', sample[0][1], re.IGNORECASE):  # Excel's.
@@ -225,20 +220,15 @@ def _rows(lines: Iterator[Line], delimiter: str, width: int | None, label: str) 
             yield number, plain
             continue
         taken[:] = [line]
-        try:
-            cells = next(
-                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ")
-            )
-        except csv.Error:
-            cells = None
+        cells = _first_row(feed(), delimiter)
         # Tab-separated files are often written with no quoting at all.
         if delimiter == "\t" and width and cells:
             each_is_a_row = all(each.count("\t") + 1 >= width for _, each in taken)
             if each_is_a_row and (len(taken) > 1 or len(cells) < width):
                 cells = None
         if cells is None:
-            if len(taken) == 1:
-                cells = _padded_cells(text, delimiter)
+            if len(taken) == 1:  # The only fault may be spaces after the closing quotes.
+                cells = _first_row([re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text)], delimiter)
             unclosed = len(taken) > 1 or text.count('"') % 2
             always_quoted = delimiter not in ("\t", _NO_DELIMITER)
             if cells is None and width and always_quoted and (unclosed or len(plain) != width):
@@ -251,10 +241,9 @@ def _rows(lines: Iterator[Line], delimiter: str, width: int | None, label: str) 
         yield number, plain if cells is None else cells
 
 
-def _padded_cells(text: str, delimiter: str) -> list[str] | None:
-    """The cells of a row whose only fault is spaces after its closing quotes."""
-    tight = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text)
+def _first_row(lines: Iterable[str], delimiter: str) -> list[str] | None:
+    """None if its quotes are not standard."""
     try:
-        return next(csv.reader([tight], delimiter=delimiter, strict=True, skipinitialspace=delimiter != " "))
+        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " "))
     except csv.Error:
         return None

@@ -1,10 +1,11 @@
 """How to read a user's file."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, field_validator
 
-from latentext.storage.schema import Settings
+from latentext.storage.schema import Settings, suggestion
 
 Format = Literal["text", "csv", "tsv", "jsonl", "parquet"]
 
@@ -41,3 +42,15 @@ class FileSettings(Settings):
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
             raise ValueError(f"give one character, such as ';', or 'tab', not {delimiter!r}")
         return delimiter
+
+
+def check_source(entry: Settings, datasets: list[str], file_keys: Iterable[str]) -> None:
+    """An entry has a built-in `dataset`, or the `path` of a user's file, to which `file_keys` apply."""
+    values, fields = dict(entry), type(entry).model_fields
+    if ((dataset := values["dataset"]) is None) == (values["path"] is None):
+        raise ValueError("give exactly one of 'dataset' (built in) and 'path' (your file); null removes one")
+    if dataset is not None and dataset not in datasets:
+        raise ValueError(f"unknown dataset '{dataset}'; {suggestion(dataset, datasets)}")
+    for key in file_keys:
+        if dataset and values[key] != fields[key].default:
+            raise ValueError(f"'{key}' applies to a 'path', not to a 'dataset'; remove it")
