@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from latentext.report.tables.embedalign import WRITERS
-from latentext.report.tables.seeds import Row, read_results
+from latentext.report.tables.embedalign import write_word_table
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.seeds import read_results
 
 
 def main(
@@ -13,4 +14,4 @@ def main(
     not_run: list[Row] | None = None,
     about: list[Row] | None = None,
 ) -> None:
-    WRITERS[path.stem](path, read_results(scores, about or []), scale, not_run or [])
+    write_word_table(path, read_results(scores, about or []), scale, not_run or [])

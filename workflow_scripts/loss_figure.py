@@ -1,5 +1,5 @@
 """Draw validation loss against sentences seen."""
 
-from latentext.report.figures.validation_loss import write_loss_figure
+from latentext.report.figures.curves import write_loss_figure
 
 main = write_loss_figure

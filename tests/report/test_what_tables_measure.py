@@ -9,8 +9,8 @@ from latentext.evaluation.reconstruction.outputs import Reconstructions
 from latentext.evaluation.spaces.settings import ClassifierSettings
 from latentext.evaluation.words.sentence_tasks import score_word_space
 from latentext.metrics.bleu import bleu4_statistics, sentence_bleu1
-from latentext.report.figures import validation_loss
-from latentext.report.tables.embedalign import write_sentence_tasks
+from latentext.report.figures import curves
+from latentext.report.tables.embedalign import write_word_table
 from latentext.report.tables.models import model_columns, model_title, run_title
 from latentext.report.tables.table2 import write_table2
 from latentext.report.tables.writing import write_csv
@@ -63,7 +63,7 @@ def test_embedaligns_probing_table_shows_an_empty_cell_and_why(tmp_path):
     task = Task("SOMO", "classification", {}, "X-PROBE", ["not measured: its labels"])
     (found,) = score_word_space([], [task], ClassifierSettings(), False, 0, CPU)
     results = [{"model": "elmo", "variant": "toy"} | found]
-    write_sentence_tasks(tmp_path / "probing.csv", results, "")
+    write_word_table(tmp_path / "probing.csv", results, "")
     table = read_record(tmp_path / "probing.json")
     assert (table["header"], table["body"]) == ([["Model", "SOMO"]], [["elmo", "–"]])
     assert table["rows"][0]["notes"] == "not measured: its labels"
@@ -83,6 +83,6 @@ def test_beta_0_continues_from_a_start_like_any_other(tiny, tmp_path, monkeypatc
     for name, run in runs.items():
         write_csv(tmp_path / name / "history.csv", run.history)
     drawn = []
-    monkeypatch.setattr(validation_loss, "write_figure", lambda path, figure: drawn.extend(figure.axes))
-    validation_loss.write_loss_figure(tmp_path / "a.png", [tmp_path / name / "history.csv" for name in runs])
+    monkeypatch.setattr(curves, "write_figure", lambda path, figure: drawn.extend(figure.axes))
+    curves.write_loss_figure(tmp_path / "a.png", [tmp_path / name / "history.csv" for name in runs])
     assert [max(line.get_xdata()) for line in drawn[0].lines[::2]] == [8, 12, 12]

@@ -6,8 +6,8 @@ from typing import Any
 
 from latentext.errors import LatentextError
 from latentext.report.lineage import sources
-from latentext.report.tables.layouts import LAYOUTS
-from latentext.report.tables.reading import Row, Tables, difference, score_columns
+from latentext.report.tables.layouts import LAYOUTS, Row
+from latentext.report.tables.reading import Tables, difference, score_columns
 from latentext.storage.files import read_record
 from latentext.storage.stamps import Stamp, stamps_in
 

@@ -31,16 +31,18 @@ class Departure(NamedTuple):
 
 def with_departures(row: Mapping[str, Any], departures: Iterable[Iterable[str]] = ()) -> dict[str, Any]:
     """The row, with these added to its `fidelity` and `differences`."""
-    levels, texts = [row.get("fidelity") or AS_PUBLISHED], (row.get("differences") or "").split("; ")
+    levels, texts = [row.get("fidelity") or AS_PUBLISHED], differences_of([row])
     for level, text in departures:
         levels.append(level)
         texts.append(text)
     differences = "; ".join(dict.fromkeys(filter(None, texts)))
-    return {**row, "fidelity": furthest(levels), "differences": differences}
+    return {**row, "fidelity": max(levels, key=LEVELS.index), "differences": differences}
 
 
-def furthest(levels: Iterable[Any]) -> Level:
-    return max(levels, key=LEVELS.index)
+def differences_of(rows: Iterable[Mapping[str, Any]], column: str = "differences") -> list[str]:
+    """Each of those that the rows list, once."""
+    texts = (text for row in rows for text in (row.get(column) or "").split("; "))
+    return list(dict.fromkeys(filter(None, texts)))
 
 
 def scaled_down(**texts_if: Any) -> list[Departure]:
@@ -60,9 +62,8 @@ def of_autoencoder(
     if isinstance(settings, LstmSettings):
         return found + scaled_down(recipe=settings.departures() and "smaller or retuned LSTMs")
     title, *names = BACKBONES[settings.kind]
-    for role, wanted, given in zip(
-        ("encoder", "decoder"), names, map(short_name, (settings.encoder, settings.decoder)), strict=True
-    ):
+    for role, wanted in zip(("encoder", "decoder"), names, strict=True):
+        given = short_name(getattr(settings, role))
         found += scaled_down(backbone=given.lower() != wanted and f"{title}'s {role} is {given}")
     if isinstance(settings, LlamaVaeSettings):
         if settings.meaning_size < settings.latent_size:

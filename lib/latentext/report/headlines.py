@@ -46,16 +46,11 @@ def write_headlines(path: Path, tables: Sequence[Path]) -> None:
             if "sentence" in row:
                 break  # example sentences
             # Beside `variant` or `pair`, `corpus` is a description. Beside `name`, `model` may repeat it.
-            left_out = (
-                {"corpus"}
-                if "variant" in row
-                else {"model"}
-                if row.get("name", "").startswith(row.get("model", ""))
-                else set()
-            )
-            key = "/".join(
-                dict.fromkeys(row[name] for name in NAMES if row.get(name) and name not in left_out)
-            )
+            if "variant" in row:
+                row.pop("corpus", None)
+            elif row.get("name", "").startswith(row.get("model", "")):
+                row.pop("model", None)
+            key = "/".join(dict.fromkeys(row[name] for name in NAMES if row.get(name)))
             if scores := {name: float(row[name]) for name in SCORES + own if row.get(name)}:
                 found.setdefault(table.relative_to(path.parent).with_suffix("").as_posix(), {})[key] = scores
     write_text(path, json.dumps(found, ensure_ascii=False, indent=1) + "\n")

@@ -4,6 +4,7 @@ import base64
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -12,15 +13,15 @@ import jinja2
 import pandas as pd
 
 from latentext.report.claims.claims import judge_claims, outcome
-from latentext.report.fidelity import LEVELS
+from latentext.report.fidelity import LEVELS, differences_of
 from latentext.report.lineage import Lineage
 from latentext.report.published import published
 from latentext.report.tables.grid import grid_of
-from latentext.report.tables.layouts import FIGURES, LAYOUTS
+from latentext.report.tables.layouts import FIGURES, LAYOUTS, Row
 from latentext.report.tables.models import config_key, run_title
-from latentext.report.tables.reading import Row, Tables, add_seed, read_tables
+from latentext.report.tables.reading import Tables, add_seed, read_tables
 from latentext.report.tables.twins import MARKS
-from latentext.report.tables.writing import with_scale, write_table
+from latentext.report.tables.writing import write_table
 from latentext.runtime.installation import code_version
 from latentext.storage.files import read_record, write_record, write_text
 
@@ -52,17 +53,10 @@ def write_report(results: Path, config: Mapping[str, Any], config_files: Sequenc
     page = environment.get_template("page.html").render(
         scale=config["scale"],
         version=version,
-        counts=[
-            (verdict, level, counts[verdict, level])
-            for verdict in VERDICTS
-            for level in LEVELS
-            if counts[verdict, level]
-        ],
+        counts=[(*each, counts[each]) for each in product(VERDICTS, LEVELS) if counts[each]],
         claims=[(row, found, _plotted(row)) for row, found in judged if found],
         unjudged=[row for row, found in judged if not found],
-        shared_differences=list(
-            dict.fromkeys(part for row, _ in judged for part in row["substitutes"].split("; ") if part)
-        ),
+        shared_differences=differences_of((row for row, _ in judged), "substitutes"),
         marks=MARKS,
         outcome=outcome,
         built=[section for section in sections if "caption" in section],
@@ -111,7 +105,7 @@ def _write_claims(path: Path, rows: Sequence[Row], scale: str) -> None:
         f"The CSV has intervals, differences, and {len(rows) - len(shaped)} claims not judged.",
     ]
     frame = pd.DataFrame(shaped or None, columns=None if shaped else ["Claim", "Verdict", "Fidelity"])
-    write_table(path, rows, frame, with_scale("The sources' claims.", scale), notes)
+    write_table(path, rows, frame, "The sources' claims.", notes, scale=scale)
 
 
 class _Sources:
@@ -121,50 +115,37 @@ class _Sources:
         self.lineage = lineage
         self.entries: dict[tuple[str, ...], dict[str, Any]] = {}
 
-    def number(self, table: str, row: Row) -> int:
-        whole, *own = key = self._key(table, row)
-        if key not in self.entries:
-            names = self.lineage.behind(own or [whole])
+    def entry(self, table: str, row: Row) -> dict[str, Any]:
+        """Of a row, or of the whole table if the row names no files."""
+        own = [self.lineage.as_named(each, table) for each in row.get("cell_sources") or []]
+        if (key := (table, *own)) not in self.entries:
+            names = self.lineage.behind(own or [f"{table}.csv"])
             jobs = [self.lineage.jobs[name] for name in names]
+            files = (str(Path(each).with_suffix("")) for each in own)
             self.entries[key] = {
-                "table": table,
-                "title": " · ".join(
-                    [LAYOUTS[table].title, *(str(Path(each).with_suffix("")) for each in own)]
-                ),
+                "title": " · ".join([LAYOUTS[table].title, *files]),
                 "jobs": names,
                 "seeds": sorted({job["seed"] for job in jobs} - {None}),
                 "seconds": sum(job["seconds"] or 0 for job in jobs),
                 "data": {name: each for job in jobs for name, each in job["data"].items()},
                 "backbones": {name: each for job in jobs for name, each in job["backbones"].items()},
-                "whole": self.number(table, {}) if own else None,
+                "changed": sorted({file for job in jobs for file in job["changed_inputs"]}),
+                "whole": self.entry(table, {})["number"] if own else None,
                 "number": len(self.entries),
             }
-        return self.entries[key]["number"]
-
-    def entry(self, table: str, row: Row) -> dict[str, Any]:
-        self.number(table, row)
-        return self.entries[self._key(table, row)]
-
-    def _key(self, table: str, row: Row) -> tuple[str, ...]:
-        return f"{table}.csv", *(self.lineage.as_named(each, table) for each in row.get("cell_sources") or [])
-
-    def jobs_behind(self, table: str) -> list[dict[str, Any]]:
-        return [self.lineage.jobs[name] for name in self.lineage.behind([f"{table}.csv"])]
+        return self.entries[key]
 
 
 def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
-    rows, jobs = table["rows"], sources.jobs_behind(name)
+    rows = table["rows"]
     layout = LAYOUTS[name].with_own_scores(rows)
     return {
         **{key: table[key] for key in ("caption", "header", "body")},
         "details": table.get("details") or table["notes"],
-        "source": sources.number(name, {}),
-        "changed": sorted({file for job in jobs for file in job["changed_inputs"]}),
+        "source": sources.entry(name, {}),
         "grid": grid_of(layout, rows, layout.scores) if layout.scores and rows else None,
         "published": published(layout.published) if layout.published else [],
-        "differences": list(
-            dict.fromkeys(part for row in rows for part in (row.get("differences") or "").split("; ") if part)
-        ),
+        "differences": differences_of(rows),
     }
 
 

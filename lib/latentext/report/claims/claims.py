@@ -15,9 +15,9 @@ from latentext.metrics.bootstrap import RESAMPLES, Interval
 from latentext.report.fidelity import ANOTHER_METHOD, AS_PUBLISHED, with_departures
 from latentext.report.published import published
 from latentext.report.tables.grid import BUDGETS
-from latentext.report.tables.layouts import LAYOUTS, Score
+from latentext.report.tables.layouts import LAYOUTS, Row, Score
 from latentext.report.tables.models import TITLES, config_key, is_ours
-from latentext.report.tables.reading import Difference, Row, Tables, beats_control, difference
+from latentext.report.tables.reading import Difference, Tables, beats_control, difference
 from latentext.storage.schema import Settings
 
 BUDGET_SLACK = 1.02

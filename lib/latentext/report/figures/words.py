@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from latentext.data.build.pairs import Gold
 from latentext.report.figures.writing import write_figure
-from latentext.report.tables.seeds import Row, title
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.seeds import title
 
 EXAMPLES = 2
 READABLE_WORDS = 12
@@ -21,9 +22,8 @@ def write_alignments(path: Path, results: Sequence[Row], gold: Gold, pair: str) 
     for each in results:
         if each["pair"] == pair:
             models.setdefault(f"{each['model'] if each['variant'] == pair else title(each)}", each)
-    shown = sorted(range(len(gold.pairs)), key=lambda row: abs(len(gold.pairs[row][1]) - READABLE_WORDS))[
-        :EXAMPLES
-    ]
+    distances = [abs(len(target) - READABLE_WORDS) for _, target in gold.pairs]
+    shown = np.argsort(distances, kind="stable")[:EXAMPLES]
     lines = -(-len(models) // COLUMNS)
     figure = Figure(figsize=(3.6 * COLUMNS, 3.6 * lines * len(shown)), layout="constrained")
     figure.suptitle("Dark: sure gold links. Light: possible ones. Dots: the model's.")
@@ -58,13 +58,8 @@ def write_layers(path: Path, results: Sequence[Row]) -> None:
         axis = figure.add_subplot(lines, 3, place, title=task, xlabel="layer", ylabel="accuracy (%)")
         for name, rows in models.items():
             accuracies = np.array([each["values"]["accuracy"] for each in rows], dtype=float)
-            axis.plot(
-                [each["layer"] for each in rows],
-                accuracies,
-                "o--" if rows[0]["untrained"] else "o-",
-                label=name,
-                markersize=3,
-            )
+            layers, style = [each["layer"] for each in rows], "o--" if rows[0]["untrained"] else "o-"
+            axis.plot(layers, accuracies, style, label=name, markersize=3)
         axis.axhline(rows[0]["values"]["accuracy_majority"] or 0, color="grey", linestyle=":")
         axis.locator_params(axis="x", integer=True)
         if place == 1:

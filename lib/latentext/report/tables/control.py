@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from latentext.report.tables.models import model_columns, paper_order, run_title
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.models import model_columns, paper_order
 from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale, write_csv, write_table
+from latentext.report.tables.writing import write_csv, write_table
 from latentext.storage.files import read_record
 
-Row = dict[str, Any]
 METHOD = (
     "Each sentence is moved to the attribute's other side. Accuracy is the share that the judge then puts "
     "there. G is the geometric mean of accuracy and BLEU. It rewards copying and ignores grammar, so read it "
@@ -47,17 +46,13 @@ def write_control(
         [{key: value for key, value in row.items() if key != "curve"} for row in rows if row["curve"] == part]
         for part in (False, True)
     )
-    caption = with_scale("Control: moving sentences towards an attribute.", scale)
+    caption = "Control: moving sentences towards an attribute."
     if whole:
-        write_scores(path, "control", whole, caption, notes)
+        write_scores(path, "control", whole, caption, notes, scale)
     else:
-        write_table(path, empty := pd.DataFrame(columns=COLUMNS), empty, caption, notes[1:])
+        write_table(path, empty := pd.DataFrame(columns=COLUMNS), empty, caption, notes[1:], scale=scale)
     write_csv(curve, by_amount or pd.DataFrame(columns=COLUMNS))
     return by_amount
-
-
-def system_title(row: Row) -> str:
-    return run_title(row) if row["model"] else row["name"]
 
 
 def _row(scored: Row, models: Path, scale: str) -> Row:

@@ -1,9 +1,8 @@
 """Tables 8 and 9, with their sample definitions."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,13 +11,14 @@ from latentext.metrics.bootstrap import mean_interval, paired_p_value
 from latentext.metrics.mover import mover_scores
 from latentext.report.fidelity import ANOTHER_METHOD, Departure, with_departures
 from latentext.report.published import published
+from latentext.report.tables.layouts import Row
 from latentext.report.tables.models import model_columns
 from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale, write_csv
+from latentext.report.tables.writing import joined, with_sentence, write_csv
 from latentext.storage.files import read_record
 
-Row = dict[str, Any]
+Departures = Mapping[str, list[Departure]]
 CAPTIONS = {
     "table8": "Table 8: definition modelling and reverse dictionary, Flow(tr).",
     "table9": "Table 9: definition modelling and reverse dictionary, Flow(all).",
@@ -30,16 +30,12 @@ METHOD = (
 )
 SCORES = ("inn_loss", "sense_bleu", "lemma_bleu", "moverscore", "moverscore_inverse", "mse", "cosine", "rank")
 PUBLISHED = ("inn_loss", "sense_bleu", "moverscore", "mse", "cosine", "rank")
+NO_BASELINES = Departure(ANOTHER_METHOD, "controls in place of the CODWOE baselines")
 ORDER = ("flow", "ridge", "nearest-neighbour", "mean-vector", "shuffled-glosses", "constant-gloss")
 
 
 def write_definition_table(
-    path: Path,
-    results: Path,
-    scores: Sequence[Path],
-    scale: str,
-    seed: int,
-    departures: Mapping[str, list[Departure]] | None = None,
+    path: Path, results: Path, scores: list[Path], scale: str, seed: int, departures: Departures
 ) -> None:
     """`path` is table8.csv or table9.csv. Each of `scores` is in a folder named after its dictionary."""
     table, rows, samples, notes = path.stem, [], [], [METHOD]
@@ -58,21 +54,18 @@ def write_definition_table(
             own = [file.parent / row["name"] / file.name] if row["name"] else []
             row["cell_sources"] = list(map(str, own or [results / "dictionaries" / name / "dictionary.json"]))
             row |= {"test_items": len(tested)} | _published(table, row)
-            parts = [f"dictionary {name}", *([f"flow {row['flow']}", "autoencoders"] if row["flow"] else [])]
-            row = with_departures(row, [each for part in parts for each in (departures or {}).get(part, [])])
-            if not row["flow"]:
-                row = with_departures(
-                    row, [Departure(ANOTHER_METHOD, "controls in place of the CODWOE baselines")]
-                )
-            rows.append(
-                row | {"notes": "; ".join(filter(None, [scale, warning, overlap, *_notes(row, answers)]))}
-            )
+            row = with_departures(row, departures[f"dictionary {name}"])
+            if row["flow"]:
+                row = with_departures(row, departures[f"flow {row['flow']}"] + departures["autoencoders"])
+            else:
+                row = with_departures(row, [NO_BASELINES])
+            rows.append(row | {"notes": joined(scale, warning, overlap, *_notes(row, answers))})
             if answers["method"] in ORDER[:3]:
                 samples += [
                     labels | {"id": entry.id, "word": entry.word, "gloss": entry.gloss, "definition": gloss}
                     for entry, gloss in zip(tested, answers["glosses"], strict=True)
                 ]
-        notes.append(with_scale(_about(name, dictionary, record["distance"]), overlap))
+        notes.append(with_sentence(_about(name, dictionary, record["distance"]), overlap))
     rows = over_repeats(rows, "dictionary", "model", "flow", "vectors")
     recipes = {row["flow"]: row["flow_recipe"] for row in rows if row["flow"]}
     notes += [f"Flow {name}: {recipe}." for name, recipe in recipes.items()]
@@ -83,8 +76,7 @@ def write_definition_table(
         if row["name"]
     )
     write_csv(path.with_name(f"{table}-definitions.csv"), samples)
-    caption = with_scale(with_scale(CAPTIONS[table], warning), scale)
-    write_scores(path, table, rows, caption, notes)
+    write_scores(path, table, rows, with_sentence(CAPTIONS[table], warning), notes, scale)
 
 
 def _labels(dictionary: str, answers: Row) -> Row:
@@ -96,20 +88,8 @@ def _labels(dictionary: str, answers: Row) -> Row:
 
 def _origin(answers: Row, models: Path, dictionary: Dictionary) -> Row:
     model = model_columns(models / answers["run"]) if "run" in answers else {}
-    origin = {
-        key: model.get(key)
-        for key in (
-            "corpus",
-            "beta",
-            "encoder",
-            "decoder",
-            "recipe",
-            "sentences_seen",
-            "training_data",
-            "fidelity",
-            "differences",
-        )
-    }
+    columns = ("corpus", "beta", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
+    origin = {key: model.get(key) for key in (*columns, "fidelity", "differences")}
     origin["flow_recipe"] = "; ".join(answers["departures"]) or "as published" if "flow" in answers else None
     return origin | {
         "data": dictionary.source,

@@ -6,7 +6,7 @@ from pathlib import Path
 from latentext.report.tables.models import model_columns, paper_order
 from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale
+from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 
 METHOD = (
@@ -24,9 +24,9 @@ def write_disentanglement(path: Path, results: Path, scores: Sequence[Path], sca
         del record["format_version"]
         undefined = "empty cells: too few sentences share a factor's value" if None in record.values() else ""
         row = model_columns(results / "models" / file.parent.parent.name / file.stem) | record
-        rows.append(row | {"notes": "; ".join(filter(None, [scale, undefined]))})
+        rows.append(row | {"notes": joined(scale, undefined)})
     rows = sorted(over_repeats(rows, "corpus"), key=lambda row: (row["corpus"], paper_order(row)))
     count = max(row["sentences"] for row in rows)
     about = f"{count:,} sentences of {rows[0]['data']}; factors: {rows[0]['factors']}."
-    caption = with_scale("Disentanglement of semantic roles, by training corpus.", scale)
-    write_scores(path, "disentanglement", rows, caption, [METHOD, about])
+    caption = "Disentanglement of semantic roles, by training corpus."
+    write_scores(path, "disentanglement", rows, caption, [METHOD, about], scale)

@@ -1,16 +1,20 @@
 """The slides' tables: alignment, lexical substitution, the sentence tasks and the ablation."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from latentext.data.catalog.registry import dataset
 from latentext.data.store import how_to_supply
 from latentext.report.published import published
-from latentext.report.tables.seeds import Row, model_notes, over_seeds, title
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.seeds import model_notes, over_seeds, title
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale
+from latentext.report.tables.writing import joined
 
+Table = tuple[list[Row], str, list[str]]
+"""Rows, caption and notes."""
+CAPTIONS = {"senteval": "Transfer tasks", "sts": "Semantic textual similarity", "probing": "Probing"}
 SEEDS = "Intervals are over test examples, averaged over seeds."
 
 
@@ -18,21 +22,21 @@ def _spread(name: str) -> list[str]:
     return [name, f"{name}_std", f"{name}_low", f"{name}_high"]
 
 
-def _published(table: str, row: Row, keys: Sequence[str], column: str) -> Any:
+def _published(table: str, row: Row, keys: Sequence[str], column: str) -> float | None:
     """A null key in the published row stands for any value."""
     matching = (each for each in published(table) if all(each[key] in (None, row[key]) for key in keys))
     return next(matching, {}).get(column)
 
 
-def _with_published(row: Row, name: str, value: Any) -> Row:
-    return {key: each for key, each in row.items() if key != "notes"} | {
-        f"published_{name}": value,
-        "notes": row["notes"],
-    }
+def _add_published(row: Row, name: str, value: float | None) -> None:
+    row[f"published_{name}"] = value
+    row["notes"] = row.pop("notes")  # they stay last
 
 
-def _write(path: Path, rows: list[Row], caption: str, notes: list[str], not_run: Sequence[Row]) -> None:
+def write_word_table(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
     """Each of `not_run` becomes an empty row, which says how to supply the dataset that it `needs`."""
+    own = {"aer": _aer, "lexsub": _lexsub, "ablation": _ablation}
+    rows, caption, notes = own.get(path.stem, partial(_sentence_tasks, path.stem))(results, scale)
     names: dict[str, list[str]] = {}
     for each in not_run:
         note = f"not run: {each['needs']} must be fetched by hand; {how_to_supply(dataset(each['needs']))}"
@@ -40,29 +44,17 @@ def _write(path: Path, rows: list[Row], caption: str, notes: list[str], not_run:
         rows = [*rows, {column: known.get(column) for column in rows[0]}]
         names.setdefault(note, []).append(title(each) + (f" on {each['pair']}" if each["pair"] else ""))
     notes = [*notes, *(f"{', '.join(models)}: {note}." for note, models in names.items())]
-    write_scores(path, f"embedalign/{path.stem}", rows, caption, notes)
+    write_scores(path, f"embedalign/{path.stem}", rows, caption, notes, scale)
 
 
-def write_aer(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
-    columns = [
-        *_spread("aer"),
-        "precision",
-        "recall",
-        "aer_control",
-        "validation_aer",
-        "test_pairs",
-        "link_threshold",
-    ]
-    rows, built_in = [], {each["pair"] for each in results if each["built_in"]}
-    for row in over_seeds(results, ("model", "variant", "pair", "direction"), columns, scale):
-        comparable = (
-            row["pair"] in built_in and row["direction"] == "forward" and row["variant"] == row["pair"]
-        )
-        rows.append(
-            _with_published(
-                row, "aer", _published("aer", row, ("model", "pair"), "aer") if comparable else None
-            )
-        )
+def _aer(results: Sequence[Row], scale: str) -> Table:
+    further = ["precision", "recall", "aer_control", "validation_aer", "test_pairs", "link_threshold"]
+    rows = over_seeds(results, ("model", "variant", "pair", "direction"), _spread("aer") + further, scale)
+    built_in = {each["pair"] for each in results if each["built_in"]}
+    for row in rows:
+        pair = row["pair"]
+        comparable = pair in built_in and row["direction"] == "forward" and row["variant"] == pair
+        _add_published(row, "aer", _published("aer", row, ("model", "pair"), "aer") if comparable else None)
     notes = [
         "Forward gives each target word at most one link. The control links each to the word at the same "
         "relative place. Count-based aligners also train on the gold pairs' text, never on their links; "
@@ -72,55 +64,36 @@ def write_aer(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[
         ),
         *model_notes(results),
     ]
-    _write(path, rows, with_scale("Word alignment: error rate in percent.", scale), notes, not_run)
+    return rows, "Word alignment: error rate in percent.", notes
 
 
-def write_lexsub(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
-    rows = over_seeds(
-        results, ("model", "variant", "ranking"), [*_spread("gap"), "validation_gap", "items"], scale
-    )
-    rows = [
-        _with_published(
-            row,
-            "gap",
-            _published("lexsub", row, ("model", "variant", "ranking"), "gap")
-            if results[0]["built_in"]
-            else None,
-        )
-        for row in rows
-    ]
-    # The first row is the random one.
-    rows = [row | {"gap_control": rows[0]["gap"]} for row in rows]
-    weak = [row for row in rows[1:] if row["gap"] is not None and row["gap_low"] <= rows[0]["gap_high"]]
-    for row in weak:
-        row["notes"] = "; ".join(filter(None, [row["notes"], "DOES NOT CLEARLY BEAT A RANDOM RANKING"]))
+def _lexsub(results: Sequence[Row], scale: str) -> Table:
+    keys = ("model", "variant", "ranking")
+    rows = over_seeds(results, keys, [*_spread("gap"), "validation_gap", "items"], scale)
+    random = rows[0]
+    for row in rows:
+        _add_published(row, "gap", _published("lexsub", row, keys, "gap") if results[0]["built_in"] else None)
+        row["gap_control"] = random["gap"]
+        if row is not random and row["gap"] is not None and row["gap_low"] <= random["gap_high"]:
+            row["notes"] = joined(row["notes"], "DOES NOT CLEARLY BEAT A RANDOM RANKING")
     notes = [
         "A column for each way to rank the candidates. Entries of several words are left out. "
         "The control is a random ranking. " + SEEDS,
         f"{rows[0]['items']:,} items of {rows[0]['data']}.",
         *model_notes(results),
     ]
-    _write(path, rows, with_scale("Lexical substitution: GAP in percent.", scale), notes, not_run)
+    return rows, "Lexical substitution: GAP in percent.", notes
 
 
-CAPTIONS = {"senteval": "Transfer tasks", "sts": "Semantic textual similarity", "probing": "Probing"}
-
-
-def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
-    table = path.stem
+def _sentence_tasks(table: str, results: Sequence[Row], scale: str) -> Table:
     columns = [*_spread("accuracy"), "accuracy_majority", "f1"] if table != "sts" else []
-    columns += (
-        [*_spread("spearman"), "spearman_shuffled", *_spread("pearson"), "pearson_weighted"]
-        if table != "probing"
-        else []
-    )
+    if table != "probing":
+        columns += [*_spread("spearman"), "spearman_shuffled", *_spread("pearson"), "pearson_weighted"]
     keys = ("model", "variant", "dataset", "protocol", *(["layer"] if table == "probing" else []))
     rows = over_seeds(results, keys, [*columns, "validation_loss"], scale)
     if table == "senteval":
-        rows = [
-            _with_published(row, "score", _published(table, row, ("model", "variant"), row["dataset"]))
-            for row in rows
-        ]
+        for row in rows:
+            _add_published(row, "score", _published(table, row, ("model", "variant"), row["dataset"]))
 
     whole = [row for row in rows if row.get("layer") is None]
     tasks = {each["dataset"]: [each["data"], *each.get("task_notes", [])] for each in results}
@@ -132,26 +105,15 @@ def write_sentence_tasks(path: Path, results: Sequence[Row], scale: str, not_run
         *model_notes(results),
     ]
     caption = f"{CAPTIONS[table]}: accuracy in percent, and correlation (x 100) for scored pairs."
-    _write(path, rows, with_scale(caption, scale), notes, not_run)
+    return rows, caption, notes
 
 
-def write_ablation(path: Path, results: Sequence[Row], scale: str, not_run: Sequence[Row] = ()) -> None:
+def _ablation(results: Sequence[Row], scale: str) -> Table:
     """`results` are both the alignment's and the substitution's."""
     keys = ("model", "variant")
     aligned = [each for each in results if "direction" in each]
-    rows = over_seeds(
-        aligned,
-        keys,
-        [
-            *_spread("aer"),
-            "aer_control",
-            "link_threshold",
-            "validation_aer",
-            "validation_loss",
-            "validation_loss_std",
-        ],
-        scale,
-    )
+    further = ["aer_control", "link_threshold", "validation_aer", "validation_loss", "validation_loss_std"]
+    rows = over_seeds(aligned, keys, _spread("aer") + further, scale)
     gaps = over_seeds([each for each in results if each.get("ranking") == "kl"], keys, _spread("gap"), scale)
     rows = [
         {key: row[key] for key in keys} | {key: gap[key] for key in gap if key.startswith("gap")} | row
@@ -162,12 +124,4 @@ def write_ablation(path: Path, results: Sequence[Row], scale: str, not_run: Sequ
         f"Validation loss is the negative bound for each source word. {SEEDS}",
         *model_notes(aligned),
     ]
-    _write(path, rows, with_scale(f"Ablation on {rows[0]['variant']}.", scale), notes, not_run)
-
-
-WRITERS = {
-    "aer": write_aer,
-    "lexsub": write_lexsub,
-    "ablation": write_ablation,
-    **dict.fromkeys(CAPTIONS, write_sentence_tasks),
-}
+    return rows, f"Ablation on {rows[0]['variant']}.", notes

@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from latentext.report.tables.layouts import Row
 from latentext.report.tables.models import config_key, model_columns, number, paper_order, run_title
-from latentext.report.tables.writing import with_scale, write_table
+from latentext.report.tables.writing import joined, write_table
 from latentext.storage.files import read_record
 
 # Each table's pairs in the config, and whether it has only LlaMaVAE, only the others, or all.
 PATH_TABLES = {5: ("table5", True), 10: ("table5", False), 11: ("table11", None), 12: ("table12", None)}
-Row = dict[str, Any]
+NO_MODEL = "The config has no model of the kind that this table shows."
 
 
 def write_example_tables(results: Path, records: Sequence[Path], scale: str) -> None:
@@ -29,21 +30,15 @@ def write_example_tables(results: Path, records: Sequence[Path], scale: str) -> 
             if llamavae in (None, model["model"] == "llamavae")
             for row in _path_rows(model, run["paths"][pairs], run["distance"], scale)
         ]
-        _write(
-            results / f"table{table}.csv", rows, _shaped_paths(rows), f"Table {table}: interpolation.", scale
-        )
+        _write(results, table, "interpolation", rows, _shaped_paths(rows), scale)
     rows = [model | row | {"notes": scale} for model, run in runs for row in run["traversals"]]
-    _write(results / "table7.csv", rows, _shaped_traversals(rows), "Table 7: traversal.", scale)
+    _write(results, 7, "traversal", rows, _shaped_traversals(rows), scale)
 
 
-def _write(path: Path, rows: list[Row], shaped: pd.DataFrame, caption: str, scale: str) -> None:
-    note = (
-        "The CSV has every model and β."
-        if rows
-        else "The config has no model of the kind that this table shows."
-    )
+def _write(results: Path, table: int, title: str, rows: list[Row], shaped: pd.DataFrame, scale: str) -> None:
     tidy = rows or pd.DataFrame(columns=["corpus", "model", "name", "beta", "sentence", "notes"])
-    write_table(path, tidy, shaped, with_scale(caption, scale), [note])
+    note = "The CSV has every model and β." if rows else NO_MODEL
+    write_table(results / f"table{table}.csv", tidy, shaped, f"Table {table}: {title}.", [note], scale=scale)
 
 
 def _path_rows(model: Row, found: dict[str, Any], distance: str, scale: str) -> list[Row]:
@@ -58,9 +53,7 @@ def _path_rows(model: Row, found: dict[str, Any], distance: str, scale: str) -> 
             "sentence": sentence,
             **scores,
             "distance": distance,
-            "notes": "; ".join(
-                filter(None, [scale, "the path never moves" if scores["smoothness"] is None else "", cut])
-            ),
+            "notes": joined(scale, "the path never moves" if scores["smoothness"] is None else "", cut),
         }
         for (source, target), path, scores in zip(
             found["pairs"], found["paths"], found["scores"], strict=True

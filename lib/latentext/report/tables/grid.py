@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from latentext.report.fidelity import ANOTHER_METHOD
-from latentext.report.tables.layouts import Score, TableLayout
+from latentext.report.tables.layouts import Row, Score, TableLayout
 from latentext.report.tables.models import TITLES, config_key, number, run_title
-from latentext.report.tables.reading import Row, beats_control
-from latentext.storage.sweeps import swept_values, unswept
+from latentext.report.tables.reading import beats_control
+from latentext.storage.sweeps import unswept
 
 MISSED_CONTROL, OTHER_METHOD, NOT_MEASURED = "†", "‡", "–"
 CONTROLS = ("majority", "random", "mean-vector", "shuffled-glosses", "constant-gloss")
@@ -72,28 +72,23 @@ def grid_of(layout: TableLayout, rows: Sequence[Row], scores: Sequence[Score]) -
     for row in rows:
         own_rows.setdefault(layout.key(row)[: len(layout.lines)], []).append(row)
     cells = {key: dict(_cells(layout, own, scores)) for key, own in own_rows.items()}
-    filled = {column for each in cells.values() for column in each}
     groups = dict.fromkeys(_group(layout, row) for row in rows)
-    unmeasured = groups.keys() - {group for group, _ in filled}
+    measured = {group for each in cells.values() for group, _ in each}
     for key, own in own_rows.items():
         for row in own:
-            if (group := _group(layout, row)) in unmeasured and scores:
+            if (group := _group(layout, row)) not in measured:
                 cells[key][group, scores[0]] = Cell(row, scores[0])
-                filled.add((group, scores[0]))
+    filled = {column for each in cells.values() for column in each}
     columns = [(group, score) for group in groups for score in scores if (group, score) in filled]
     budget = next((name for name in BUDGETS if len({row.get(name) for row in rows} - {None}) > 1), "")
     # What all rows share, such as the one direction of a twin, need not be repeated in each.
     named = [name for name in layout.lines if len({row.get(name) for row in rows}) > 1] or layout.lines[:1]
-    swept, lines = list(dict.fromkeys(key for row in rows for key in swept_columns(layout, row))), []
+    swept, lines = list(dict.fromkeys(key for row in rows for key in layout.swept(row))), []
     for key, own in own_rows.items():
-        about = [swept_columns(layout, own[0]).get(setting, "") for setting in swept]
+        about = [layout.swept(own[0]).get(setting, "") for setting in swept]
         about += [_range(own, budget)] if budget else []
         lines.append(Line(_title(named, own), about, list(map(cells[key].get, columns))))
     return Grid(columns, lines, swept + ([BUDGETS[budget]] if budget else []))
-
-
-def swept_columns(layout: TableLayout, row: Row) -> dict[str, str]:
-    return {key: value for name in layout.key(row) for key, value in swept_values(name).items()}
 
 
 def _group(layout: TableLayout, row: Row) -> str:
@@ -130,7 +125,5 @@ def _title(named: Sequence[str], rows: list[Row]) -> str:
     if parts.get("variant") == "pretrained":
         parts["variant"] = None
     other = any(each.get("fidelity") == ANOTHER_METHOD for each in rows)
-    return (
-        ", ".join(dict.fromkeys(str(parts[name]) for name in named if parts[name]))
-        + f" {OTHER_METHOD}" * other
-    )
+    title = ", ".join(dict.fromkeys(str(parts[name]) for name in named if parts[name]))
+    return f"{title} {OTHER_METHOD}" if other else title

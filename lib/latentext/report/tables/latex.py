@@ -4,8 +4,8 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 from typing import NamedTuple
 
 WIDEST_PANEL = 8
@@ -59,7 +59,7 @@ def latex_table(name: str, header: list[list[str]], body: Body, caption: str, no
     caption = re.sub(r"^Table \d+: (.)", lambda found: found[1].upper(), caption)
     figures = [any(isinstance(row[index], Figure) for row in body) for index in range(len(header[0]))]
     if any(figures):
-        pages = [_figure_panels(header, body, figures)]
+        pages = [list(_figure_panels(header, body, figures))]
     else:
         pages = _text_pages(header, [list(map(str, row)) for row in body])
     label = rf"\label{{tab:{re.sub(r'[^A-Za-z0-9]', '-', name)}}}"
@@ -73,13 +73,17 @@ def latex_table(name: str, header: list[list[str]], body: Body, caption: str, no
     return "\n".join(lines) + "\n"
 
 
-def _figure_panels(header: list[list[str]], body: Body, figures: list[bool]) -> list[str]:
-    lines = []
-    for columns in _panels(header, figures):
-        labels: list[list[str]] = [[row[index] for index in columns] for row in header]
+def _figure_panels(header: list[list[str]], body: Body, figures: list[bool]) -> Iterator[str]:
+    """Each has the leading columns, and whole groups of the others."""
+    first = figures.index(True)
+    keys = header[0] if header[1:] else range(len(figures))
+    groups = [list(own) for _, own in groupby(range(first, len(figures)), keys.__getitem__)]
+    together = math.ceil(len(groups) / math.ceil((len(figures) - first) / WIDEST_PANEL))
+    for start in range(0, len(groups), together):
+        columns = [*range(first), *chain(*groups[start : start + together])]
+        labels = [[row[index] for index in columns] for row in header]
         cells = [[row[index] for index in columns] for row in body]
-        lines += _tabular(labels, cells, [figures[index] for index in columns])
-    return lines
+        yield from _tabular(labels, cells, [figures[index] for index in columns])
 
 
 def _text_pages(header: list[list[str]], body: list[list[str]]) -> list[list[str]]:
@@ -100,16 +104,6 @@ def _text_pages(header: list[list[str]], body: list[list[str]]) -> list[list[str
         pages[-1].append(row)
         used += height
     return [_tabular(header, rows, [False] * len(longest), limit) for rows in pages]
-
-
-def _panels(header: list[list[str]], figures: list[bool]) -> list[list[int]]:
-    """Each has the leading columns, and whole groups of the others."""
-    first = figures.index(True)
-    keys = header[0] if header[1:] else range(len(figures))
-    groups = [list(own) for _, own in groupby(range(first, len(figures)), keys.__getitem__)]
-    together = math.ceil(len(groups) / math.ceil((len(figures) - first) / WIDEST_PANEL))
-    parts = [groups[start : start + together] for start in range(0, len(groups), together)]
-    return [[*range(first), *(index for group in part for index in group)] for part in parts]
 
 
 def _tabular(header: list[list[str]], body: Body, figures: list[bool], limit: float = math.inf) -> list[str]:

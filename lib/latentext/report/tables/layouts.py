@@ -1,7 +1,11 @@
 """What names each table's rows, and which columns are its scores. The Snakefile imports this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+from latentext.storage.sweeps import swept_values
+
+Row = dict[str, Any]
 
 FURTHER_SEED = "+seed"
 """Between a run's name and its seed, unless that is the config's own. No entry's name can hold it."""
@@ -46,7 +50,7 @@ class TableLayout(NamedTuple):
     ranked_within: tuple[str, ...] = ()
     """The columns in which rows must agree for their scores to compare."""
 
-    def with_own_scores(self, rows: Sequence[Mapping[str, Any]]) -> "TableLayout":
+    def with_own_scores(self, rows: Sequence[Row]) -> "TableLayout":
         """The user's metrics, which the rows list by title, follow the printed ones."""
         titles = dict.fromkeys(title for row in rows for title in row.get("own_scores", ()))
         own = [_with_shuffled(title, title.removesuffix(" ↓")) for title in titles]
@@ -54,10 +58,14 @@ class TableLayout(NamedTuple):
         scores = (*self.scores[:place], *own, *self.scores[place:])
         return self._replace(scores=scores, printed=place + len(own))
 
-    def key(self, row: Mapping[str, Any]) -> tuple[str, ...]:
+    def key(self, row: Row) -> tuple[str, ...]:
         """Unique among a table's rows."""
         names = (*self.lines, *filter(None, [self.group]))
         return tuple("" if row.get(name) is None else str(row[name]) for name in names)
+
+    def swept(self, row: Row) -> dict[str, str]:
+        """The swept settings in the row's names, by key."""
+        return {key: value for name in self.key(row) for key, value in swept_values(name).items()}
 
 
 def _with_shuffled(title: str, column: str, published: str | None = None, digits: int = 2) -> Score:

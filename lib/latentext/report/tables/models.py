@@ -1,13 +1,12 @@
 """What every table says about a trained autoencoder."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from latentext.data.catalog.corpora import CORPORA
-from latentext.report.fidelity import ANOTHER_METHOD, of_autoencoder, with_departures
+from latentext.report.fidelity import of_autoencoder, with_departures
 from latentext.report.published import published
-from latentext.report.tables.layouts import FURTHER_SEED, START
+from latentext.report.tables.layouts import FURTHER_SEED, START, Row
 from latentext.storage.files import read_record
 from latentext.vae.description import DESCRIPTION_FILE, read_description
 from latentext.vae.settings import beta_of
@@ -26,17 +25,14 @@ OURS = "llamavae-plus"
 """The entry of our own recipe. It is of LlaMaVAE's kind, but no published figure or claim is about it."""
 
 
-def model_columns(folder: Path) -> dict[str, Any]:
+def model_columns(folder: Path) -> Row:
     """`model` is the kind, `name` the folder, and `recipe` how the method differs from the paper's."""
     description = read_description(folder)
     settings, training = description.blueprint.settings, description.training
     corpus = folder.parent.parent.parent / "corpora" / training.corpus / "corpus.json"
     built = read_record(corpus) if corpus.is_file() else None
-    passes = (
-        training.sentences_seen / max(built["sizes"]["train"] - training.sentences_too_long, 1)
-        if built
-        else 0
-    )
+    usable = built and max(built["sizes"]["train"] - training.sentences_too_long, 1)
+    passes = training.sentences_seen / usable if usable else 0
     row = {
         "corpus": training.corpus,
         "model": settings.kind,
@@ -56,55 +52,38 @@ def model_columns(folder: Path) -> dict[str, Any]:
     return with_departures(row, of_autoencoder(settings, built, passes))
 
 
-def own_columns(corpus: str, name: str, file: str) -> dict[str, Any]:
-    """As `model_columns`, for an autoencoder from the user's file."""
-    row = {"corpus": corpus, "model": "own", "name": name, "beta": None, "encoder": file, "decoder": file}
-    return with_departures(row | {"recipe": "your own code"}, [(ANOTHER_METHOD, f"{name} is {file}")])
+def first_seed_name(row: Row) -> str:
+    return (row.get("name") or "").partition(FURTHER_SEED)[0]
 
 
-def config_key(row: Mapping[str, Any]) -> str:
+def config_key(row: Row) -> str:
     ending = START if is_start(row) else f"-beta{row['beta']}"
-    return row["name"].partition(FURTHER_SEED)[0].removesuffix(ending)
+    return first_seed_name(row).removesuffix(ending)
 
 
-def is_start(row: Mapping[str, Any]) -> bool:
-    return row["model"] in ("llamavae", "optimus") and row["name"].partition(FURTHER_SEED)[0].endswith(START)
+def is_start(row: Row) -> bool:
+    return row["model"] in ("llamavae", "optimus") and first_seed_name(row).endswith(START)
 
 
-def is_ours(row: Mapping[str, Any]) -> bool:
+def is_ours(row: Row) -> bool:
     return str(row.get("name")).startswith(OURS)
 
 
-def model_title(row: Mapping[str, Any]) -> str:
+def model_title(row: Row) -> str:
     key = config_key(row)
     if key == row["model"] != "own":
         return TITLES[key]
     return key if is_ours(row) else f"{key} ({TITLES[row['model']]})"
 
 
-def run_title(row: Mapping[str, Any]) -> str:
+def run_title(row: Row) -> str:
     if is_start(row):
         return f"{model_title(row)}, shared start"
     return model_title(row) + ("" if row["beta"] is None else f", β = {row['beta']}")
 
 
-def paper_order(row: Mapping[str, Any]) -> tuple[Any, ...]:
+def paper_order(row: Row) -> tuple[Any, ...]:
     return list(TITLES).index(row["model"]), config_key(row), row["beta"] or 0
-
-
-def recipe_notes(rows: list[dict[str, Any]]) -> list[str]:
-    """One line for each configured model, from its run with the highest beta."""
-    last = {model_title(row): row for row in sorted(rows, key=paper_order)}
-    return [
-        f"{title}: encoder {row['encoder']}, decoder {row['decoder']}; {row['recipe']}."
-        for title, row in last.items()
-    ]
-
-
-def sentences_seen(run: Mapping[str, Any]) -> Any:
-    """At each step of the run's `history`. A continued run starts where its parent stopped."""
-    own = run["history"]["sentences"]
-    return own + run["sentences_seen"] - own.iloc[-1]
 
 
 def number(value: float | None, digits: int = 2) -> str:
@@ -112,7 +91,7 @@ def number(value: float | None, digits: int = 2) -> str:
     return "" if value is None or value != value else f"{value:.{digits}f}"
 
 
-def published_row(table: str, row: Mapping[str, Any], dataset: str | None) -> dict[str, Any]:
+def published_row(table: str, row: Row, dataset: str | None) -> Row:
     """The paper's row for the same corpus, kind of model and beta. Empty if it has none."""
     if is_ours(row):
         return {}

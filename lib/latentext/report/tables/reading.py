@@ -7,10 +7,9 @@ import numpy as np
 
 from latentext.errors import LatentextError
 from latentext.metrics.bootstrap import RESAMPLES, unpacked
-from latentext.report.tables.layouts import LAYOUTS, Score
+from latentext.report.tables.layouts import LAYOUTS, Row, Score
 from latentext.storage.files import read_record
 
-Row = dict[str, Any]
 Tables = dict[str, dict[str, Any]]
 """Each table's record, as `write_table` left it."""
 _SAME_FOR_EVERY_SEED = (

@@ -8,21 +8,17 @@ from typing import Any
 import numpy as np
 
 from latentext.metrics.bootstrap import Interval, unpacked
-from latentext.report.tables.layouts import FURTHER_SEED
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.models import first_seed_name
 
-Row = dict[str, Any]
 _NO_SCORES = ("beta", "amount", "published_")
-
-
-def first_seed_name(name: str | None) -> str | None:
-    return name and name.partition(FURTHER_SEED)[0]
 
 
 def over_repeats(rows: Sequence[Row], *keys: str) -> list[Row]:
     """Rows that agree in `keys` and differ in the seed alone become their mean. Deviations:  `*_std`."""
     groups: dict[tuple[Any, ...], list[Row]] = {}
     for row in rows:
-        groups.setdefault((first_seed_name(row.get("name")), *map(row.get, keys)), []).append(row)
+        groups.setdefault((first_seed_name(row), *map(row.get, keys)), []).append(row)
     return [
         _mean(sorted(group, key=lambda row: (len(row["name"]), row["name"]))) if group[1:] else group[0]
         for group in groups.values()

@@ -9,9 +9,10 @@ import numpy as np
 
 from latentext.metrics.bootstrap import packed, unpacked
 from latentext.report.fidelity import with_departures
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 
-Row = dict[str, Any]
 _ABOUT = ("corpus", "recipe", "pairs_seen", "objective", "fidelity", "differences")
 
 
@@ -51,7 +52,7 @@ def over_seeds(results: Sequence[Row], keys: Sequence[str], columns: Sequence[st
         row["cell_sources"] = [each["file"] for each in group if "file" in each]
         notes = [scale, first.get("note"), *(note for each in group for note in each.get("notes", []))]
         row |= {"seeds": len(group), **{key: first.get(key) for key in _ABOUT}, "data": first.get("data")}
-        rows.append(row | {"notes": "; ".join(dict.fromkeys(filter(None, notes)))})
+        rows.append(row | {"notes": joined(*notes)})
     return rows
 
 
@@ -65,17 +66,9 @@ def model_notes(results: Sequence[Row]) -> list[str]:
     """A line for each model, and one for each variant's training text."""
     recipes, corpora = dict[tuple[str, str], list[str]](), {}
     for each in (each for each in results if each.get("recipe")):
-        text = "; ".join(filter(None, [each["recipe"], each.get("note")]))
+        text = joined(each["recipe"], each.get("note"))
         recipes.setdefault((each["model"], text), []).append(each["variant"])
         corpora[each["variant"]] = each["corpus"]
-    return [
-        *(
-            f"{model} ({', '.join(dict.fromkeys(variants))}): {text}."
-            for (model, text), variants in recipes.items()
-        ),
-        *(
-            f"{variant}: trained on {corpus}."
-            for variant, corpus in corpora.items()
-            if variant != "pretrained"
-        ),
-    ]
+    notes = [f"{model} ({', '.join(dict.fromkeys(own))}): {text}." for (model, text), own in recipes.items()]
+    corpora.pop("pretrained", None)
+    return notes + [f"{variant}: trained on {corpus}." for variant, corpus in corpora.items()]

@@ -13,7 +13,7 @@ from latentext.report.published import published
 from latentext.report.tables.models import is_ours, model_columns, run_title
 from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale
+from latentext.report.tables.writing import joined
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
 
@@ -31,19 +31,9 @@ METHODS = {
 }
 BASELINE_ENCODERS = {"bert": "bert-base-uncased", "bert-large": "bert-large-uncased"}
 """By what precedes the last hyphen of a row's name."""
-_SPEARMAN = [
-    f"spearman{kind}{end}"
-    for kind in ("", "_weighted")
-    for end in ("", "_low", "_high", "_draws", "_shuffled")
-]
-_ACCURACY = [
-    "accuracy",
-    "accuracy_low",
-    "accuracy_high",
-    "accuracy_draws",
-    "accuracy_majority",
-    "validation_accuracy",
-]
+_ENDINGS = ("", "_low", "_high", "_draws")
+_SPEARMAN = [name + end for name in ("spearman", "spearman_weighted") for end in (*_ENDINGS, "_shuffled")]
+_ACCURACY = [*(f"accuracy{end}" for end in _ENDINGS), "accuracy_majority", "validation_accuracy"]
 SCORE_COLUMNS = {
     "table3": [*_SPEARMAN, "pearson", "pearson_weighted"],
     "table4": _ACCURACY,
@@ -112,16 +102,12 @@ def write_space_table(
         )
 
     rows, remarks = [], dict[tuple[str, str], list[str]]()
-
-    def protocols_of(model: str) -> list[str]:
-        return ["majority"] if model == "majority" else protocols
-
     for entry in entries:
-        for task, result in _results(entry, tasks, protocols_of(entry.about["model"])):
+        own_protocols = ["majority"] if entry.about["model"] == "majority" else protocols
+        for task, result in _results(entry, tasks, own_protocols):
             row = _row(table, entry, task, result, majority.get(task.name))
             row = with_departures(row, [*of_tasks, *(of_corpus if row["corpus"] else ())])
-            parts = [scale, entry.note, *task.notes, *result["notes"]]
-            rows.append(row | {"notes": "; ".join(filter(None, parts))})
+            rows.append(row | {"notes": joined(scale, entry.note, *task.notes, *result["notes"])})
             for note in result["notes"]:
                 remarks.setdefault((task.name, note), []).append(entry.title)
     rows = over_repeats(rows, "dataset", "protocol")
@@ -129,7 +115,7 @@ def write_space_table(
     if "mlp" in protocols:
         notes.append(f"MLP: hidden sizes {classifiers['hidden_sizes']}, dropout {classifiers['dropouts']}.")
     notes += _task_notes(tasks, remarks, {each.title for each in by_name.values()}) + _entry_notes(entries)
-    write_scores(path, table, rows, with_scale(CAPTIONS[table], scale), notes)
+    write_scores(path, table, rows, CAPTIONS[table], notes, scale)
 
 
 def _entry(found: dict[str, Any], record: Path, written_in: Path) -> Entry:
@@ -143,11 +129,7 @@ def _entry(found: dict[str, Any], record: Path, written_in: Path) -> Entry:
     title, file = row.name, moved(row.source.file)
     if row.autoencoder:
         trained = model_columns(moved(row.autoencoder).parent)
-        about |= {
-            key: trained[key]
-            for key in ("beta", "corpus", "encoder", "decoder", "recipe", "sentences_seen", "training_data")
-        }
-        about |= {key: trained[key] for key in ("fidelity", "differences")}
+        about = trained | about
         if not row.is_baseline:
             about["model"], title = trained["model"], run_title(trained)
     elif row.source.kind == "own":
@@ -229,10 +211,8 @@ def _task_notes(
 
 def _entry_notes(entries: Sequence[Entry]) -> list[str]:
     lines = []
-    for entry in entries:
-        about = entry.about
+    for title, about, note, _ in entries:
         if "encoder" in about:
             trained = about.get("corpus") and f"trained on {about['corpus']}"
-            parts = [about["encoder"], trained, about["recipe"], entry.note]
-            lines.append(f"{entry.title}: {'; '.join(filter(None, parts))}.")
+            lines.append(f"{title}: {joined(about['encoder'], trained, about['recipe'], note)}.")
     return lines

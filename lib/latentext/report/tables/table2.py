@@ -15,18 +15,12 @@ from latentext.evaluation.reconstruction.outputs import Reconstructions
 from latentext.metrics.bleu import corpus_bleu4
 from latentext.metrics.bootstrap import interval, mean_interval, ratio_interval
 from latentext.metrics.near_duplicates import NEAR_DUPLICATE, nearly_repeated
-from latentext.report.tables.models import (
-    model_columns,
-    model_title,
-    own_columns,
-    paper_order,
-    published_row,
-    recipe_notes,
-    run_title,
-)
+from latentext.report.fidelity import ANOTHER_METHOD, with_departures
+from latentext.report.tables.layouts import Row
+from latentext.report.tables.models import model_columns, model_title, paper_order, published_row, run_title
 from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale
+from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 
 SCORES = ("bleu1", "bleu4", "bleurt", "cosine", "loss", "exact_match")
@@ -82,7 +76,7 @@ def write_table2(
             row = _with_own_metrics(row, metrics, kept, seed)
             scored.append(row | {"own_notes": _notes(row, run, record["bleurt_missing"])})
         found = [(row, row.pop("own_notes")) for row in sorted(over_repeats(scored), key=paper_order)]
-        rows += [row | {"notes": "; ".join(filter(None, [scale, *own]))} for row, own in found]
+        rows += [row | {"notes": joined(scale, *own)} for row, own in found]
         count = max(row["test_sentences"] for row, _ in found)
         notes.append(
             f"{corpus}: {count:,} {split} sentences of {data['source']}. Cosine: {record['cosine_model']}."
@@ -91,19 +85,18 @@ def write_table2(
     notes += [text for kind, text in FURTHER.items() if any(f"bleu1_{kind}" in row for row in rows)]
     if samples := max(row.get("importance_samples", 0) for row in rows):
         notes.append(PERPLEXITY.format(samples))
-    caption = with_scale(f"Table 2: reconstruction of {split} sentences.", scale)
-    write_scores(path, "table2", rows, caption, notes + recipe_notes(rows))
+    caption = f"Table 2: reconstruction of {split} sentences."
+    write_scores(path, "table2", rows, caption, notes + _recipes(rows), scale)
 
 
-def _described(results: Path, corpus: str, name: str, run: Reconstructions) -> dict[str, Any]:
-    if run.own_file:
-        return own_columns(corpus, name, run.own_file)
-    return model_columns(results / "models" / corpus / name)
+def _described(results: Path, corpus: str, name: str, run: Reconstructions) -> Row:
+    if not (file := run.own_file):
+        return model_columns(results / "models" / corpus / name)
+    row = {"corpus": corpus, "model": "own", "name": name, "beta": None, "encoder": file, "decoder": file}
+    return with_departures(row | {"recipe": "your own code"}, [(ANOTHER_METHOD, f"{name} is {file}")])
 
 
-def _with_own_metrics(
-    row: dict[str, Any], metrics: dict[str, dict[str, Any]], kept: list[bool], seed: int
-) -> dict[str, Any]:
+def _with_own_metrics(row: Row, metrics: dict[str, Row], kept: list[bool], seed: int) -> Row:
     for name, record in metrics.items():
         scores = {key: list(compress(each, kept)) for key, each in record["runs"][row["name"]].items()}
         found = {key: np.mean(each) if each else None for key, each in scores.items()}
@@ -116,12 +109,10 @@ def _with_own_metrics(
     return row
 
 
-def _score_columns(
-    run: Reconstructions, values: dict[str, list[Any]], repeated: set[str], seed: int
-) -> dict[str, Any]:
+def _score_columns(run: Reconstructions, values: dict[str, list[Any]], repeated: set[str], seed: int) -> Row:
     """Of the sentences that are not `repeated`, and as `*_all` of every sentence."""
 
-    def columns(kept: list[bool]) -> dict[str, Any]:
+    def columns(kept: list[bool]) -> Row:
         part, own = run.only(kept), {name: list(compress(each, kept)) for name, each in values.items()}
         return _measured(part, own, seed) | _further(part, own, seed) | likelihood_columns(part, seed)
 
@@ -135,7 +126,7 @@ def _score_columns(
     return row | {"near_duplicates": novel.count(False)} | of_all
 
 
-def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
+def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> Row:
     scores = {name: np.array(each) for name, each in values.items()}
     if run.loss:
         scores |= {"loss": np.array(run.loss), "loss_shuffled": np.array(run.loss_shuffled)}
@@ -167,9 +158,9 @@ def _measured(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> 
     }
 
 
-def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> dict[str, Any]:
+def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> Row:
     """The columns that only some models or settings have."""
-    row: dict[str, Any] = {}
+    row: Row = {}
     for kind in FURTHER:
         if bleu1 := values.get(name := f"bleu1_{kind}"):
             row |= {name: np.mean(bleu1), f"bleu4_{kind}": corpus_bleu4(np.array(values[f"bleu4_{kind}"]))}
@@ -179,7 +170,7 @@ def _further(run: Reconstructions, values: dict[str, list[Any]], seed: int) -> d
     return row
 
 
-def likelihood_columns(run: Reconstructions, seed: int) -> dict[str, Any]:
+def likelihood_columns(run: Reconstructions, seed: int) -> Row:
     if run.log_likelihood is None:
         return {}
     losses = -np.array(run.log_likelihood)
@@ -192,7 +183,7 @@ def likelihood_columns(run: Reconstructions, seed: int) -> dict[str, Any]:
     }
 
 
-def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None) -> list[str]:
+def _notes(row: Row, run: Reconstructions, bleurt_missing: str | None) -> list[str]:
     notes = []
     if row["near_duplicates"]:
         notes.append(f"{row['near_duplicates']:,} near-duplicates of training sentences left out")
@@ -226,7 +217,16 @@ def _notes(row: dict[str, Any], run: Reconstructions, bleurt_missing: str | None
     return notes
 
 
-def _grouped(corpus: str, found: list[tuple[dict[str, Any], list[str]]]) -> list[str]:
+def _recipes(rows: list[Row]) -> list[str]:
+    """One line for each configured model, from its run with the highest beta."""
+    last = {model_title(row): row for row in sorted(rows, key=paper_order)}
+    return [
+        f"{title}: encoder {row['encoder']}, decoder {row['decoder']}; {row['recipe']}."
+        for title, row in last.items()
+    ]
+
+
+def _grouped(corpus: str, found: list[tuple[Row, list[str]]]) -> list[str]:
     """Each distinct note once, after the models that it concerns."""
     lines = []
     for note in dict.fromkeys(note for _, own in found for note in own):

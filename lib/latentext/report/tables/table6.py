@@ -8,14 +8,10 @@ import numpy as np
 
 from latentext.metrics.bootstrap import interval, mean_interval
 from latentext.metrics.perplexity import perplexity
-from latentext.report.tables.models import (
-    model_columns,
-    paper_order,
-    published_row,
-)
+from latentext.report.tables.models import model_columns, paper_order, published_row
 from latentext.report.tables.repeats import over_repeats
 from latentext.report.tables.twins import write_scores
-from latentext.report.tables.writing import with_scale
+from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 
 METHOD = (
@@ -38,7 +34,7 @@ def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, 
             row |= {"distance": record["distance"], "data": data["source"]}
             row |= _perplexities(run["losses"], seed) | {"fluency_model": record["fluency_model"]}
             row["published_smoothness"] = published_row("table6", row, data["dataset"]).get("smoothness")
-            found.append(row | {"notes": "; ".join(filter(None, [scale, *_notes(row, run)]))})
+            found.append(row | {"notes": joined(scale, *_notes(row, run))})
         found = over_repeats(found)
         rows += sorted(found, key=paper_order)
         count = max(row["paths"] for row in found)
@@ -49,8 +45,8 @@ def write_table6(path: Path, results: Path, scores: Sequence[Path], scale: str, 
             f"{corpus}: {count} {found[0]['interpolation']} paths; distance from {record['distance']}. "
             f"Perplexity: {record['fluency_model']}."
         )
-    caption = with_scale("Table 6: interpolation smoothness between test sentences.", scale)
-    write_scores(path, "table6", rows, caption, notes)
+    caption = "Table 6: interpolation smoothness between test sentences."
+    write_scores(path, "table6", rows, caption, notes, scale)
 
 
 def _measured(run: dict[str, Any], seed: int) -> dict[str, Any]:

@@ -6,18 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from latentext.report.tables.grid import (
-    MISSED_CONTROL,
-    NOT_MEASURED,
-    OTHER_METHOD,
-    Cell,
-    Grid,
-    grid_of,
-    swept_columns,
-)
+from latentext.report.fidelity import differences_of
+from latentext.report.tables.grid import MISSED_CONTROL, NOT_MEASURED, OTHER_METHOD, Cell, Grid, grid_of
 from latentext.report.tables.latex import Figure
-from latentext.report.tables.layouts import LAYOUTS, TableLayout
-from latentext.report.tables.reading import Row
+from latentext.report.tables.layouts import LAYOUTS, Row, TableLayout
 from latentext.report.tables.writing import write_table
 from latentext.storage.sweeps import unswept
 
@@ -30,21 +22,22 @@ MARKS = {
 }
 
 
-def write_scores(path: Path, table: str, rows: Sequence[Row], caption: str, details: Sequence[str]) -> None:
+def write_scores(
+    path: Path, table: str, rows: list[Row], caption: str, details: list[str], scale: str
+) -> None:
     """`details` go to the record and the report alone."""
     layout = LAYOUTS[table].with_own_scores(rows)
     rows = [_with_swept_columns(layout, row) for row in rows]
     shown = [line for row in _printed_rows(layout, rows) for line in _with_meaning_alone(row)]
     grid = grid_of(layout, shown, layout.scores[: layout.printed])
-    write_table(
-        path, rows, _shaped(grid, layout.ranked_within), caption, _notes(layout, grid, shown), details
-    )
+    shaped = _shaped(grid, layout.ranked_within)
+    write_table(path, rows, shaped, caption, _notes(layout, grid, shown), details, scale)
 
 
 def _with_swept_columns(layout: TableLayout, row: Row) -> Row:
     """They follow the columns that name the row."""
     names = list(row)[: 1 + max(index for index, name in enumerate(row) if name in layout.lines)]
-    return dict.fromkeys(names) | swept_columns(layout, row) | row
+    return dict.fromkeys(names) | layout.swept(row) | row
 
 
 def _printed_rows(layout: TableLayout, rows: Sequence[Row]) -> Sequence[Row]:
@@ -60,10 +53,8 @@ def _with_meaning_alone(row: Row) -> list[Row]:
     """A code of the words copies them, so the line to compare with others is the one without it."""
     if row.get("bleu1_meaning") is None:
         return [row]
-    about = {
-        key: row.get(key)
-        for key in ("model", "beta", "corpus", "fidelity", "sentences_seen", "bleu1_shuffled")
-    }
+    shared = ("model", "beta", "corpus", "fidelity", "sentences_seen", "bleu1_shuffled")
+    about = {key: row.get(key) for key in shared}
     scores = {key.replace("_meaning", ""): value for key, value in row.items() if "_meaning" in key}
     name = f"{unswept(row['name']).rpartition('-beta')[0]}, meaning alone"
     return [row | {"copies": True}, about | scores | {"name": f"{row['name']} alone", "line_title": name}]
@@ -75,17 +66,10 @@ def _shaped(grid: Grid, ranked_within: Sequence[str]) -> pd.DataFrame:
         labels += [("", group) for group, _ in grid.columns]
     else:
         labels += [(group, score.title) for group, score in grid.columns]
-    body = [
-        [
-            line.title,
-            *line.about,
-            *(
-                _figure(cell, [other.cells[index] for other in grid.lines], ranked_within)
-                for index, cell in enumerate(line.cells)
-            ),
-        ]
-        for line in grid.lines
-    ]
+    body: list[list[str | Figure]] = [[line.title, *line.about] for line in grid.lines]
+    for column in zip(*(line.cells for line in grid.lines), strict=True):
+        for row, cell in zip(body, column, strict=True):
+            row.append(_figure(cell, column, ranked_within) if cell else "")
     grouped = any(group for group, _ in labels)
     columns = pd.MultiIndex.from_tuples(labels) if grouped else [title for _, title in labels]
     return pd.DataFrame(body, columns=columns, dtype=object)
@@ -99,9 +83,7 @@ def _best(cells: list[Cell]) -> str | None:
     return choose(rivals, key=lambda cell: cell.row[cell.score.column]).value
 
 
-def _figure(cell: Cell | None, column: list[Cell | None], ranked_within: Sequence[str]) -> Figure | str:
-    if cell is None:
-        return ""
+def _figure(cell: Cell, column: Sequence[Cell | None], ranked_within: Sequence[str]) -> Figure:
     peers = [each for each in column if each and all(each.row[key] == cell.row[key] for key in ranked_within)]
     is_best = cell.value == _best(peers) and not cell.row.get("copies")
     return Figure(cell.value, cell.after_value + f" ({cell.published})" * bool(cell.published), is_best)
@@ -110,16 +92,13 @@ def _figure(cell: Cell | None, column: list[Cell | None], ranked_within: Sequenc
 def _notes(layout: TableLayout, grid: Grid, rows: Sequence[Row]) -> list[str]:
     cells = [cell for line in grid.lines for cell in line.cells if cell]
     text = "".join([*(line.title for line in grid.lines), *(each.value + each.after_value for each in cells)])
-    differences = dict.fromkeys(
-        part for row in rows for part in (row.get("differences") or "").split("; ") if part
-    )
     data = dict.fromkeys(row["data"] for row in rows if row.get("data"))
     notes = [
         layout.method,
         "In brackets: the published value. " * any(cell.published for cell in cells)
         + " ".join(f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in text),
         _listing("Data", list(data)) * (layout.group != "dataset"),
-        _listing("Unlike the source", list(differences)) * bool(layout.published),
+        _listing("Unlike the source", differences_of(rows)) * bool(layout.published),
         "The CSV and the report have intervals, controls and recipes.",
     ]
     return [note.strip() for note in notes if note]

@@ -25,59 +25,57 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 def write_csv(path: Path, rows: Rows) -> None:
     """Columns come in order of first appearance. Text that a spreadsheet would run gets a leading `'`."""
-    records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
     named = rows.columns if isinstance(rows, pd.DataFrame) else (key for row in rows for key in row)
     columns = [key for key in dict.fromkeys(named) if not str(key).endswith(RECORD_ONLY)]
-    lines = [columns, *([row.get(column) for column in columns] for row in records)] if columns else []
-    write_text(Path(path), "".join(_csv_line(line) for line in lines))
+    lines = [columns, *([row.get(column) for column in columns] for row in _records(rows))] if columns else []
+    write_text(path, "".join(_csv_line(line) for line in lines))
 
 
 def write_table(
-    path_csv: Path,
+    path: Path,
     rows: Rows,
     shaped: pd.DataFrame,
     caption: str,
     notes: Sequence[str] = (),
     details: Sequence[str] = (),
+    scale: str = "",
 ) -> None:
     """Write `rows` to the CSV and `shaped` to the `.md` and `.tex` beside it. The `.json` has both,
     and the `details`, which the report shows.
 
-    All text is taken literally. `shaped` may have two levels of columns; its index, unless it is
-    made of unnamed integers, becomes the first columns.
+    All text is taken literally. `shaped` may have two levels of columns. `scale` ends the caption.
     """
-    if any(shaped.index.names) or not (shaped.index.inferred_type == "integer" or len(shaped) == 0):
-        labels = [name or "" for name in shaped.index.names]
-        shaped = shaped.reset_index(names=labels, allow_duplicates=True)
-    header = [
-        [_line(label) for label in shaped.columns.get_level_values(level)]
-        for level in range(shaped.columns.nlevels)
-    ]
-    body = [
-        [each if isinstance(each, Figure) else _line(each) for each in row]
-        for row in shaped.itertuples(index=False)
-    ]
-    caption, notes = _line(caption), [_line(note) for note in notes]
-    write_text(Path(path_csv).with_suffix(".md"), markdown_table(header, body, caption, notes))
-    write_text(
-        Path(path_csv).with_suffix(".tex"), latex_table(Path(path_csv).stem, header, body, caption, notes)
-    )
-    records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
-    tidy = [{key: _plain(value) for key, value in row.items()} for row in records]
-    record: dict[str, Any] = {
+    levels = map(shaped.columns.get_level_values, range(shaped.columns.nlevels))
+    header = [list(map(_line, labels)) for labels in levels]
+    cells = shaped.itertuples(index=False)
+    body = [[each if isinstance(each, Figure) else _line(each) for each in row] for row in cells]
+    caption, notes = _line(with_sentence(caption, scale)), list(map(_line, notes))
+    write_text(path.with_suffix(".md"), markdown_table(header, body, caption, notes))
+    write_text(path.with_suffix(".tex"), latex_table(path.stem, header, body, caption, notes))
+    record = {
         "caption": caption,
         "notes": notes,
         "details": list(map(_line, details)),
         "header": header,
+        "body": [list(map(str, row)) for row in body],
+        "rows": [{key: _plain(value) for key, value in row.items()} for row in _records(rows)],
     }
-    record |= {"body": [list(map(str, row)) for row in body], "rows": tidy}
-    write_record(Path(path_csv).with_suffix(".json"), record)
-    write_csv(path_csv, rows)
+    write_record(path.with_suffix(".json"), record)
+    write_csv(path, rows)
 
 
-def with_scale(caption: str, scale: str) -> str:
-    """The caption, followed by the config's `scale` as a sentence."""
-    return f"{caption} {scale[0].upper()}{scale[1:].rstrip('.')}." if scale else caption
+def with_sentence(text: str, remark: str) -> str:
+    """The text, followed by the remark as a sentence."""
+    return f"{text} {remark[0].upper()}{remark[1:].rstrip('.')}." if remark else text
+
+
+def joined(*notes: str | None) -> str:
+    """For a row's `notes`: each of those that are not empty, once."""
+    return "; ".join(dict.fromkeys(filter(None, notes)))
+
+
+def _records(rows: Rows) -> Sequence[Mapping[str, Any]]:
+    return rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
 
 
 def _plain(value: Any) -> Any:
