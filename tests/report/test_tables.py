@@ -160,7 +160,7 @@ def test_a_scored_twin_has_the_papers_columns_and_marks(tmp_path):
         for index, row in enumerate(rows)
     ]
     rows[1] |= {"bleu1_shuffled": 0.49, "sentences_seen": 5}
-    write_scores(tmp_path / "table2.csv", "table2", rows, "Table 2: reconstruction.", ["a long story"], "")
+    write_scores(tmp_path / "table2.csv", "table2", rows, "Table 2: reconstruction.", ["a long story"])
     header, _, first, second = (
         [cell.strip() for cell in line.split("|")[1:-1]]
         for line in (tmp_path / "table2.md").read_text().splitlines()[2:6]
@@ -194,7 +194,7 @@ def test_table_8s_twin_ranks_within_a_kind_of_vectors_and_leaves_controls_to_the
         ]
     ]
     rows[0] |= {"model": "llamavae", "name": "llamavae-beta1.0"}
-    write_scores(tmp_path / "table8.csv", "table8", rows, "Table 8.", [], "")
+    write_scores(tmp_path / "table8.csv", "table8", rows, "Table 8.", [])
     lines = [line for line in (tmp_path / "table8.md").read_text("utf-8").splitlines() if "|" in line]
     assert [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:]] == [
         ["LlaMaVAE, β = 1.0, paper, sgns", "0.600"],

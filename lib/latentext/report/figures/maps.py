@@ -24,7 +24,7 @@ def write_maps(path: Path, spaces: Mapping[str, tuple[Sequence[str], np.ndarray]
         points = flatten(latents, seed)
         axis = figure.add_subplot(lines, columns, index, title=name, xticks=[], yticks=[])
         lengths = [len(split_words(text)) for text in sentences]
-        dots = axis.scatter(*points.T, c=lengths, s=10, vmin=1, vmax=longest)
+        dots = axis.scatter(points[:, 0], points[:, 1], c=lengths, s=10, vmin=1, vmax=longest)
         rows += [
             {"name": name, "x": x, "y": y, "sentence": text}
             for text, (x, y) in zip(sentences, points, strict=True)

@@ -23,7 +23,7 @@ MARKS = {
 
 
 def write_scores(
-    path: Path, table: str, rows: list[Row], caption: str, details: list[str], scale: str
+    path: Path, table: str, rows: list[Row], caption: str, details: list[str], scale: str = ""
 ) -> None:
     """`details` go to the record and the report alone."""
     layout = LAYOUTS[table].with_own_scores(rows)
