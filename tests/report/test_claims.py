@@ -281,8 +281,7 @@ def test_every_claim_names_a_table_and_its_scores():
 
 def test_the_slides_claims_name_rows_that_cpu_long_builds():
     plan = config("cpu-long").embedalign
-    runs = {f"embedalign/{table}": plan.runs(table, 0) for table in ("aer", "lexsub", "senteval")}
-    runs["embedalign/ablation"] = plan.ablation_runs(0)
+    runs = {f"embedalign/{name}": plan.runs(name, 0) for name in ("aer", "lexsub", "senteval", "ablation")}
     for name, claim in declared().items():
         for side in (claim.better, claim.worse) if claim.table in runs else ():
             model = (claim.where | side)["model"]

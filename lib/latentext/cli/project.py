@@ -58,7 +58,6 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """List the jobs that would run, missing data, and the memory, disk and time of the trainings."""
-    from latentext.experiment import forecast
     from latentext.experiment.plan import Plan
 
     planned = Plan(targets or [], configfile or [])
@@ -67,6 +66,7 @@ def plan(
         print("Nothing to be done.")
         return
 
+    from latentext.experiment import forecast
     from latentext.experiment.estimates import Estimate
 
     machine, half = _machine(config.device, config.threads, tflops, measured)

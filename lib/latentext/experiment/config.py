@@ -128,32 +128,21 @@ class Config(Settings):
     @model_validator(mode="after")
     def _sentence_space_names(self) -> Self:
         spaces, runs = self.sentence_spaces, list(self.runs)
-        for section, name in (
-            ("sentence_spaces", self.spaces_corpus),
-            ("definitions", self.definitions_corpus),
-        ):
-            if name not in self.corpora:
-                hint = suggestion(name, list(self.corpora))
-                raise ValueError(f"{section}.corpus: '{name}' is not among the corpora; {hint}")
+        for section in ("sentence_spaces", "definitions"):
+            if name := getattr(self, section).corpus:
+                _require(f"{section}.corpus", name, list(self.corpora), "among the corpora")
+        # A kind's own name may stay when an overlay removes that model.
+        models = list(dict.fromkeys([*map(unswept, self.models), "llamavae", "optimus"]))
         for table in BUILTIN_TASKS:
             for key in dict(spaces)[table].without:
-                # A kind's own name may stay when an overlay removes that model.
-                if key not in (
-                    known := list(dict.fromkeys([*map(unswept, self.models), "llamavae", "optimus"]))
-                ):
-                    raise ValueError(
-                        f"sentence_spaces.{table}.without: '{key}' is not among the models; "
-                        f"{suggestion(key, known)}"
-                    )
+                _require(f"sentence_spaces.{table}.without", key, models, "among the models")
         taken = {"majority", *(f"{key}-encoder" for key in self.models)}
         for name, encoder in spaces.encoders.items():
             key = f"sentence_spaces.encoders.{name}"
             if name in taken or (name in self.models and encoder.run != name) or "-beta" in name:
                 raise ValueError(f"{key}: this name is kept for a trained model or a control; rename it")
-            if encoder.run is not None and encoder.run not in runs:
-                raise ValueError(
-                    f"{key}.run: '{encoder.run}' is not trained; {suggestion(encoder.run, runs)}"
-                )
+            if encoder.run is not None:
+                _require(f"{key}.run", encoder.run, runs, "trained")
         return self
 
     @model_validator(mode="after")
@@ -167,11 +156,6 @@ class Config(Settings):
     def _trainable_models(self) -> Self:
         for name, model in self.models.items():
             require_trainable(model, f"config: models.{name}")
-        return self
-
-    @model_validator(mode="after")
-    def _shared_batches(self) -> Self:
-        for name, model in self.models.items():
             if isinstance(model, PretrainedVaeSettings) and model.training.accumulation % self.processes:
                 raise ValueError(
                     f"models.{name}.training.accumulation: {self.processes} processes share each batch "
@@ -208,16 +192,14 @@ class Config(Settings):
         for key, settings in self.models.items():
             if not isinstance(settings, PretrainedVaeSettings):
                 runs[key] = ModelRun(key, settings)
-                continue
-            if not settings.continuation:
-                runs |= {
-                    run_name(key, beta): ModelRun(key, settings.at_beta(beta)) for beta in settings.betas
-                }
-                continue
-            # Beta = 0 goes on from the start too, so that every beta sees the same text.
-            runs[key + START] = ModelRun(key, settings.at_beta(0.0))
-            for beta in settings.betas:
-                runs[run_name(key, beta)] = ModelRun(key, settings.continued_at(beta), key + START)
+            elif settings.continuation:
+                # Beta = 0 goes on from the start too, so that every beta sees the same text.
+                runs[key + START] = ModelRun(key, settings.at_beta(0.0))
+                for beta in settings.betas:
+                    runs[run_name(key, beta)] = ModelRun(key, settings.continued_at(beta), key + START)
+            else:
+                for beta in settings.betas:
+                    runs[run_name(key, beta)] = ModelRun(key, settings.at_beta(beta))
         for repeat, (name, run) in product(range(1, self.seeds), list(runs.items())):
             ending = f"{FURTHER_SEED}{self.seed + repeat}"
             runs[name + ending] = run._replace(parent=run.parent and run.parent + ending, repeat=repeat)
@@ -247,6 +229,11 @@ class Config(Settings):
         """As `run_names`, with every seed."""
         endings = ["", *(f"{FURTHER_SEED}{self.seed + repeat}" for repeat in range(1, self.seeds))]
         return [name + ending for name in self.run_names(betas) for ending in endings]
+
+
+def _require(key: str, name: str, known: list[str], what: str) -> None:
+    if name not in known:
+        raise ValueError(f"{key}: '{name}' is not {what}; {suggestion(name, known)}")
 
 
 def run_name(key: str, beta: float) -> str:

@@ -60,11 +60,7 @@ def of_word_run(config: Config, run: WordRun) -> list[Departure]:
 def word_columns(config: Config, slide_table: str) -> list[dict[str, object]]:
     """For each model and variant of one of the slides' tables."""
     words = config.embedalign
-    runs = (
-        words.ablation_runs(config.seed)
-        if slide_table == "ablation"
-        else words.runs(slide_table, config.seed)
-    )
+    runs = words.runs(slide_table, config.seed)
     shared = of_tasks(config, TASK_TABLES[slide_table]) if slide_table in TASK_TABLES else []
     return [
         {

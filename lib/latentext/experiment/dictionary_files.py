@@ -3,15 +3,14 @@
 from latentext.errors import LatentextError
 from latentext.experiment.config import Config
 from latentext.experiment.paths import Paths
+from latentext.report.fidelity import short_name
 from latentext.vae.settings import PretrainedVaeSettings
 
 
 def sources(paths: Paths, dictionary: str) -> dict[str, str]:
     """By the roles that `build_dictionary` knows."""
-    settings, key = (
-        paths.config.definitions.dictionaries[dictionary],
-        f"definitions.dictionaries.{dictionary}",
-    )
+    settings = paths.config.definitions.dictionaries[dictionary]
+    key = f"definitions.dictionaries.{dictionary}"
     found = {"dataset": paths.dataset(settings.dataset)} if settings.dataset else {}
     for role, name in (("train", "path"), ("test", "test_path")):
         if written := dict(settings)[name]:
@@ -29,12 +28,8 @@ def sources(paths: Paths, dictionary: str) -> dict[str, str]:
 def _require_other_encoder(config: Config, key: str, model: str) -> None:
     """Word vectors from an autoencoder's own encoder would make the mapping too easy."""
     for name, settings in config.models.items():
-        if isinstance(settings, PretrainedVaeSettings) and _bare(settings.encoder) == _bare(model):
+        if isinstance(settings, PretrainedVaeSettings) and short_name(settings.encoder) == short_name(model):
             raise LatentextError(f"config: {key}: '{model}' is the encoder of '{name}'; choose another model")
-
-
-def _bare(model: str) -> str:
-    return model.partition("@")[0].rstrip("/").rpartition("/")[2]
 
 
 def starting_runs(config: Config) -> list[str]:

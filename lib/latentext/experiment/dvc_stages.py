@@ -58,13 +58,8 @@ def wanted_stages(overlays: Sequence[Path]) -> dict[str, Any]:
         commands = [" ".join([snakemake, "--omit-from", *_next_rules(plan, phases, name)])]
         if name == "data":
             folders = ["data", *(each for each in outs.values() if each not in owners)]
-            check = [
-                "latentext",
-                "stages",
-                "--check",
-                *(word for each in overlays for word in ("--configfile", str(each))),
-            ]
-            commands = [shlex.join(check), shlex.join(["mkdir", "-p", *sorted(set(folders))]), *commands]
+            making = shlex.join(["mkdir", "-p", *sorted(set(folders))])
+            commands = [_stages_command(overlays, "--check"), making, *commands]
         stages[name] = {
             "cmd": [snakemake] if name == "report" else commands,
             "deps": sorted(deps | ({"data"} if name in ("data", "report") else set())),
@@ -76,6 +71,11 @@ def wanted_stages(overlays: Sequence[Path]) -> dict[str, Any]:
     if (table2 := f"{results}/table2.csv") in outs:
         plots.insert(0, {"Table 2": {"template": "bar_horizontal", "x": "bleu1", "y": {table2: "name"}}})
     return {"stages": stages, "metrics": [f"{results}/metrics.json"], "plots": plots}
+
+
+def _stages_command(overlays: Sequence[Path], *flags: str) -> str:
+    configs = (word for each in overlays for word in ("--configfile", str(each)))
+    return shlex.join(["latentext", "stages", *flags, *configs])
 
 
 def _next_rules(plan: Plan, phases: dict[str, list[Job]], phase: str) -> list[str]:
@@ -122,11 +122,8 @@ def write_stages(overlays: Sequence[Path]) -> None:
 
 
 def write_pipeline(path: Path, pipeline: dict[str, Any]) -> None:
-    write_text(
-        path,
-        HEADER
-        + yaml.safe_dump(pipeline, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True),
-    )
+    text = yaml.safe_dump(pipeline, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+    write_text(path, HEADER + text)
 
 
 def check_stages(overlays: Sequence[Path]) -> None:
@@ -146,8 +143,8 @@ def check_stages(overlays: Sequence[Path]) -> None:
         )
         faults += [f"its stage {name} lacks {key or file}" for file, key in lacking]
     if faults:
-        flags = "".join(f" --configfile {shlex.quote(str(each))}" for each in overlays)
-        raise LatentextError(f"dvc.yaml does not fit the config: {faults[0]}; run `latentext stages{flags}`")
+        fix = _stages_command(overlays)
+        raise LatentextError(f"dvc.yaml does not fit the config: {faults[0]}; run `{fix}`")
 
 
 def _tracked_keys(stage: dict[str, Any]) -> set[tuple[str, str]]:

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from latentext.data.catalog.corpora import CORPORA
 from latentext.data.catalog.parallel import PARALLEL_CORPORA
 from latentext.data.catalog.registry import dataset
+from latentext.data.download.fetch import download_folder
 from latentext.data.readers.lines import read_lines
 from latentext.data.store import find_files, how_to_supply
 from latentext.errors import LatentextError
+from latentext.experiment import estimates
 from latentext.experiment.config import Config
 from latentext.experiment.job import Job
+from latentext.experiment.shapes import shape_of
 from latentext.report.published import published
+from latentext.storage.backbone_records import TINY
+from latentext.storage.backbones import fetch, hub_file
 from latentext.storage.files import read_record
 from latentext.vae.settings import PretrainedVaeSettings
-
-if TYPE_CHECKING:
-    from latentext.experiment.estimates import Machine
 
 USUAL_WORDS = 10
 USUAL_TEST_SENTENCES = 1000
@@ -33,30 +35,20 @@ def dataset_states(config: Config, jobs: Sequence[Job]) -> list[dict[str, Any]]:
     fetched = [job.settings["name"] for job in jobs if job.rule == "fetch_dataset"]
     states, local = [], config.data.local_folder()
     for wanted in map(dataset, dict.fromkeys(fetched + awaited_datasets(jobs))):
-        places = [
-            Path(config.data.dir).expanduser() / "downloads" / wanted.name,
-            *([local / wanted.folder] if local else []),
-        ]
-        state = (
-            "present"
-            if any(find_files(wanted, place) for place in places)
-            else "download"
-            if wanted.sources
-            else "missing"
-        )
-        supply = how_to_supply(wanted)
-        states.append({"name": wanted.name, "state": state, "supply": supply if state == "missing" else None})
+        places = [download_folder(wanted, config.data), *([local / wanted.folder] if local else [])]
+        state = "download" if wanted.sources else "missing"
+        if any(find_files(wanted, place) for place in places):
+            state = "present"
+        supply = how_to_supply(wanted) if state == "missing" else None
+        states.append({"name": wanted.name, "state": state, "supply": supply})
     return states
 
 
 def backbone_states(jobs: Sequence[Job]) -> list[dict[str, Any]]:
-    from latentext.experiment.shapes import shape_of
-    from latentext.storage.backbones import fetch, hub_file
-
     states = []
     for name in dict.fromkeys(job.settings["name"] for job in jobs if "backbone" in job.wildcards):
         try:
-            if not name.startswith("tiny:"):
+            if not name.startswith(TINY):
                 fetch(name, offline=True)
             state, size = "present", 0
         except LatentextError:
@@ -70,13 +62,15 @@ def _lines(path: str) -> int:
     return sum(1 for _ in read_lines(path, "latin-1")) if Path(path).is_file() else 1
 
 
-def _corpus_size(config: Config, name: str) -> tuple[int, float]:
-    """Training sentences and their mean length. Before the corpus is built, the paper's or the file's."""
+def _corpus_size(config: Config, name: str, split: str = "train") -> tuple[int, float]:
+    """A split's sentences and their mean length. Before the corpus is built, the paper's or the file's."""
     corpus, record = config.corpora[name], Path(config.results_dir, "corpora", name, "corpus.json")
     if record.exists():
         built = read_record(record)
-        return built["sizes"]["train"], built["mean_words"]
+        return built["sizes"][split], built["mean_words"]
     usual = min(USUAL_WORDS, (corpus.min_words + corpus.max_words) / 2)
+    if split == "test":
+        return USUAL_TEST_SENTENCES, usual
     if not corpus.dataset:
         return _lines(corpus.path or ""), usual
     sizes = {row["corpus"]: row["sentences"] for row in published("table1")}
@@ -85,65 +79,47 @@ def _corpus_size(config: Config, name: str) -> tuple[int, float]:
 
 def training_estimates(config: Config, jobs: Sequence[Job], half: bool) -> list[dict[str, Any]]:
     """For the autoencoders and EmbedAlign. A model whose backbone cannot be reached has no figures."""
-    from latentext.experiment.estimates import autoencoder_estimate, embedalign_estimate, method_name
-
-    found, words = [], config.embedalign
+    found = []
     for job in jobs:
         if job.rule == "train_autoencoder":
-            (_, settings, parent, _), (size, length) = (
-                config.runs[job.wildcards["run"]],
-                _corpus_size(config, job.wildcards["corpus"]),
-            )
-            further = (
-                settings.continuation if parent and isinstance(settings, PretrainedVaeSettings) else None
-            )
-            estimate = autoencoder_estimate(
-                settings, further.sentences if further else settings.training.budget(size), length, half
-            )
-            name = method_name(settings)
+            method, estimate = _autoencoder(config, job, half)
         elif job.rule == "train_embedalign":
-            variant, method = (
-                words.variant(job.wildcards["variant"]),
-                words.methods[job.wildcards["word_run"].rpartition("-seed")[0]],
-            )
-            pairs = [words.pairs[name] for name in variant.pairs]
-            size = sum(
-                each.train_size
-                or (PARALLEL_CORPORA[each.dataset].size if each.dataset else _lines(each.path or ""))
-                for each in pairs
-            )
-            estimate = embedalign_estimate(
-                method, method.training.budget(size), len(pairs) * variant.translate
-            )
-            name = method_name(method)
+            method, estimate = _embedalign(config, job)
         else:
             continue
-        found.append(
-            {
-                "model": job.name(job.output).removeprefix("models/").rpartition("/")[0],
-                "method": name,
-                **(estimate._asdict() if estimate else {}),
-            }
-        )
+        model = job.name(job.output).removeprefix("models/").rpartition("/")[0]
+        found.append({"model": model, "method": method, **(estimate._asdict() if estimate else {})})
     return found
 
 
-def other_seconds(config: Config, jobs: Sequence[Job], machine: "Machine") -> float:
-    """Each job's start, and the reconstructions of Table 2."""
-    from latentext.experiment.estimates import START_SECONDS, reconstruction_estimate
+def _autoencoder(config: Config, job: Job, half: bool) -> tuple[str, estimates.Estimate | None]:
+    _, settings, parent, _ = config.runs[job.wildcards["run"]]
+    size, words = _corpus_size(config, job.wildcards["corpus"])
+    further = settings.continuation if parent and isinstance(settings, PretrainedVaeSettings) else None
+    sentences = further.sentences if further else settings.training.budget(size)
+    return estimates.method_name(settings), estimates.autoencoder_estimate(settings, sentences, words, half)
 
-    total, table = START_SECONDS * sum(job.kind in ("train", "score") for job in jobs), config.reconstruction
-    for corpus, run in (
-        (job.wildcards["corpus"], job.wildcards["run"]) for job in jobs if job.rule == "reconstruct"
-    ):
-        sentences = table.sentences or _test_size(config, corpus)
-        passes = 3 + table.sampled + table.importance_samples
-        words = _corpus_size(config, corpus)[1]
-        estimate = reconstruction_estimate(config.runs[run].settings, sentences, words, passes)
+
+def _embedalign(config: Config, job: Job) -> tuple[str, estimates.Estimate | None]:
+    variant = config.embedalign.variant(job.wildcards["variant"])
+    method = config.embedalign.methods[job.wildcards["word_run"].rpartition("-seed")[0]]
+    size = sum(
+        pair.train_size or (PARALLEL_CORPORA[pair.dataset].size if pair.dataset else _lines(pair.path or ""))
+        for pair in (config.embedalign.pairs[name] for name in variant.pairs)
+    )
+    languages = len(variant.pairs) * variant.translate
+    estimate = estimates.embedalign_estimate(method, method.training.budget(size), languages)
+    return estimates.method_name(method), estimate
+
+
+def other_seconds(config: Config, jobs: Sequence[Job], machine: estimates.Machine) -> float:
+    """Each job's start, and the reconstructions of Table 2."""
+    total = estimates.START_SECONDS * sum(job.kind in ("train", "score") for job in jobs)
+    table = config.reconstruction
+    passes = 3 + table.sampled + table.importance_samples
+    for job in (job for job in jobs if job.rule == "reconstruct"):
+        settings = config.runs[job.wildcards["run"]].settings
+        size, words = _corpus_size(config, job.wildcards["corpus"], "test")
+        estimate = estimates.reconstruction_estimate(settings, table.sentences or size, words, passes)
         total += machine.seconds(estimate) if estimate else 0
     return total
-
-
-def _test_size(config: Config, name: str) -> int:
-    record = Path(config.results_dir, "corpora", name, "corpus.json")
-    return read_record(record)["sizes"]["test"] if record.exists() else USUAL_TEST_SENTENCES

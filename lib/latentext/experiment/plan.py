@@ -1,6 +1,7 @@
 """The jobs behind some targets, as Snakemake lists them."""
 
 import csv
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -66,10 +67,7 @@ def _outputs(targets: Sequence[str], overlays: Sequence[Path]) -> list[str]:
         [*command, *["--configfile"] * bool(overlays), *overlays], capture_output=True, text=True
     )
     if done.returncode:
-        errors = [
-            line.removeprefix("error: ") for line in done.stderr.splitlines() if line.startswith("error: ")
-        ]
-        raise LatentextError(
-            errors[0] if errors else f"Snakemake cannot plan this: {' '.join(done.stderr.split()[-40:])}"
-        )
+        if error := re.search(r"(?m)^error: (.*)", done.stderr):
+            raise LatentextError(error[1])
+        raise LatentextError(f"Snakemake cannot plan this: {' '.join(done.stderr.split()[-40:])}")
     return [row[0] for row in csv.reader(done.stdout.splitlines(), "excel-tab") if row]

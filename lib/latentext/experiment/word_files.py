@@ -73,10 +73,8 @@ class WordFiles:
         if run.entry in self.words.representations:
             return [self.paths.result(f"models/{run.variant}/{run.name}/representation.json")]
         if run.entry in self.words.aligners and self.words.aligners[run.entry].kind == "eflomal":
-            return [
-                self.paths.result(f"pairs/{run.variant}/pair.json"),
-                *self.text(run.variant),
-            ]  # it stores none
+            # It stores no model.
+            return [self.paths.result(f"pairs/{run.variant}/pair.json"), *self.text(run.variant)]
         variant = self.words.variant(run.variant)
         names = variant.pairs if variant.concatenate else [run.variant]
         folder = f"{run.entry}-seed{run.seed}" if run.untrained else run.name
@@ -101,12 +99,9 @@ class WordFiles:
         ]
 
     def table_scores(self, table: str) -> list[str]:
-        ablated = self.words.ablation_runs(self.seed)
-        files = (
-            self.scores("aer", ablated) + self.scores("lexsub", ablated)
-            if table == "ablation"
-            else self.scores(table)
-        )
+        runs = self.words.runs(table, self.seed)
+        parts = ["aer", "lexsub"] if table == "ablation" else [table]
+        files = [file for part in parts for file in self.scores(part, runs)]
         if not files:
             raise LatentextError(
                 f"config: embedalign: no model is left for {table}.csv; see docs/embedalign.md"

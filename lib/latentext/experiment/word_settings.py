@@ -220,7 +220,7 @@ class WordSettings(Settings):
             if model.inference == "pretrained"
         ]
 
-    def ablation_runs(self, seed: int) -> list[WordRun]:
+    def _ablation_runs(self, seed: int) -> list[WordRun]:
         if not self.ablation:
             return []
         names = [self._first_of(self.ablation.model), *self._ablated_names()]
@@ -240,6 +240,8 @@ class WordSettings(Settings):
 
     def runs(self, table: str, seed: int) -> list[WordRun]:
         """What a table scores, in its order."""
+        if table == "ablation":
+            return self._ablation_runs(seed)
         models = self.model_runs(seed)
         if table == "aer":
             counts = [WordRun(pair, name, name) for name in self.aligners for pair in self.gold_pairs]
