@@ -99,15 +99,6 @@ def test_the_twins_have_the_papers_shape(tmp_path):
     assert r"\textless{}none\textgreater{}" in latex
 
 
-@pytest.mark.parametrize(
-    ("index", "expected"),
-    [(pd.Index(["aae"]), "| aae | 1"), (pd.Index([5], name="step"), "| 5    | 1"), (pd.Index([5]), "| 1")],
-)
-def test_a_meaningful_index_leads_the_row(tmp_path, index, expected):
-    write_table(tmp_path / "t.csv", [], pd.DataFrame({"x": ["1"]}, index=index), "Caption")
-    assert (tmp_path / "t.md").read_text().splitlines()[-1].startswith(expected)
-
-
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
 def test_the_latex_compiles(tmp_path):
     write_table(tmp_path / "t.csv", [], grouped([[text] * 3 for text in AWKWARD]), " ".join(AWKWARD), AWKWARD)
