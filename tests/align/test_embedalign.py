@@ -13,7 +13,6 @@ from latentext.align.links import links_of
 from latentext.align.settings import EmbedAlignSettings
 from latentext.data.readers.parallel import ParallelText
 from latentext.metrics.aer import alignment_scores, link_counts
-from latentext.metrics.divergence import gaussian_divergence
 from latentext.vae.latent import Gaussian
 from parallel_support import cipher, fit_small, small
 
@@ -98,7 +97,7 @@ def test_the_sampled_softmax_approaches_the_full_one():
     assert [len(layer.support(words, 4, least).biases) for least in (0, 10)] == [5, 15]
 
 
-def test_both_divergences_equal_torchs():
+def test_the_divergence_equals_torchs():
     torch.manual_seed(0)
     first, second = (Gaussian(*torch.randn(2, 4, 5)) for _ in range(2))
     normals = [
@@ -106,9 +105,6 @@ def test_both_divergences_equal_torchs():
     ]
     expected = torch.distributions.kl_divergence(*normals)
     assert gaussian_kl(first, second) == pytest.approx(expected, abs=1e-4)
-    assert gaussian_divergence(*(part.numpy() for part in (*first, *second))) == pytest.approx(
-        expected.sum(dim=1).numpy(), abs=1e-4
-    )
 
 
 def error_rate(model, mark="t"):

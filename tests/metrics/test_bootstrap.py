@@ -48,5 +48,5 @@ def test_paired_p_value_matches_the_t_test(shift):
 def test_paired_p_value_at_its_extremes():
     assert paired_p_value(VALUES, VALUES, 0) == 1
     assert paired_p_value(VALUES, VALUES + 0.01, 0) == 1 / 1001
-    with pytest.raises(ValueError, match="paired"):
+    with pytest.raises(ValueError):
         paired_p_value([1, 2], [1], 0)

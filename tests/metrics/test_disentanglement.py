@@ -59,7 +59,6 @@ def test_collapsed_latents_and_unshared_values_are_defined():
     ("latents", "factors", "message"),
     [
         (ALIGNED, FACTORS[:, :1], "2 factors"),
-        (ALIGNED, FACTORS * [1, 0, 1, 1], "factor 2 has the same value"),
         (ALIGNED * np.nan, FACTORS, "NaN"),
     ],
 )

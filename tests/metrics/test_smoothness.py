@@ -24,10 +24,6 @@ def test_known_paths(path, expected):
     assert path_scores(list(path), along_a_line) == expected
 
 
-def test_rounding_does_not_move_a_constant_path():
-    assert path_scores(["a", "a"], lambda first, second: 1e-4).smoothness is None
-
-
 @given(st.lists(st.sampled_from("0123456789"), min_size=2).filter(lambda path: len(set(path)) > 1))
 def test_scores_are_bounded_and_ignore_direction(path):
     scores = path_scores(path, along_a_line)

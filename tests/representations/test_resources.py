@@ -29,11 +29,8 @@ class NumberedLayers:
 
     layer = "mix"
 
-    def __init__(self):
-        self.asked = []
-
     def sentence_layers(self, sentences, every):
-        self.asked += (numbers := [int(words[0]) for words in sentences])
+        numbers = [int(words[0]) for words in sentences]
         layers = np.ones((len(numbers), *SHAPE), np.float32)
         layers[:, -1, 0] = 9 * (np.array(numbers) % 2 - 0.5)
         return layers
@@ -45,7 +42,7 @@ def task(name, numbers):
     return Task(name, "classification", splits)
 
 
-def test_scoring_holds_few_copies_of_a_tasks_layers_and_encodes_shared_sentences_once():
+def test_scoring_holds_few_copies_of_a_tasks_layers():
     encoder, settings = NumberedLayers(), ClassifierSettings(protocols=["sklearn"])
     list(
         sentence_tasks.score_word_space(
@@ -58,5 +55,4 @@ def test_scoring_holds_few_copies_of_a_tasks_layers_and_encodes_shared_sentences
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert [row["values"]["accuracy"] for row in rows] == [100, 100]
-    assert sorted(encoder.asked) == list(range(11_901))
     assert peak < 3 * 6000 * np.prod(SHAPE) * 4

@@ -57,13 +57,10 @@ def links_of(text: ParallelText, choices: Choices, direction: Direction, rows: r
         decoded["forward"] = _one_way(text.target, choices.forward, choices.forward_posteriors, rows, True)
     if choices.reverse is not None:
         decoded["reverse"] = _one_way(text.source, choices.reverse, choices.reverse_posteriors, rows, False)
-    ways = [
-        decoded[way]
-        for way in ([direction] if direction in ("forward", "reverse") else ["forward", "reverse"])
-    ]
     if direction == "forward" or direction == "reverse":
-        links = ways[0].links
+        ways, links = [decoded[direction]], decoded[direction].links
     else:
+        ways = [decoded["forward"], decoded["reverse"]]
         links = combine(ways[0].links, ways[1].links, direction)
     sums, counts = np.zeros((2, len(links)))
     for way in ways:

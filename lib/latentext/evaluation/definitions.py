@@ -13,10 +13,10 @@ from latentext.flow.ridge import fit_ridge
 from latentext.interfaces import Autoencoder, Posterior
 from latentext.metrics.codwoe import lemma_bleu, sense_bleu, unit_rows, vector_scores
 from latentext.metrics.mover import MoverDistance
+from latentext.metrics.neighbours import retrieve
 
 Answers = dict[str, Any]
 """`method` and `vectors` name it. It has `glosses`, `scores` for each test item, or both."""
-ROWS_AT_ONCE = 256
 
 
 def model_answers(
@@ -27,11 +27,8 @@ def model_answers(
     trained_on: Sequence[str],
 ) -> Iterator[Answers]:
     """Of the controls that use the model, and of the flows, given by name and kind of vector."""
-    train, validation, test = (
-        dictionary.rows(*trained_on),
-        dictionary.rows("validation"),
-        dictionary.rows("test"),
-    )
+    train = dictionary.rows(*trained_on)
+    validation, test = dictionary.rows("validation"), dictionary.rows("test")
     means = posterior.mean
 
     def both_ways(kind: str, latents: np.ndarray, words: np.ndarray) -> Answers:
@@ -46,10 +43,8 @@ def model_answers(
         yield answers | {"method": "flow", "flow": name, "departures": flow.description.settings.departures()}
     nearest_gloss = train[_nearest(means[test], means[train])]
     for kind, words in dictionary.vectors.items():
-        forward, reverse = (
-            fit_ridge(words, means, train, validation),
-            fit_ridge(means, words, train, validation),
-        )
+        forward = fit_ridge(words, means, train, validation)
+        reverse = fit_ridge(means, words, train, validation)
         yield both_ways(kind, forward(words[test]), reverse(means[test])) | {"method": "ridge"}
         glosses = [dictionary.entries[row].gloss for row in train[_nearest(words[test], words[train])]]
         scores = _vector_scores(words[test], words[nearest_gloss])
@@ -94,7 +89,4 @@ def _vector_scores(gold: np.ndarray, predicted: np.ndarray) -> dict[str, list[fl
 
 def _nearest(queries: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """By cosine."""
-    units, starts = unit_rows(candidates), range(0, len(queries), ROWS_AT_ONCE)
-    return np.concatenate(
-        [(queries[start : start + ROWS_AT_ONCE] @ units.T).argmax(axis=1) for start in starts]
-    )
+    return retrieve(queries, unit_rows(candidates))

@@ -56,9 +56,9 @@ def fine_tune(
         device,
     )
     trained = fit_further(start, settings, run)
-    if process_rank():
-        return trained.history
     history = trained.history
+    if process_rank():
+        return history
     write_network(folder, trained.network, trained.record)
     del trained  # before the decoder is loaded a second time
     posterior = TrainedAutoencoder(folder, str(device)).posterior(

@@ -1,5 +1,7 @@
 """The Invertible CVAE's flow T (Zhang et al., 2023, §3 and Appendix C), from word vectors w to latents z."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from FrEIA.framework import SequenceINN
@@ -22,14 +24,7 @@ class InvertibleNetwork(nn.Module):
         super().__init__()
         self.word_size, self.latent_size, self.settings = word_size, latent_size, settings
         self.size = max(word_size, latent_size, 2)
-
-        def subnet(inputs: int, outputs: int) -> nn.Module:  # m_θ
-            last = nn.Linear(settings.hidden_size, outputs)
-            for parameter in last.parameters():
-                nn.init.zeros_(parameter)  # each coupling starts as the identity
-            first = nn.Linear(inputs, settings.hidden_size)
-            return nn.Sequential(first, nn.ReLU(), nn.Dropout(settings.dropout), last)
-
+        subnet = partial(coupling_network, settings.hidden_size, settings.dropout)
         self.blocks = SequenceINN(self.size)
         callers_state = np.random.get_state()  # FrEIA seeds and uses the global generator
         for _ in range(settings.blocks):  # Figure 5
@@ -64,19 +59,21 @@ class InvertibleNetwork(nn.Module):
         return (words - self.offset) @ self._inverse
 
     def latents_of(self, words: Tensor) -> Tensor:
+        """[rows, latent size] from [rows, word size]."""
         return averaged(self(repeated(words, self.size)), self.latent_size)
 
     def words_of(self, latents: Tensor) -> Tensor:
+        """[rows, word size] from [rows, latent size]."""
         return averaged(self.reverse(repeated(latents, self.size)), self.word_size)
 
     def forward_loss(self, words: Tensor, means: Tensor, precisions: Tensor) -> Tensor:
         """Algorithm 1's ½ sum((T(w) - μ)² / Σ), for each gloss's N(μ, Σ). It has no log-determinant."""
-        errors = self._errors(self(repeated(words, self.size)), means)
+        errors = self._errors(self(repeated(words, self.size)), means)  # [rows, size or latent size]
         return 0.5 * (errors.square() * repeated(precisions, errors.shape[1])).sum(dim=1).mean()
 
     def reverse_losses(self, words: Tensor, means: Tensor, word_variance: float) -> dict[str, Tensor]:
         """Algorithm 1's MSE(T⁻¹(μ), w). The contrastive loss is our addition."""
-        predicted = self.reverse(repeated(means, self.size))
+        predicted = self.reverse(repeated(means, self.size))  # [rows, size]
         losses = {"reverse": self._errors(predicted, words).square().mean()}
         if weight := self.settings.contrastive_weight:
             guesses = functional.normalize(averaged(predicted, self.word_size))
@@ -90,6 +87,14 @@ class InvertibleNetwork(nn.Module):
         if self.settings.ridge_start:
             return averaged(predicted, wanted.shape[1]) - wanted
         return predicted - repeated(wanted, predicted.shape[1])
+
+
+def coupling_network(hidden_size: int, dropout: float, inputs: int, outputs: int) -> nn.Module:
+    """m_θ of Equation 1. It starts at zero, and so its coupling as the identity."""
+    last = nn.Linear(hidden_size, outputs)
+    for parameter in last.parameters():
+        nn.init.zeros_(parameter)
+    return nn.Sequential(nn.Linear(inputs, hidden_size), nn.ReLU(), nn.Dropout(dropout), last)
 
 
 def repeated(vectors: Tensor, size: int) -> Tensor:

@@ -1,7 +1,5 @@
 """Word overlap between candidates and their references, from 0 to 1. Case counts unless stated."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,35 +12,29 @@ ORDER = 4
 
 def sentence_bleu1(references: Sequence[str], candidates: Sequence[str]) -> np.ndarray:
     """Clipped precision of words times the brevity penalty. An empty candidate scores 0."""
-    pairs = zip(*with_spaces(references, candidates), strict=True)
-    return np.array([_bleu1(reference.split(), candidate.split()) for reference, candidate in pairs], float)
-
-
-def _bleu1(reference: list[str], candidate: list[str]) -> float:
-    if not candidate:
-        return 0.0
-    precision = (Counter(reference) & Counter(candidate)).total() / len(candidate)
-    return precision * math.exp(min(0, 1 - len(reference) / len(candidate)))
+    scores = _scores([references], candidates, tokenize="none", max_ngram_order=1)
+    return np.array([score.bp * score.precisions[0] / 100 for score in scores])
 
 
 def bleu4_statistics(references: Sequence[str], candidates: Sequence[str]) -> np.ndarray:
     """[n, 10]: candidate length, reference length, then matching and total n-grams of each order."""
-    from sacrebleu.metrics import BLEU
-
-    # Counts do not depend on effective_order; without it sacrebleu warns at every sentence.
-    return _statistics(BLEU(effective_order=True), [references], candidates)
+    return _statistics(_scores([references], candidates))
 
 
 def tokenised_bleu4_statistics(references: Sequence[Sequence[str]], candidates: Sequence[str]) -> np.ndarray:
     """As `bleu4_statistics`, against several sets of references, lower-cased and with no tokeniser."""
+    return _statistics(_scores(references, candidates, tokenize="none", lowercase=True))
+
+
+def _scores(references: Sequence[Sequence[str]], candidates: Sequence[str], **options: Any) -> list[Any]:
     from sacrebleu.metrics import BLEU
 
-    return _statistics(BLEU(effective_order=True, tokenize="none", lowercase=True), references, candidates)
+    # Counts do not depend on effective_order; without it sacrebleu warns at every sentence.
+    scorer, rows = BLEU(effective_order=True, **options), with_spaces(*references, candidates)
+    return [scorer.sentence_score(candidate, own) for *own, candidate in zip(*rows, strict=True)]
 
 
-def _statistics(scorer: Any, references: Sequence[Sequence[str]], candidates: Sequence[str]) -> np.ndarray:
-    rows = zip(*with_spaces(*references, candidates), strict=True)
-    scores = (scorer.sentence_score(candidate, own) for *own, candidate in rows)
+def _statistics(scores: list[Any]) -> np.ndarray:
     counts = [[score.sys_len, score.ref_len, *score.counts, *score.totals] for score in scores]
     return np.array(counts, np.int64).reshape(-1, 2 + 2 * ORDER)
 

@@ -17,7 +17,6 @@ from latentext.storage.pickled_weights import without_pickles
 if TYPE_CHECKING:
     import torch
 
-ENGINES = ("transformers", "bleurt-pytorch")
 _SET_UP = (
     "run `python -m latentext.metrics.bleurt_setup FOLDER` and name FOLDER/bin/python as its interpreter"
 )
@@ -32,10 +31,6 @@ def bleurt_scores(
     python: Path | str | None = None,
 ) -> np.ndarray:
     """One score per pair. `python` is the interpreter of the bleurt-pytorch engine's environment."""
-    if engine not in ENGINES:
-        raise LatentextError(f"there is no BLEURT engine '{engine}'; choose {' or '.join(ENGINES)}")
-    if len(references) != len(candidates):
-        raise ValueError(f"expected pairs, got {len(references)} references and {len(candidates)} candidates")
     folder = without_pickles(Path(folder))
     config = _checked_config(folder)
     if not len(references):
@@ -114,11 +109,7 @@ def _subprocess_scores(
         raise LatentextError(f"the bleurt-pytorch engine needs an environment of its own; {_SET_UP}")
     request = {"folder": str(folder), "references": references, "candidates": candidates, "device": device}
     # -I keeps PYTHONPATH and the script's own folder out of that environment.
-    command: list[Path | str] = [
-        Path(python).expanduser(),
-        "-I",
-        Path(__file__).with_name("bleurt_engine.py"),
-    ]
+    command = [str(Path(python).expanduser()), "-I", str(Path(__file__).with_name("bleurt_engine.py"))]
     try:
         process = subprocess.run(command, input=json.dumps(request).encode(), stdout=subprocess.PIPE)
     except OSError as error:

@@ -50,7 +50,7 @@ def load_model(model_class: Any, folder: str, config: Any, renames: dict[str, st
     return model
 
 
-def token_batches(lengths: Sequence[int]) -> list[list[int]]:
+def token_batches(lengths: Sequence[int], tokens: int = BATCH_TOKENS) -> list[list[int]]:
     """Row numbers of one length each, up to a number of tokens. Empty rows are left out."""
     by_length = defaultdict(list)
     for index, length in enumerate(lengths):
@@ -58,7 +58,7 @@ def token_batches(lengths: Sequence[int]) -> list[list[int]]:
             by_length[length].append(index)
     batches: list[list[int]] = []
     for length, indices in by_length.items():
-        size = max(1, BATCH_TOKENS // length)
+        size = max(1, tokens // length)
         batches += (indices[start : start + size] for start in range(0, len(indices), size))
     return batches
 

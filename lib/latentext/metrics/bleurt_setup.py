@@ -1,6 +1,6 @@
 """Build the bleurt-pytorch engine's environment: `python -m latentext.metrics.bleurt_setup FOLDER`.
 
-It installs only the packages that must differ from ours and borrows the rest, torch above all.
+It installs only the packages that must differ from ours and borrows the rest, torch and pip among them.
 """
 
 import argparse
@@ -26,8 +26,6 @@ def _build(folder: Path) -> Path:
     python = folder / "bin" / "python"
     try:
         venv.create(folder, symlinks=True)
-        if subprocess.run([python, "-m", "pip", "--version"], capture_output=True).returncode:
-            subprocess.run([python, "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
         subprocess.run(
             [python, "-m", "pip", "install", "--quiet", "--no-deps", "-r", REQUIREMENTS], check=True
         )

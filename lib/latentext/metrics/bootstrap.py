@@ -62,7 +62,7 @@ def mean_interval(values: ArrayLike, seed: int) -> Interval:
 
 def ratio_interval(numerators: ArrayLike, denominators: ArrayLike, seed: int) -> Interval:
     """For a ratio of sums, such as loss per token from each sentence's loss and length."""
-    above, below = _paired(numerators, denominators)
+    above, below = np.array([numerators, denominators], float)
 
     def ratio(indices: np.ndarray) -> float | None:
         total = below[indices].sum()
@@ -73,7 +73,7 @@ def ratio_interval(numerators: ArrayLike, denominators: ArrayLike, seed: int) ->
 
 def paired_p_value(first: ArrayLike, second: ArrayLike, seed: int) -> float:
     """Two-sided, for equal means on the same examples, by swapping each pair at random."""
-    differences = np.subtract(*_paired(first, second))
+    differences = np.subtract(*np.array([first, second], float))
     if not _all_defined(differences):
         return math.nan
     generator = np.random.default_rng(seed)
@@ -84,10 +84,3 @@ def paired_p_value(first: ArrayLike, second: ArrayLike, seed: int) -> float:
 
 def _all_defined(values: np.ndarray) -> bool:
     return len(values) > 0 and bool(np.isfinite(values).all())
-
-
-def _paired(first: ArrayLike, second: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    one, other = np.asarray(first, float), np.asarray(second, float)
-    if one.shape != other.shape:
-        raise ValueError(f"expected paired values, got shapes {one.shape} and {other.shape}")
-    return one, other

@@ -36,7 +36,7 @@ def _bleu(gold: str, submitted: str) -> float:
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     """A zero vector stays zero, so its cosine with anything is 0."""
     exact = vectors.astype(float)
-    return exact / np.maximum(np.linalg.norm(exact, axis=1, keepdims=True), 1e-300)
+    return exact / np.maximum(np.linalg.norm(exact, axis=-1, keepdims=True), 1e-300)
 
 
 def vector_scores(gold: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:

@@ -25,12 +25,12 @@ Groups = list[list[np.ndarray]]  # for each factor, the sets of two or more sent
 
 
 def disentanglement_scores(latents: np.ndarray, factors: np.ndarray, seed: int) -> dict[str, float]:
-    """Score latents [n, d] against categorical factor values [n, factors].
+    """Score latents [n, d] against categorical factor values [n, factors], none of them constant.
 
     The keys are z_diff, z_min_var, mig, disentanglement, completeness and informativeness. The first
     two are NaN when too few sentences share a factor's value.
     """
-    latents, factors = np.asarray(latents, float), np.asarray(factors)
+    latents = latents.astype(float)
     _check(latents, factors)
     factors = np.stack([np.unique(column, return_inverse=True)[1] for column in factors.T], axis=1)
     varies = np.ptp(latents, axis=0) > 0
@@ -48,10 +48,6 @@ def disentanglement_scores(latents: np.ndarray, factors: np.ndarray, seed: int) 
 
 
 def _check(latents: np.ndarray, factors: np.ndarray) -> None:
-    if latents.ndim != 2 or factors.ndim != 2 or len(latents) != len(factors):
-        raise ValueError(
-            f"expected latents [n, d] and factors [n, k], got {latents.shape} and {factors.shape}"
-        )
     if len(latents) < 10 or latents.shape[1] < 2 or factors.shape[1] < 2:
         raise LatentextError(
             "disentanglement needs at least 10 sentences, 2 latent dimensions and 2 factors, "
@@ -59,8 +55,6 @@ def _check(latents: np.ndarray, factors: np.ndarray) -> None:
         )
     if not np.isfinite(latents).all():
         raise LatentextError("some latents are NaN or infinite; train the model again")
-    if len(constant := np.flatnonzero((factors == factors[0]).all(axis=0))):
-        raise LatentextError(f"factor {constant[0] + 1} has the same value in every sentence; leave it out")
 
 
 def _mean(accuracies: list[float]) -> float:
@@ -111,21 +105,20 @@ def _z_diff(latents: np.ndarray, split: list[Groups], generator: np.random.Gener
 
 
 def _z_min_var(latents: np.ndarray, split: list[Groups], generator: np.random.Generator) -> float:
-    squares = latents**2
-
-    def steadiest_dimensions(batches: list[np.ndarray]) -> np.ndarray:
-        sizes = np.array([len(batch) for batch in batches])
-        entries = (np.repeat(1 / sizes, sizes), np.concatenate(batches), np.r_[0, sizes.cumsum()])
-        average = sparse.csr_array(entries, shape=(len(batches), len(latents)))
-        return (average @ squares - (average @ latents) ** 2).argmin(axis=1)
-
     training, (dimensions, labels) = (
-        (steadiest_dimensions(batches), labels)
+        (_steadiest_dimensions(latents, batches), labels)
         for batches, labels in _examples(split, Z_MIN_VAR_EXAMPLES, BATCH, generator)
     )
     votes = np.zeros((latents.shape[1], len(split[0])), int)
     np.add.at(votes, training, 1)
     return float((votes.argmax(axis=1)[dimensions] == labels).mean())
+
+
+def _steadiest_dimensions(latents: np.ndarray, batches: list[np.ndarray]) -> np.ndarray:
+    sizes = np.array([len(batch) for batch in batches])
+    entries = (np.repeat(1 / sizes, sizes), np.concatenate(batches), np.r_[0, sizes.cumsum()])
+    average = sparse.csr_array(entries, shape=(len(batches), len(latents)))
+    return (average @ latents**2 - (average @ latents) ** 2).argmin(axis=1)
 
 
 def _mutual_information_gap(latents: np.ndarray, factors: np.ndarray) -> float:
@@ -154,8 +147,7 @@ def _dci(latents: np.ndarray, factors: np.ndarray, generator: np.random.Generato
         forest = RandomForestClassifier(
             TREES, max_depth=TREE_DEPTH, random_state=int(generator.integers(2**32))
         )
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The number of unique classes")  # they are categories
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about having many classes
             forest.fit(latents[training], values[training])
         importances.append(forest.feature_importances_)
         accuracies.append(forest.score(latents[test], values[test]))

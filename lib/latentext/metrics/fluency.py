@@ -1,6 +1,5 @@
 """How surprised a pretrained language model is by sentences."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from latentext.metrics.bleurt_engine import token_batches
 from latentext.runtime.products import for_inference
 
 TOKENS_AT_ONCE = 512
@@ -27,21 +27,15 @@ class Fluency:
     @torch.no_grad()
     def losses(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, 2]: summed nats, and tokens."""
-        by_length: dict[int, dict[str, list[int]]] = {}
-        room = vars(self.model.config).get("n_positions", sys.maxsize)
-        for text in dict.fromkeys(text for text in texts if text not in self._known):
+        new = list(dict.fromkeys(text for text in texts if text not in self._known))
+        room, tokens = vars(self.model.config).get("n_positions"), []
+        for text in new:
             own = self.tokenizer(text.lower(), add_special_tokens=False, verbose=False)["input_ids"]
-            tokens = [self.tokenizer.eos_token_id, *own][:room]
-            by_length.setdefault(len(tokens), {})[text] = tokens
-        for length, group in by_length.items():
-            names, at_once = list(group), max(TOKENS_AT_ONCE // length, 1)
-            for start in range(0, len(names), at_once):
-                part = names[start : start + at_once]
-                batch = torch.tensor([group[text] for text in part], device=self.model.device)
-                logits = self.model(batch).logits[:, :-1]
-                nats = functional.cross_entropy(
-                    logits.flatten(0, 1), batch[:, 1:].flatten(), reduction="none"
-                )
-                totals = nats.view(len(part), length - 1).sum(dim=1).tolist()
-                self._known |= {text: (total, length - 1) for text, total in zip(part, totals, strict=True)}
+            tokens.append([self.tokenizer.eos_token_id, *own][:room])
+        for rows in token_batches(list(map(len, tokens)), TOKENS_AT_ONCE):
+            batch = torch.tensor([tokens[row] for row in rows], device=self.model.device)
+            logits, wanted = self.model(batch).logits[:, :-1], batch[:, 1:]
+            nats = functional.cross_entropy(logits.flatten(0, 1), wanted.flatten(), reduction="none")
+            for row, each in zip(rows, nats.view_as(wanted), strict=True):
+                self._known[new[row]] = (each.sum().item(), len(each))
         return np.array([self._known[text] for text in texts], float).reshape(-1, 2)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from latentext.errors import LatentextError
+from latentext.metrics.codwoe import unit_rows
 from latentext.metrics.words import split_words
 from latentext.runtime.progress import progress
 from latentext.storage.backbones import Backbone, loading
@@ -49,7 +50,8 @@ class MoverDistance:
         """Embed sentences in batches, ahead of the calls that would embed them two at a time."""
         new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in self._vectors]
         if new:
-            self._vectors.update(zip(new, map(_unit_rows, self._embed(new)), strict=True))
+            units = (unit_rows(vectors).astype(np.float32) for vectors in self._embed(new))
+            self._vectors.update(zip(new, units, strict=True))
 
     def __call__(self, first: str, second: str) -> float:
         import ot
@@ -73,11 +75,6 @@ class MoverDistance:
 def mover_scores(distances: np.ndarray) -> dict[str, np.ndarray]:
     """MoverScore on the scale of its PyPI release, and on that of its later source."""
     return {"one_minus_d": 1 - distances, "inverse_one_plus_d": 1 / (1 + distances)}
-
-
-def _unit_rows(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, 1e-30)
 
 
 class _ContextualVectors:
@@ -107,7 +104,6 @@ class _ContextualVectors:
     def __call__(self, sentences: Sequence[str]) -> list[np.ndarray]:
         import torch
 
-        # It is kept there because that file can import nothing of ours.
         from latentext.metrics.bleurt_engine import token_batches
 
         encoded = self.tokenizer(list(sentences))["input_ids"]

@@ -18,24 +18,20 @@ class PathScores:
 
 
 def path_scores(path: Sequence[str], distance: Callable[[str, str], float]) -> PathScores:
-    """`distance` is never asked about equal sentences, so its rounding cannot move a constant path."""
-
-    def between(first: str, second: str) -> float:
-        return 0.0 if first == second else float(distance(first, second))
-
-    steps = [between(*pair) for pair in pairwise(path)]
+    """`distance` must be exactly 0 between equal sentences."""
+    steps = [distance(*pair) for pair in pairwise(path)]
     travelled = sum(steps)
     if not travelled > 0:  # also when a distance is undefined (NaN)
         return PathScores(None, len(set(path)), None, None)
-    direct = between(path[0], path[-1])
-    steadiness = _steadiness(path, between) if direct > 0 and len(path) > 2 else None
+    direct = distance(path[0], path[-1])
+    steadiness = _steadiness(path, distance) if direct > 0 and len(path) > 2 else None
     return PathScores(direct / travelled, len(set(path)), max(steps) / travelled, steadiness)
 
 
-def _steadiness(path: Sequence[str], between: Callable[[str, str], float]) -> float:
+def _steadiness(path: Sequence[str], distance: Callable[[str, str], float]) -> float:
     error = error_of_jump = 0.0
     for step, sentence in enumerate(path[1:-1], start=1):
-        even, gone, left = step / (len(path) - 1), between(path[0], sentence), between(sentence, path[-1])
+        even, gone, left = step / (len(path) - 1), distance(path[0], sentence), distance(sentence, path[-1])
         error += abs(gone / (gone + left) - even)
         error_of_jump += min(even, 1 - even)
     return 1 - error / error_of_jump

@@ -67,5 +67,5 @@ def _fits(way: OneWay, source_types: int, target_types: int) -> bool:
     return (
         len(way.table.starts) == target_types + 1
         and way.table.sources.max(initial=0) < source_types
-        and way.prior.parameters.shape == way.prior.initial().shape
+        and way.prior.parameters.shape == way.prior.initial.shape
     )

@@ -35,10 +35,8 @@ def joint_ibm1(
     counts = np.ones(len(sources), np.float32)
     shared = (starts, sources, counts, source.tokens, source.offsets, *occurrences)
     # p(target | source) is a count times its source's scale; p(source | target), times its target's.
-    source_scales, target_scales = (
-        np.full(source.types, 1 / target.types),
-        np.full(target.types, 1 / source.types),
-    )
+    source_scales = np.full(source.types, 1 / target.types)
+    target_scales = np.full(target.types, 1 / source.types)
     nulls = [np.full(side.types, 1 / side.types, np.float32) for side in text]
     frequencies = [np.bincount(side.tokens, minlength=side.types) for side in text]
     widths = [np.log(other.lengths + 1) @ side.lengths for side, other in (text, text.swapped())]
@@ -70,13 +68,10 @@ def joint_ibm1(
         parts: list[Entries] = [(np.arange(types, dtype=np.uint32), np.full(types, NULL, np.uint32), null)]
         for start in range(0, len(counts), ENTRIES_AT_ONCE):
             entries = np.arange(start, min(start + ENTRIES_AT_ONCE, len(counts)))
-            rows, columns = (
-                (starts.searchsorted(entries, side="right") - 1).astype(np.uint32),
-                sources[entries],
-            )
-            rows, columns, scales = (
-                (rows, columns, source_scales) if way == "forward" else (columns, rows, target_scales)
-            )
+            rows = (starts.searchsorted(entries, side="right") - 1).astype(np.uint32)
+            columns, scales = sources[entries], source_scales
+            if way == "reverse":
+                rows, columns, scales = columns, rows, target_scales
             values = (counts[entries] * scales[columns]).astype(np.float32)
             kept = values > FLOOR
             parts.append((rows[kept], columns[kept], values[kept]))

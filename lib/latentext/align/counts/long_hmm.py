@@ -26,11 +26,8 @@ def long_posteriors(block: np.ndarray, weights: np.ndarray, null: float, statist
     near = (1 - null) / totals
     far_ahead = np.where(ahead > 0, weights[-1] * near / ahead.clip(min=1), 0)
     far_back = np.where(back > 0, weights[0] * near / back.clip(min=1), 0)
-    before, arriving, rows = (
-        np.zeros((n + 1, m + 1)),
-        np.zeros((n, m + 1)),
-        np.zeros((4, m + 1 + 2 * MAX_JUMP)),
-    )
+    before, arriving = np.zeros((n + 1, m + 1)), np.zeros((n, m + 1))
+    rows = np.zeros((4, m + 1 + 2 * MAX_JUMP))
     _forward_backward(block, weights, null, near, far_ahead, far_back, before, arriving, rows, statistics)
 
 

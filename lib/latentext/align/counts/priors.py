@@ -4,7 +4,6 @@ Each turns a chunk's cells from translation probabilities into posteriors, in pl
 statistics that its `estimate` needs, after the log-likelihood in element 0.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -19,18 +18,17 @@ MAX_OFFSET = 100
 """IBM2 gives one weight to all offsets from the diagonal beyond this."""
 
 
-class Prior(ABC):
+class Prior:
     posteriors_of_part: ClassVar[Callable[..., None]]
+    initial: ClassVar[np.ndarray]
 
     def __init__(self, null_probability: float, parameters: np.ndarray | None = None) -> None:
         self.null_probability = null_probability
-        self.parameters = self.initial() if parameters is None else parameters
+        self.parameters = self.initial.copy() if parameters is None else parameters
 
-    @abstractmethod
-    def initial(self) -> np.ndarray: ...
-
-    @abstractmethod
-    def estimate(self, statistics: np.ndarray) -> None: ...
+    def estimate(self, statistics: np.ndarray) -> None:
+        """Smoothed relative frequencies."""
+        self.parameters = (statistics[1:] + 0.01) / statistics[1:].sum().clip(min=1)
 
     def posteriors(self, chunk: Chunk, cells: np.ndarray, threads: int) -> np.ndarray:
         work, shared = type(self).posteriors_of_part, (*chunk.layout, self.parameters, self.null_probability)
@@ -73,9 +71,7 @@ class Uniform(Prior):
     """IBM1: every position, NULL included, is as likely as any other."""
 
     posteriors_of_part = _uniform
-
-    def initial(self) -> np.ndarray:
-        return np.zeros(1)
+    initial = np.zeros(1)
 
     def estimate(self, statistics: np.ndarray) -> None:
         pass
@@ -111,12 +107,7 @@ class Offsets(Prior):
     """IBM2, with one distribution over i - floor(j m / n) for all lengths."""
 
     posteriors_of_part = _offsets
-
-    def initial(self) -> np.ndarray:
-        return np.ones(2 * MAX_OFFSET + 1)
-
-    def estimate(self, statistics: np.ndarray) -> None:
-        self.parameters = (statistics[1:] + 0.01) / statistics[1:].sum().clip(min=1)
+    initial = np.ones(2 * MAX_OFFSET + 1)
 
 
 @kernel
@@ -134,11 +125,8 @@ def _diagonal(
     longest = 0
     for pair in range(len(blocks) - 1):
         longest = max(longest, sources[pair + 1] - sources[pair])
-    places, rising, falling = (
-        np.empty(longest, np.float32),
-        np.empty(longest, np.float32),
-        np.empty(longest, np.float32),
-    )
+    places = np.empty(longest, np.float32)
+    rising, falling = np.empty(longest, np.float32), np.empty(longest, np.float32)
     for pair in range(part, len(blocks) - 1, PARTS):
         m, n = sources[pair + 1] - sources[pair], targets[pair + 1] - targets[pair]
         if n == 0:
@@ -178,9 +166,7 @@ class Diagonal(Prior):
     """fast_align's model: the weight of a position falls as exp(-tension |i/m - j/n|)."""
 
     posteriors_of_part = _diagonal
-
-    def initial(self) -> np.ndarray:
-        return np.array([4.0])
+    initial = np.array([4.0])
 
     def estimate(self, statistics: np.ndarray) -> None:
         """One Newton step, within fast_align's bounds."""
@@ -209,9 +195,4 @@ class Jumps(Prior):
     """The HMM: a distribution over the distance from the last linked position."""
 
     posteriors_of_part = _jumps
-
-    def initial(self) -> np.ndarray:
-        return 0.7 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1) - 1.0)
-
-    def estimate(self, statistics: np.ndarray) -> None:
-        self.parameters = (statistics[1:] + 0.01) / statistics[1:].sum().clip(min=1)
+    initial = 0.7 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1) - 1.0)

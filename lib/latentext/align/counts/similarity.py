@@ -44,9 +44,8 @@ class Similarities:
 
         def factors(pair: int) -> np.ndarray:
             logs = self._log_factors(block(pair // PAIRS_AT_ONCE)[pair % PAIRS_AT_ONCE])
-            return np.exp(
-                logs.clip(-15, 15)
-            )  # the bounds keep products with the table's floor inside float32
+            # The bounds keep products with the table's floor inside float32.
+            return np.exp(logs.clip(-15, 15))
 
         return factors
 

@@ -8,6 +8,7 @@ a hash or a search, and each row belongs to one thread.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -65,7 +66,7 @@ class Chunk:
 def chunks(text: ParallelText, cells: int = CHUNK_CELLS) -> Iterator[Chunk]:
     groups = np.cumsum((text.source.lengths + 1) * (text.target.lengths + 1)) // cells
     edges = [*np.flatnonzero(np.diff(groups, prepend=-1)).tolist(), len(groups)]
-    for first, last in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+    for first, last in pairwise(edges):
         yield Chunk(text, first, last)
 
 
@@ -184,10 +185,8 @@ def companions(
     """For each target type, NULL and the source types that it occurs with, as compressed rows."""
 
     def visit(rows: np.ndarray, sources: np.ndarray, part: int) -> None:
-        last_seen, found = (
-            np.full(text.source.types, -1, np.int32),
-            np.empty(text.source.types + 1, np.uint32),
-        )
+        last_seen = np.full(text.source.types, -1, np.int32)
+        found = np.empty(text.source.types + 1, np.uint32)
         _companions(
             text.source.tokens, text.source.offsets, *occurrences, last_seen, found, rows, sources, part
         )

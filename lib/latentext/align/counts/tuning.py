@@ -15,7 +15,7 @@ from latentext.data.readers.links import Link
 from latentext.data.readers.parallel import Pair, ParallelText
 from latentext.errors import LatentextError
 from latentext.training.batches import Batch, plan_batches
-from latentext.training.devices import choose_device
+from latentext.training.devices import choose_device, own_random_state
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
@@ -76,7 +76,7 @@ def tune_encoder(aligner: CountAligner, text: ParallelText, lower_case: bool, se
     tuned = {name: weight for name, weight in encoder.model.named_parameters() if weight.requires_grad}
     if not tuned:
         raise LatentextError(f"'{settings.model}' has no layers of its own to tune; name a model like BERT")
-    with torch.random.fork_rng([device] if device.type == "cuda" else []), torch.enable_grad():
+    with own_random_state(device), torch.enable_grad():
         torch.manual_seed(seed)
         train(LinkedWords(encoder, examples), plan_batches(len(examples), TRAINING, seed), TRAINING, label)
     aligner.use_tuned({name: weight.detach().cpu().numpy() for name, weight in tuned.items()})

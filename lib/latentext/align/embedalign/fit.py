@@ -21,6 +21,7 @@ from latentext.errors import LatentextError
 from latentext.metrics.aer import alignment_scores, link_counts
 from latentext.storage.backbones import Backbone
 from latentext.training.batches import Batch, equal_length_batches, plan_batches
+from latentext.training.devices import own_random_state
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 
@@ -126,8 +127,8 @@ class LowerBound(Objective):
 
     def validation_loss(self) -> float:
         """The negative bound for each source word, under the full softmax and with the whole KL term."""
-        total, words, device = 0.0, 0, self.best_aer.device
-        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        total, words = 0.0, 0
+        with own_random_state(self.best_aer.device):
             torch.manual_seed(0)  # the same noise at every check
             for language, each in enumerate(self.languages):
                 for rows in equal_length_batches(each.validation.source.lengths.tolist(), 32):

@@ -88,10 +88,9 @@ class EmbedAlign(nn.Module):
         # Decode. Each z_i generates its own word, and all of them the target.
         classes = self.settings.support if self.training else None
         support = self.source_words.support(_with_null(source), classes, self.settings.min_negatives)
-        translated = nothing if target is None else self.translators[language](latents, target)
-        return Terms(
-            -support.own_words(latents).sum(dim=1), -translated, word_kl.sum(dim=(1, 2)), sentence_kl
-        )
+        translated = nothing if target is None else self.translators[language](latents, target)  # Equation 3
+        own = support.own_words(latents)  # log p(x_i | z_i): [pairs, 1 + m]
+        return Terms(-own.sum(dim=1), -translated, word_kl.sum(dim=(1, 2)), sentence_kl)
 
     def loss(self, terms: Terms, done: float) -> tuple[Tensor, float]:
         """Equation 5, summed over the pairs, and the weight on its words' KL at this share of the run."""

@@ -1,12 +1,15 @@
 """BERT-flow (Li et al., 2020): an invertible map, fitted by likelihood, from vectors to a standard normal."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from FrEIA.framework import SequenceINN
 from FrEIA.modules import ActNorm, NICECouplingBlock, PermuteRandom
-from torch import Tensor, nn
+from torch import Tensor
 
 from latentext.baselines.sentences.settings import FlowSettings
+from latentext.flow.network import coupling_network
 from latentext.training.batches import Batch, plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective
@@ -21,13 +24,7 @@ class FlowLikelihood(Objective):
     def __init__(self, vectors: Tensor, held_out: Tensor, settings: FlowSettings) -> None:
         super().__init__()
         self.vectors, self.held_out = vectors, held_out
-
-        def subnet(inputs: int, outputs: int) -> nn.Module:
-            last = nn.Linear(settings.hidden_size, outputs)
-            for parameter in last.parameters():
-                nn.init.zeros_(parameter)  # each coupling starts as the identity
-            return nn.Sequential(nn.Linear(inputs, settings.hidden_size), nn.ReLU(), last)
-
+        subnet = partial(coupling_network, settings.hidden_size, 0.0)
         self.flow = SequenceINN(vectors.shape[1])
         for _ in range(settings.blocks):
             self.flow.append(ActNorm)

@@ -7,13 +7,6 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from latentext.storage.schema import Settings
 from latentext.training.settings import TrainingSettings
 
-MODULES = {
-    "skipgram": "skipgram",
-    "bayesian-skipgram": "bayesian",
-    "translation": "translation",
-    "elmo": "elmo",
-}
-"""Each built-in kind's module in this package."""
 Layer = int | Literal["mix"]
 
 

@@ -15,8 +15,13 @@ from latentext.data.tasks import Task
 from latentext.evaluation.spaces.logistic import logistic_predictions
 from latentext.evaluation.spaces.networks import SEED, Fit, Recipe, fit_networks, network_logits
 from latentext.evaluation.spaces.settings import ClassifierSettings, Protocol
-from latentext.evaluation.spaces.task_vectors import Scores, adapted, example_features, percent, with_bounds
-from latentext.interfaces import SentenceEncoder
+from latentext.evaluation.spaces.task_vectors import (
+    KnownVectors,
+    Scores,
+    example_features,
+    percent,
+    with_bounds,
+)
 from latentext.metrics.bootstrap import mean_interval
 
 DECAYS = np.array([1e-5, 1e-4, 1e-3, 1e-2])
@@ -37,10 +42,10 @@ class TooFewExamples(Exception):
 
 
 class _Learner:
-    """Fits a grid of classifiers: every recipe with every penalty. Without recipes, logistic regression."""
+    """Fits a grid of classifiers: every recipe with every penalty. None is logistic regression."""
 
     def __init__(
-        self, features: Tensor, labels: np.ndarray, recipes: Sequence[Recipe], penalties: np.ndarray
+        self, features: Tensor, labels: np.ndarray, recipes: Sequence[Recipe | None], penalties: np.ndarray
     ) -> None:
         self.features, self.labels, self.recipes, self.penalties = features, labels, recipes, penalties
         self.classes = torch.tensor(labels, device=features.device)
@@ -48,8 +53,7 @@ class _Learner:
     def whole_grid(self, fits: Sequence[Fit], asked: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each fit, [grid, asked rows] classes."""
         penalties = np.tile(self.penalties, (len(fits), 1))
-        recipes: Sequence[Recipe | None] = self.recipes or (None,)
-        found = [self._predict(recipe, fits, asked, penalties) for recipe in recipes]
+        found = [self._predict(recipe, fits, asked, penalties) for recipe in self.recipes]
         return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
     def chosen(
@@ -58,7 +62,7 @@ class _Learner:
         """For each fit, the classes from one point of the grid."""
         by_recipe, found = defaultdict(list), dict[int, np.ndarray]()
         for index, choice in enumerate(choices):
-            by_recipe[self.recipes[choice // len(self.penalties)] if self.recipes else None].append(index)
+            by_recipe[self.recipes[choice // len(self.penalties)]].append(index)
         for recipe, indices in by_recipe.items():
             penalties = self.penalties[[choices[index] % len(self.penalties) for index in indices], None]
             part = self._predict(recipe, [fits[i] for i in indices], [asked[i] for i in indices], penalties)
@@ -96,7 +100,7 @@ class _Learner:
 
 def score_classification(
     task: Task,
-    encoder: SentenceEncoder,
+    encoder: KnownVectors,
     protocol: Protocol,
     settings: ClassifierSettings,
     seed: int,
@@ -113,11 +117,11 @@ def score_classification(
     # Trials with the same vectors are fitted together. A learnt mix of layers differs in each.
     groups = defaultdict(list)
     for trial in trials:
-        groups[adapted(encoder, [examples[row] for row in trial.train])].append(trial)
+        groups[encoder.adapted([examples[row] for row in trial.train])].append(trial)
     validations, predictions = [], []
     for vectors, group in groups.items():
         features = torch.tensor(example_features(examples, vectors), dtype=torch.float32, device=device)
-        learner = _Learner(features, labels, recipes, DECAYS if recipes else strengths)
+        learner = _Learner(features, labels, recipes, strengths if protocol == "sklearn" else DECAYS)
         validation, found = _run(learner, group, refit="validation" not in task.splits)
         validations.append(validation)
         predictions += found
@@ -153,14 +157,14 @@ def _labels(task: Task) -> np.ndarray:
     return np.unique([example.label for example in task.in_toolkit_order()], return_inverse=True)[1]
 
 
-def _recipes(task: Task, protocol: Protocol, settings: ClassifierSettings) -> tuple[list[Recipe], list[str]]:
+def _recipes(
+    task: Task, protocol: Protocol, settings: ClassifierSettings
+) -> tuple[list[Recipe | None], list[str]]:
     if protocol != "mlp":
-        return [Recipe()] if protocol == "linear" else [], []
+        return [Recipe() if protocol == "linear" else None], []
     if task.name == "WordContent":
         return [Recipe()], ["linear under the MLP protocol too, as in SentEval"]
-    return [
-        Recipe(hidden, dropout) for hidden, dropout in product(settings.hidden_sizes, settings.dropouts)
-    ], []
+    return [Recipe(*each) for each in product(settings.hidden_sizes, settings.dropouts)], []
 
 
 def _folds(

@@ -37,10 +37,8 @@ class MixedLayers(KnownVectors):
             if is_score
             else torch.tensor(classes)
         )
-        logits, log_scale = (
-            torch.zeros(self.layers.shape[1], requires_grad=True),
-            torch.zeros((), requires_grad=True),
-        )
+        logits = torch.zeros(self.layers.shape[1], requires_grad=True)
+        log_scale = torch.zeros((), requires_grad=True)
         head = torch.zeros(
             len(sides) * self.layers.shape[2] + 1, 1 if is_score else classes.max() + 1, requires_grad=True
         )

@@ -10,14 +10,13 @@ from torch import Tensor
 from latentext.data.tasks import Task
 from latentext.evaluation.spaces.networks import Fit, Recipe, fit_networks, network_logits
 from latentext.evaluation.spaces.task_vectors import (
+    KnownVectors,
     Scores,
-    adapted,
     example_features,
     percent,
     sides,
     with_bounds,
 )
-from latentext.interfaces import SentenceEncoder
 from latentext.metrics.bootstrap import interval
 from latentext.metrics.correlation import cosines, pearson, spearman_of_rows
 
@@ -26,7 +25,7 @@ RELATEDNESS = Recipe(squared_error=True, epochs_per_check=50, checks=21, failure
 Statistic = Callable[[np.ndarray], float | None]
 
 
-def score_similarity(task: Task, encoder: SentenceEncoder, seed: int) -> Scores:
+def score_similarity(task: Task, encoder: KnownVectors, seed: int) -> Scores:
     """The control gives each pair the second sentence of another."""
     examples = task.splits["test"]
     first, second = sides(examples, encoder)
@@ -49,11 +48,11 @@ def score_similarity(task: Task, encoder: SentenceEncoder, seed: int) -> Scores:
     return Scores("cosine", values, notes)
 
 
-def score_relatedness(task: Task, encoder: SentenceEncoder, seed: int, device: torch.device) -> Scores:
+def score_relatedness(task: Task, encoder: KnownVectors, seed: int, device: torch.device) -> Scores:
     """A five-way softmax over the pair's features. The control gives each pair another's prediction."""
     examples, rows = task.in_toolkit_order(), {name: np.array(each) for name, each in task.rows().items()}
     gold = np.array([each.label for each in examples])
-    encoder = adapted(encoder, task.splits["train"])
+    encoder = encoder.adapted(task.splits["train"])
     features = torch.tensor(example_features(examples, encoder), dtype=torch.float32, device=device)
 
     def expectation(logits: Tensor) -> np.ndarray:

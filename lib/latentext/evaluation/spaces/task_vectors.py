@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from latentext.data.tasks import Example
-from latentext.interfaces import SentenceEncoder
 from latentext.metrics.bootstrap import Interval
 
 
@@ -25,10 +24,6 @@ class KnownVectors:
         return self
 
 
-def adapted(encoder: SentenceEncoder, examples: Sequence[Example]) -> SentenceEncoder:
-    return encoder.adapted(examples) if isinstance(encoder, KnownVectors) else encoder
-
-
 @dataclass(frozen=True)
 class Scores:
     protocol: str
@@ -37,12 +32,12 @@ class Scores:
     notes: list[str] = field(default_factory=list)
 
 
-def sides(examples: Sequence[Example], encoder: SentenceEncoder) -> list[np.ndarray]:
+def sides(examples: Sequence[Example], encoder: KnownVectors) -> list[np.ndarray]:
     """The vectors of the examples' first sentences and, for pairs, of their second."""
     return [encoder.encode(texts) for texts in zip(*(example.texts for example in examples), strict=True)]
 
 
-def example_features(examples: Sequence[Example], encoder: SentenceEncoder) -> np.ndarray:
+def example_features(examples: Sequence[Example], encoder: KnownVectors) -> np.ndarray:
     first, *second = sides(examples, encoder)
     return np.hstack([np.abs(first - second[0]), first * second[0]]) if second else first
 

@@ -30,26 +30,14 @@ def sentence_vectors(encoder: TokenEncoder, texts: Sequence[str], every_layer: b
     return np.stack(means)[:, None]
 
 
-def _task_layers(
-    encoders: Sequence[TokenEncoder], texts: Sequence[str], known: dict[str, np.ndarray], every_layer: bool
-) -> np.ndarray:
+def _task_layers(encoders: Sequence[TokenEncoder], texts: Sequence[str], every_layer: bool) -> np.ndarray:
     """Filled in place, since a probing task's 120,000 sentences take 4.8 GB in BERT's layers."""
-
-    def parts() -> Iterator[tuple[list[int], np.ndarray]]:
-        yield from (([row], known[text][None]) for row, text in enumerate(texts) if text in known)
-        new = [row for row, text in enumerate(texts) if text not in known]
-        new.sort(key=lambda row: len(PIECE.findall(texts[row])))
-        for start in range(0, len(new), SENTENCES_AT_ONCE):
-            rows = new[start : start + SENTENCES_AT_ONCE]
-            part = [texts[row] for row in rows]
-            yield (
-                rows,
-                np.concatenate([sentence_vectors(each, part, every_layer) for each in encoders], axis=2),
-            )
-
-    layers = np.empty(0)
-    for rows, vectors in parts():
-        if not len(layers):
+    order = sorted(range(len(texts)), key=lambda row: len(PIECE.findall(texts[row])))
+    for start in range(0, len(texts), SENTENCES_AT_ONCE):
+        rows = order[start : start + SENTENCES_AT_ONCE]
+        part = [texts[row] for row in rows]
+        vectors = np.concatenate([sentence_vectors(each, part, every_layer) for each in encoders], axis=2)
+        if not start:
             layers = np.empty((len(texts), *vectors.shape[1:]), vectors.dtype)
         layers[rows] = vectors
     return layers
@@ -65,17 +53,13 @@ def score_word_space(
 ) -> Iterator[dict[str, Any]]:
     """Several encoders are concatenated. `by_layer` adds a result for each layer of a layered one."""
     layer = encoders[0].layer if encoders and isinstance(encoders[0], Layered) else None
-    known: dict[str, np.ndarray] = {}
-    for place, task in enumerate(progress(tasks, "scoring", unit="task")):
+    for task in progress(tasks, "scoring", unit="task"):
         about = {"dataset": task.name, "data": task.source, "task_notes": task.notes}
         if not (task.splits and encoders):
             yield about | {"values": {}, "notes": task.notes}
             continue
         texts = task.sentences()
-        layers = _task_layers(encoders, texts, known, by_layer)
-        # Tasks that share sentences follow each other.
-        following = next((set(each.sentences()) for each in tasks[place + 1 :] if each.splits), set())
-        known = {text: layers[row].copy() for row, text in enumerate(texts) if text in following}
+        layers = _task_layers(encoders, texts, by_layer)
         score, depth = partial(_scored, task, settings, seed, device), layers.shape[1]
         results = {
             number: score(KnownVectors(texts, layers[:, number]))

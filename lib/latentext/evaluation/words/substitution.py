@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import torch
+from torch.distributions import Normal, kl_divergence
 
 from latentext.data.build.pairs import MAX_WORDS
 from latentext.data.readers.substitution import Item
@@ -11,7 +13,6 @@ from latentext.evaluation.spaces.task_vectors import Scores, percent, with_bound
 from latentext.interfaces import RanksSubstitutes, ReadsCandidates, TokenEncoder, WordStates
 from latentext.metrics.bootstrap import mean_interval
 from latentext.metrics.correlation import cosines
-from latentext.metrics.divergence import gaussian_divergence
 from latentext.metrics.gap import gap
 from latentext.runtime.progress import progress
 
@@ -52,7 +53,9 @@ def candidate_scores(encoder: TokenEncoder, items: Sequence[Item]) -> dict[str, 
     for item, (mean, spread) in zip(items, _item_states(encoder, items), strict=True):
         scores = {}
         if spread is not None:
-            scores["kl"] = -gaussian_divergence(mean[:1], spread[:1], mean[1:], spread[1:])
+            means, deviations = torch.tensor(mean).double(), (torch.tensor(spread).double() / 2).exp()
+            word, candidates = Normal(means[:1], deviations[:1]), Normal(means[1:], deviations[1:])
+            scores["kl"] = -kl_divergence(word, candidates).sum(dim=1).numpy()
         scores["cosine"] = cosines(np.broadcast_to(mean[0], mean[1:].shape), mean[1:])
         if isinstance(encoder, RanksSubstitutes):
             scores |= encoder.substitute_scores(item.words, item.position, item.candidates)
