@@ -104,6 +104,7 @@ class _ContextualVectors:
     def __call__(self, sentences: Sequence[str]) -> list[np.ndarray]:
         import torch
 
+        # It is kept there because that file can import nothing of ours.
         from latentext.metrics.bleurt_engine import token_batches
 
         encoded = self.tokenizer(list(sentences))["input_ids"]
