@@ -23,6 +23,7 @@ from latentext.experiment.job import Job, keys_at_default, unlinked
 from latentext.experiment.paths import Paths
 from latentext.experiment.results import ResultsFolder
 from latentext.experiment.revisions import REVISIONS
+from latentext.experiment.time_left import report_time_left
 from latentext.experiment.word_files import WordFiles
 from latentext.runtime.gpus import devices
 from latentext.runtime.installation import HOME
@@ -186,6 +187,7 @@ def before_jobs():
         job.mark_forced(COMMAND.forces(job))
     if not COMMAND.stops_early:
         fetch_early(CONFIG, JOBS.values())
+        report_time_left(CONFIG, JOBS.values())
 
 
 def repeat_errors():

@@ -82,13 +82,32 @@ def encoding(corpus: Path, models: list[Path], sentences: int = 300, rounds: int
 
 
 @app.command()
-def start(models: list[Path], rounds: int = 3) -> None:
-    """The CPU seconds of a whole `latentext interpolate`."""
-    ends = ["a small bird that sings at night", "a machine for cutting metal"]
+def start(models: list[Path], rounds: int = 5) -> None:
+    """The CPU seconds of a whole command on one sentence, beyond those of importing torch."""
+    importing = [sys.executable, "-c", "import os, torch; os._exit(0)"]  # as we skip the unloading too
     for model in models:
-        command = [sys.executable, "-m", "latentext.cli", "interpolate", str(model), *ends]
-        seconds = [measure(command, Path(os.devnull))[0] for _ in range(1 + rounds)][1:]
-        print(f"{model.name}: {median(seconds):.1f} ({min(seconds):.1f} to {max(seconds):.1f})")
+        command = [
+            sys.executable,
+            "-m",
+            "latentext.cli",
+            "reconstruct",
+            str(model),
+            "a small bird that sings",
+        ]
+        for avx2 in (False, True):
+            seconds = [
+                [
+                    measure(each, Path(os.devnull), HELD_TO_AVX2 if avx2 else {})[0]
+                    for each in (importing, command)
+                ]
+                for _ in range(1 + rounds)
+            ][1:]
+            beyond = [whole - torch for torch, whole in seconds]
+            print(
+                f"{model.name}{', AVX2' * avx2}: {median(beyond):.1f} ({min(beyond):.1f} to {max(beyond):.1f}) "
+                f"beyond torch's {median(torch for torch, _ in seconds):.1f}",
+                flush=True,
+            )
 
 
 @app.command()
@@ -135,18 +154,6 @@ def editing(model: Path, corpus: Path, toward: Path, away: Path, sentences: int 
             seconds.append((edit, plain))
     edit, plain = ((many - one) / (sentences - 1) for one, many in zip(*seconds, strict=True))
     print(f"each further sentence: edit {edit:.3f} s, reconstruct {plain:.3f} s, ratio {edit / plain:.1f}")
-
-
-@app.command()
-def training(earlier: Path, corpus: Path, run: str, sentences: int = 960, rounds: int = 1) -> None:
-    """Sentences a CPU second for a run of config.yaml, beside the library of the checkout EARLIER."""
-    for _ in range(rounds):
-        for checkout in (earlier, Path.cwd()):
-            environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(checkout.resolve() / "lib")}
-            script = Path(__file__).resolve().with_name("training.py")
-            command = [sys.executable, str(script), str(corpus.resolve()), run, str(sentences)]
-            print(checkout, end=": ", flush=True)
-            subprocess.run(command, env=environment, cwd=checkout, check=True)
 
 
 if __name__ == "__main__":

@@ -188,19 +188,26 @@ def test_a_second_load_imports_no_transformers(tiny, tmp_path):
     assert not {"transformers", "sentence_transformers", "numba", "sklearn"} & set(done.stdout.split())
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, devices.training_dtype(torch.device("cpu"))])
 @pytest.mark.parametrize("rows", [0, 3, 301])
-def test_frozen_layers_and_their_gradients_equal_torchs(dtype, rows):
+def test_faster_layers_and_their_gradients_equal_torchs(rows):
     from transformers.pytorch_utils import Conv1D
 
     torch.manual_seed(0)
-    stock = nn.Sequential(nn.Linear(130, 257), Conv1D(140, 257)).requires_grad_(False)
-    products.pack_frozen(packed := copy.deepcopy(stock), dtype)
+    stock = nn.Sequential(nn.Linear(130, 257), Conv1D(140, 257))
+    faster = products.for_inference(copy.deepcopy(stock))
     inputs = torch.randn(rows, 260)[:, ::2].requires_grad_()
     found, exact = (
-        (output := model(inputs).float(), *torch.autograd.grad(output.square().sum(), inputs))
-        for model in (packed, stock)
+        (output := model(inputs), *torch.autograd.grad(output.square().sum(), inputs))
+        for model in (faster, stock)
     )
-    torch.testing.assert_close(found, exact, atol=0.02 if dtype == torch.bfloat16 else 1e-5, rtol=0.02)
+    torch.testing.assert_close(found, exact, atol=1e-5, rtol=1e-4)
     with torch.no_grad():
-        torch.testing.assert_close(products.for_inference(stock)(inputs), exact[0], atol=1e-5, rtol=1e-4)
+        torch.testing.assert_close(faster(inputs), exact[0], atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("family", DECODERS)
+def test_which_sentences_fit_is_what_tokenising_each_would_give(tiny, family):
+    network = untrained("llamavae", backbones(tiny, family), max_tokens=12, leading_space=True)
+    texts = [(unit * 20)[:length] for unit in ("~", "a b", "é", "😍") for length in range(20)]
+    expected = [len(tokens) <= 12 for tokens in network.decoder.tokenize(texts)]
+    assert network.fits(texts) == expected and set(expected) == {True, False}

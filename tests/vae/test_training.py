@@ -15,7 +15,6 @@ from latentext.training.batches import plan_batches
 from latentext.training.loop import train
 from latentext.training.objective import Objective
 from latentext.training.settings import TrainingSettings
-from latentext.vae import cross_entropy
 from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.latent import Gaussian
 from latentext.vae.llamavae import cyclical_beta, thresholded_kl
@@ -56,7 +55,9 @@ def test_frozen_weights_stay_unchanged_and_unsaved(tiny, tmp_path, family, chang
     fresh = untrained("llamavae", parts, dtype=trained.network.dtype, **changes)
     before = dict(fresh.named_parameters())
     changed = {
-        name for name, weight in trained.network.named_parameters() if not torch.equal(weight, before[name])
+        name
+        for name, weight in trained.network.named_parameters()
+        if not torch.equal(weight, before[name].to(weight.dtype))
     }
     saved = set(load_file(save(trained, tmp_path) / "weights.safetensors"))
     assert "decoder.memory.weight" in changed and changed <= saved
@@ -207,19 +208,6 @@ def test_kl_threshold_and_beta_schedule():
         0.5,
         0.5,
     ] * 2
-
-
-def test_chunked_loss_has_the_plain_gradients(monkeypatch):
-    monkeypatch.setattr(cross_entropy, "LOGITS_AT_ONCE", 40)
-    torch.manual_seed(0)
-    inputs = [torch.randn(shape, requires_grad=True) for shape in [(11, 5), (13, 5), (13,)]]
-    targets = torch.randint(13, (11,))
-    plain = torch.nn.functional.cross_entropy(torch.nn.functional.linear(*inputs), targets, reduction="sum")
-    chunked = cross_entropy.total_loss(*inputs, targets)
-    torch.testing.assert_close(chunked, plain)
-    torch.testing.assert_close(
-        torch.autograd.grad(chunked / 3, inputs), torch.autograd.grad(plain / 3, inputs)
-    )
 
 
 def test_the_encoder_equals_sentence_transformers_on_the_sentence_t5_layout(tiny):

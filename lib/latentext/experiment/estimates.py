@@ -10,7 +10,6 @@ from pydantic import Field, PositiveFloat
 
 from latentext.align.settings import EmbedAlignSettings
 from latentext.experiment.shapes import shape_of
-from latentext.runtime.products import MOST_PACKED
 from latentext.storage.files import read_record
 from latentext.storage.schema import Settings
 from latentext.training.devices import training_dtype
@@ -100,7 +99,6 @@ def autoencoder_estimate(
     memory = PROGRAM_BYTES + TRAINED_BYTES * trained + size * encoder.weights
     memory += at_once * tokens * decoder.width * kept_layers * 24 * size
     memory += decoder.weights * (0.6 if four_bit else size) if frozen else 0
-    memory += 2 * size * decoding * (frozen and half and decoding <= MOST_PACKED)
 
     common = settings.sampled_vocabulary
     head = min(1.5 * common * decoder.width, decoder.embeddings) if common else decoder.embeddings

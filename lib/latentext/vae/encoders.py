@@ -54,13 +54,18 @@ class SentenceTransformerEncoder(Encoder):
 
 
 def token_counts(tokenizer: Any, texts: Sequence[str], at_once: int = 10_000) -> list[int]:
+    """By the bare tokenizer where there is one, which takes half the time. Static models have no other."""
+    if hasattr(tokenizer, "backend_tokenizer"):
+        tokenizer = tokenizer.backend_tokenizer
+        tokenizer.no_truncation()  # transformers sets both anew for each call of its own
+        tokenizer.no_padding()
     counts: list[int] = []
     for start in range(0, len(texts), at_once):
         part = list(texts[start : start + at_once])
         if callable(tokenizer):
             counts += map(len, tokenizer(part, truncation=False, verbose=False)["input_ids"])
-        else:  # static embedding models have a bare tokenizers.Tokenizer
-            counts += map(len, tokenizer.encode_batch(part))
+        else:
+            counts += map(len, tokenizer.encode_batch_fast(part))
     return counts
 
 

@@ -106,7 +106,9 @@ def fit_network(
 ) -> Trained:
     require_trainable(network.settings, run.name)
     refuse_unreadable_corpus(network.encoder, run.sentences, run.name)
-    sentences = list(itertools.compress(run.sentences, network.fits(run.sentences)))
+    encoder_lengths = network.encoder.lengths(run.sentences)
+    fitting = network.fits(run.sentences, encoder_lengths)
+    sentences = list(itertools.compress(run.sentences, fitting))
     validation = run.validation[: network.settings.validation_sentences]
     validation = list(itertools.compress(validation, network.fits(validation)))
     if not sentences or (training.validations and not validation):
@@ -116,7 +118,7 @@ def fit_network(
             "raise max_tokens"
         )
     # The decoders take any mix of lengths without padding; an encoder that trains needs equal ones.
-    lengths = None if network.frozen_encoder else network.encoder.lengths(sentences)
+    lengths = None if network.frozen_encoder else list(itertools.compress(encoder_lengths, fitting))
     batches = plan_batches(len(sentences), training, run.seed, lengths, skip)
     rows = np.concatenate([batch.rows for batch in batches])
 

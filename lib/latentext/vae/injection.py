@@ -47,15 +47,14 @@ def causal_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, dr
     """Causal, with the queries at the last positions.
 
     Query heads that share a key head are stacked as extra rows, so keys are never repeated.
-    Written out, because the fused kernels are built for long sequences and are slower on sentences.
     """
-    sentences, heads, length, size = query.shape
+    (sentences, heads, length, size), slots, seen = query.shape, key.shape[2], None
+    if length > 1:
+        seen = query.new_ones(length, slots, dtype=torch.bool).tril(slots - length)
+        seen = seen.repeat(heads // key.shape[1], 1)
+    stacked = query.reshape(sentences, key.shape[1], -1, size)
     with torch.autocast(query.device.type, enabled=False):
-        scores = (query.reshape(sentences, key.shape[1], -1, size) @ key.mT).mul_(scale)
-        if length > 1:
-            future = scores.new_full((length, key.shape[2]), -torch.inf).triu(key.shape[2] - length + 1)
-            scores += future.repeat(heads // key.shape[1], 1)
-        output = functional.dropout(scores.softmax(dim=-1), dropout) @ value
+        output = functional.scaled_dot_product_attention(stacked, key, value, seen, dropout, scale=scale)
     return output.reshape(sentences, heads, length, size).transpose(1, 2)
 
 
@@ -99,10 +98,7 @@ class PackedSentences:
 
 
 class GrowingCache:
-    """One new token per sentence at a time. It is written in place, so no gradient passes.
-
-    The prefix is kept once for all sentences, since reading the cache takes longer than computing with it.
-    """
+    """One new token per sentence at a time. It is written in place, so no gradient passes."""
 
     def __init__(self, slots: Mapping[int, Tensor], prefix: Mapping[int, KeysAndValues]) -> None:
         self.slots, self.prefix = slots, prefix
@@ -110,42 +106,27 @@ class GrowingCache:
         self.lengths: dict[int, int] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
-        keys, values = self._extended(layer, key, value)
-        with torch.autocast(query.device.type, enabled=False):
-            # [sentences, key heads, group, size]
-            grouped = query.reshape(*key.shape[:2], -1, key.shape[3]) * options["scale"]
-            scores = grouped @ keys.mT
-            if not self.prefix:
-                output = scores.softmax(dim=3) @ values
-            else:
-                prefix_keys, prefix_values = self.prefix[layer]
-                shared = _times_shared(grouped, prefix_keys.mT)
-                own, shared = (
-                    torch.cat([scores, shared], dim=3).softmax(dim=3).tensor_split([keys.shape[2]], dim=3)
-                )
-                output = (own @ values).add_(_times_shared(shared, prefix_values))
-        return output.view(len(query), 1, query.shape[1], -1)
-
-    def _extended(self, layer: int, key: Tensor, value: Tensor) -> Tensor:
         if layer not in self.layers:
-            self.layers[layer] = key.new_empty(2, *key.shape[:2], SPARE_SLOTS, key.shape[3])
-            self.lengths[layer] = int(layer in self.slots)
-            if self.lengths[layer]:
-                self.layers[layer][:, :, :, 0] = self.slots[layer]
+            self._begin(layer, key)
         cached, place = self.layers[layer], self.lengths[layer]
         if place == cached.shape[3]:
             cached = self.layers[layer] = functional.pad(cached, (0, 0, 0, SPARE_SLOTS))
         self.lengths[layer] = place + 1
         torch.stack([key, value], out=cached.narrow(3, place, 1))
-        return cached.narrow(3, 0, place + 1)
+        keys, values = cached.narrow(3, 0, place + 1)
+        return causal_attention(query, keys, values, **options)
+
+    def _begin(self, layer: int, key: Tensor) -> None:
+        """With the memory slot, then the prefix."""
+        slots = int(layer in self.slots)
+        length = self.lengths[layer] = slots + (self.prefix[layer][0].shape[2] if self.prefix else 0)
+        cached = self.layers[layer] = key.new_empty(2, *key.shape[:2], length + SPARE_SLOTS, key.shape[3])
+        if slots:
+            cached[:, :, :, 0] = self.slots[layer]
+        if self.prefix:
+            cached[:, :, :, slots:length] = torch.stack(self.prefix[layer])
 
     def select(self, rows: Tensor) -> None:
         """Go on with these sentences only. A row may repeat."""
         for layer, cached in self.layers.items():
             self.layers[layer] = cached.index_select(1, rows)
-
-
-def _times_shared(rows: Tensor, matrices: Tensor) -> Tensor:
-    """[sentences, key heads, group, n] by [1, key heads, n, m], without a copy of that for each sentence."""
-    product = torch.bmm(rows.transpose(0, 1).flatten(1, 2), matrices[0].to(rows.dtype))
-    return product.unflatten(1, (len(rows), -1)).transpose(0, 1)

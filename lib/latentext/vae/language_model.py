@@ -10,6 +10,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from latentext.runtime.products import linear
 from latentext.vae.injection import Context, GrowingCache, KeysAndValues
 from latentext.vae.parts import Decoder
 from latentext.vae.settings import PretrainedVaeSettings
@@ -48,7 +49,7 @@ class Projection(nn.Linear):
             nn.init.zeros_(parameter)
 
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input * self.scale)
+        return linear(input * self.scale, self.weight, self.bias)
 
 
 class PretrainedDecoder(Decoder):

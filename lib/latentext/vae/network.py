@@ -98,14 +98,19 @@ class Network(nn.Module, ABC):
     def backbone_names(self) -> tuple[str, str]:
         return self.blueprint.backbones["encoder"].name, self.blueprint.backbones["decoder"].name
 
-    def fits(self, texts: list[str], at_once: int = 10_000) -> list[bool]:
+    def fits(self, texts: list[str], encoder_lengths: list[int] | None = None) -> list[bool]:
         """Whether each text is within `max_tokens` and within the encoder's own limit."""
-        fitting = []
-        for start in range(0, len(texts), at_once):
-            part = texts[start : start + at_once]
-            for length, tokens in zip(self.encoder.lengths(part), self.decoder.tokenize(part), strict=True):
-                fitting.append(length <= self.encoder.max_tokens and len(tokens) <= self.settings.max_tokens)
-        return fitting
+        lengths, limit = encoder_lengths or self.encoder.lengths(texts), self.settings.max_tokens
+
+        def decoder_takes(text: str) -> bool:
+            # ASCII has at most a token for each character, and two for spaces that are put before it.
+            is_short = text.isascii() and len(text) + 2 <= limit
+            return is_short or len(self.decoder.tokenize([text])[0]) <= limit
+
+        return [
+            length <= self.encoder.max_tokens and decoder_takes(text)
+            for text, length in zip(texts, lengths, strict=True)
+        ]
 
 
 def without_dropout(model: nn.Module, training: bool) -> None:

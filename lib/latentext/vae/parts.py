@@ -7,6 +7,7 @@ from typing import Protocol
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from latentext.training.batches import equal_length_batches
 from latentext.vae import cross_entropy
@@ -106,7 +107,8 @@ class Decoder(nn.Module, ABC):
         """The summed cross-entropy, and any further loss."""
         hidden, softmax = self.teacher_force(latents, sentences)
         weight, bias, targets, _ = self.narrow(softmax) if self.narrow else softmax
-        return cross_entropy.total_loss(hidden, weight, bias, targets), 0.0
+        logits = cross_entropy.logits(hidden, weight, bias)
+        return functional.cross_entropy(logits, targets, reduction="sum"), 0.0
 
     def sentence_losses(self, latents: Tensor, sentences: Sequence[list[int]]) -> Tensor:
         hidden, softmax = self.teacher_force(latents, sentences)

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from latentext.runtime.products import float32_linear
+from latentext.runtime.products import linear
 from latentext.vae.latent import Gaussian
 from latentext.vae.settings import LearntCodeSettings
 
@@ -82,7 +82,7 @@ class LearntCode(nn.Module):
             parts = embeddings.split(ROWS_AT_ONCE)  # which stay in the processor's cache
             onto = (self.whitening @ self.tokens).T
             found = torch.cat(
-                [functional.rms_norm(float32_linear(part - self.centre, onto), [self.size]) for part in parts]
+                [functional.rms_norm(linear(part - self.centre, onto), [self.size]) for part in parts]
             )
         if tokens is None and not self.training and not torch.is_grad_enabled():
             self._all_vectors = found
@@ -119,7 +119,7 @@ class LearntCode(nn.Module):
         query = rest * (trust * self.log_sharpness.exp() / (rest.square().mean(dim=1, keepdim=True) + 1))
         if tokens is None and self.match_all:
             return self.match_all(query)
-        return (query @ self.vectors(tokens).T).float()
+        return linear(query, self.vectors(tokens)).float()
 
     def _without(self, readings: Tensor, written: Tensor) -> Tensor:
         rest = turned(readings[:, :-1] - written, -self.speeds) / self.settings.decay

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from latentext.runtime.products import Float32Linear, for_inference, linear_layers
+from latentext.runtime.products import for_inference, linear_layers
 from latentext.training.devices import multiplies_int8
 from latentext.vae.additions.coded import CodedDecoder
 from latentext.vae.additions.extended import ExtendedDecoder
@@ -25,8 +25,6 @@ def speed_up(network: Network, exact: bool) -> None:
     four_bit = isinstance(settings, LlamaVaeSettings) and settings.four_bit
     if settings.int8 and not (exact or four_bit) and multiplies_int8(network.device):
         _use_int8(network, decoder)
-    else:
-        decoder.faster_head = Float32Linear(*decoder.head()).forward
     for_inference(network.encoder)
     for_inference(decoder.stock_layers())
     if isinstance(decoder, ExtendedDecoder) and decoder.steering:

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from latentext.runtime.products import CpuLinear
 from latentext.vae.injection import Context
-from latentext.vae.lean.weights import Norm, Stored, embedding
+from latentext.vae.lean.weights import Norm, embedding
 
 
 class Config(SimpleNamespace):
@@ -31,7 +32,7 @@ class Layer(nn.Module):
 
         def stacked(part: str, *names: str) -> nn.Linear:
             matrices = [own(f"{part}.{name}_proj") for name in names]
-            return Stored(torch.cat(matrices) if names[1:] else matrices[0])
+            return CpuLinear(torch.cat(matrices) if names[1:] else matrices[0])
 
         self.index, self.head_size = index, config.head_dim
         self.heads = [config.num_attention_heads, config.num_key_value_heads]
@@ -67,7 +68,7 @@ class Llama(nn.Module):
         )
         self.norm = Norm(weights["model.norm.weight"], config.rms_norm_eps)
         tied = config.tie_word_embeddings
-        self.head = self.embeddings if tied else Stored(weights["lm_head.weight"].to(dtype))
+        self.head = self.embeddings if tied else CpuLinear(weights["lm_head.weight"].to(dtype))
 
     def get_input_embeddings(self) -> nn.Module:
         return self.embeddings

@@ -11,7 +11,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from latentext.vae.lean.weights import Norm, Stored, embedding, group
+from latentext.runtime.products import CpuLinear
+from latentext.vae.lean.weights import Norm, embedding, group
 from latentext.vae.parts import Encoder
 
 TEXTS_AT_ONCE = 10_000
@@ -25,12 +26,12 @@ class Block(nn.Module):
         def own(name: str) -> Tensor:
             return weights[f"encoder.block.{index}.layer.{name}.weight"]
 
-        attention = group(**{name: Stored(own(f"0.SelfAttention.{name}")) for name in "qkvo"})
+        attention = group(**{name: CpuLinear(own(f"0.SelfAttention.{name}")) for name in "qkvo"})
         if index == 0:
             attention["relative_attention_bias"] = embedding(
                 own("0.SelfAttention.relative_attention_bias").float()
             )
-        mlp = group(**{name: Stored(own(f"1.DenseReluDense.{name}")) for name in ("wi", "wo")})
+        mlp = group(**{name: CpuLinear(own(f"1.DenseReluDense.{name}")) for name in ("wi", "wo")})
         self.layer: Any = nn.ModuleDict(
             {
                 "0": group(SelfAttention=attention, layer_norm=Norm(own("0.layer_norm"), epsilon)),
