@@ -34,7 +34,7 @@ def build_table(checkout: Path, results: Path) -> tuple[float, pd.DataFrame]:
         )
     if done.returncode:
         raise LatentextError(f"Snakemake failed in {checkout}; see {log}")
-    return time.monotonic() - start, pd.read_csv(results / "table2.csv", index_col="run")
+    return time.monotonic() - start, pd.read_csv(results / "table2.csv", index_col="name")
 
 
 def worse_scores(then: pd.DataFrame, now: pd.DataFrame) -> list[str]:
@@ -56,9 +56,8 @@ def main(earlier: Path) -> None:
     before, then = build_table(earlier.resolve(), folder / "earlier")
     after, now = build_table(Path.cwd(), folder / "now")
     print(f"{before:.0f} s then, {after:.0f} s now: {after / before:.2f} of the time")
-    print(
-        pd.concat({"then": then, "now": now}, axis=1).swaplevel(axis=1)[["bleu1", "cosine", "loss"]].round(3)
-    )
+    both = pd.concat({"then": then, "now": now}, axis=1).swaplevel(axis=1)
+    print(both[["bleu1", "cosine", "loss"]].round(3))
     print("Worse beyond the earlier interval:", *(worse_scores(then, now) or ["none"]), sep="\n  ")
 
 

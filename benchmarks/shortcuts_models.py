@@ -103,10 +103,7 @@ def main(results: str, *names: str) -> None:
     for name in names or SPEED_UPS:
         job, run, _, _ = SPEED_UPS[name]
         usual, slower = seconds(job, run, "nothing"), seconds(job, run, name)
-        print(
-            f"{name}: {job} {run} takes {usual:.1f}, and without it {slower:.1f}: {slower / usual:.2f}",
-            flush=True,
-        )
+        print(f"{name}, {job}: {usual:.1f} with, {slower:.1f} without, {slower / usual:.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -85,29 +85,15 @@ def encoding(corpus: Path, models: list[Path], sentences: int = 300, rounds: int
 def start(models: list[Path], rounds: int = 5) -> None:
     """The CPU seconds of a whole command on one sentence, beyond those of importing torch."""
     importing = [sys.executable, "-c", "import os, torch; os._exit(0)"]  # as we skip the unloading too
+    nowhere = Path(os.devnull)
     for model in models:
-        command = [
-            sys.executable,
-            "-m",
-            "latentext.cli",
-            "reconstruct",
-            str(model),
-            "a small bird that sings",
-        ]
-        for avx2 in (False, True):
-            seconds = [
-                [
-                    measure(each, Path(os.devnull), HELD_TO_AVX2 if avx2 else {})[0]
-                    for each in (importing, command)
-                ]
+        command = [sys.executable, "-m", "latentext.cli", "reconstruct", str(model), "a small bird sings"]
+        for label, variables in (("", {}), (", AVX2", HELD_TO_AVX2)):
+            beyond = [
+                measure(command, nowhere, variables)[0] - measure(importing, nowhere, variables)[0]
                 for _ in range(1 + rounds)
             ][1:]
-            beyond = [whole - torch for torch, whole in seconds]
-            print(
-                f"{model.name}{', AVX2' * avx2}: {median(beyond):.1f} ({min(beyond):.1f} to {max(beyond):.1f}) "
-                f"beyond torch's {median(torch for torch, _ in seconds):.1f}",
-                flush=True,
-            )
+            print(f"{model.name}{label}: {median(beyond):.1f} ({min(beyond):.1f} to {max(beyond):.1f})")
 
 
 @app.command()

@@ -54,11 +54,8 @@ def test_frozen_weights_stay_unchanged_and_unsaved(tiny, tmp_path, family, chang
     # Frozen weights are rounded to bfloat16 on processors that multiply it.
     fresh = untrained("llamavae", parts, dtype=trained.network.dtype, **changes)
     before = dict(fresh.named_parameters())
-    changed = {
-        name
-        for name, weight in trained.network.named_parameters()
-        if not torch.equal(weight, before[name].to(weight.dtype))
-    }
+    after = dict(trained.network.named_parameters())
+    changed = {name for name, weight in after.items() if not torch.equal(weight, before[name].to(weight))}
     saved = set(load_file(save(trained, tmp_path) / "weights.safetensors"))
     assert "decoder.memory.weight" in changed and changed <= saved
     in_decoder = {name for name in saved if name.startswith("decoder.model.")}

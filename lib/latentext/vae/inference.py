@@ -23,7 +23,10 @@ from latentext.vae.folder import read_network
 from latentext.vae.options import DecodingOptions
 
 ENCODE_BATCH = 2048
-DECODE_BATCH = 100
+DECODE_BATCH, SMALL_DECODER_BATCH = 100, 250
+"""A batch takes as many steps as its longest sentence, and each step reads every weight."""
+SMALL_DECODER = 200_000_000
+"""Weights. A larger decoder's cache would need gigabytes for the larger batch."""
 LONGEST_OUTPUT = 10_000
 """In tokens, whatever `max_tokens` allows: an LSTM that repeats itself would never stop."""
 BEAM_LOGITS = 2**24
@@ -36,14 +39,15 @@ class TrainedAutoencoder:
     """Threads take turns, a batch at a time: a stock tokenizer keeps state during a call."""
 
     def __init__(
-        self, folder: Path, device: str = "auto", batch_size: int = DECODE_BATCH, exact: bool = True
+        self, folder: Path, device: str = "auto", batch_size: int | None = None, exact: bool = True
     ) -> None:
         """In float32. Without `exact`, in 8 bits on a CPU if `int8` is set, and in bfloat16 on a GPU."""
-        self.batch_size = batch_size
         self.description = read_description(folder)
         place = choose_device(device)
         dtype = torch.float32 if exact else inference_dtype(place)
         self.network = read_network(folder, self.description.blueprint, place, dtype)
+        is_small = sum(weight.numel() for weight in self.network.decoder.parameters()) < SMALL_DECODER
+        self.batch_size = batch_size or (SMALL_DECODER_BATCH if is_small else DECODE_BATCH)
         self.trained_tensors = self.network.trained_tensors()  # as stored, for saving
         speed_up(self.network, exact)
         in_int8 = any(isinstance(layer, Int8Matrix) for layer in self.network.modules())
