@@ -35,10 +35,11 @@ models:
     initial_log_variance: -3
     posterior_learning_rate: 3.0e-4
     validation_sentences: 48
-    training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
+    training: {sentences: 3200, batch_size: 32, learning_rate: 0.015, warmup: 0.05, adam_betas: [0.75, 0.95], validations: 3}
     # `training` makes llamavae-start. Every beta, 0 included, goes on from it for these further sentences.
-    continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
-    beta_cycles: 2
+    continuation: {sentences: 320, rate_scale: 0.2, noise_learning_rate: 0.3}
+    beta_cycles: 1
+    beta_hold: 0  # the start has been that part of the cycle
 
   # From `betas` on it has llamavae's values, so that both see the same sentences as often.
   optimus:
@@ -60,15 +61,18 @@ models:
     initial_log_variance: -3
     posterior_learning_rate: 3.0e-4
     validation_sentences: 48
-    training: {sentences: 3200, batch_size: 32, learning_rate: 0.01, warmup: 0.05, validations: 3}
-    continuation: {sentences: 1280, rate_scale: 0.2, noise_learning_rate: 0.3}
-    beta_cycles: 2
+    training: {sentences: 3200, batch_size: 32, learning_rate: 0.015, warmup: 0.05, adam_betas: [0.75, 0.95], validations: 3}
+    continuation: {sentences: 320, rate_scale: 0.2, noise_learning_rate: 0.3}
+    beta_cycles: 1
+    beta_hold: 0  # the start has been that part of the cycle
 
   # Our own recipe, for editing. It has llamavae's backbones.
   llamavae-plus:
     like: llamavae
     betas: [0.0]
     continuation: null
+    beta_cycles: 2
+    beta_hold: 0.5
     latent_size: 768
     train_encoder: false
     trained_encoder_layers: null
@@ -84,7 +88,7 @@ models:
     learnt_code: {share: 0.375}
     initial_log_variance: -8
     posterior_learning_rate: 3.0e-5
-    training: {sentences: 4000, epochs: 4, batch_size: 32, learning_rate: 0.01, validations: 1}
+    training: {sentences: 4000, epochs: 4, batch_size: 32, learning_rate: 0.01, adam_betas: [0.9, 0.999], validations: 1}
 
   # The four LSTMs have the same sizes and budget.
   aae:
@@ -94,11 +98,11 @@ models:
     embedding_size: 128
     hidden_size: 256
     vocabulary_size: 5000
-    dropout: 0.1
+    dropout: 0.0
     write_unknown: false
     initial_log_variance: -6
     posterior_learning_rate: 2.0e-4  # at the full rate, the encoder saturates
-    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+    training: {sentences: 20000, batch_size: 32, learning_rate: 0.005, warmup: 0.03, adam_betas: [0.5, 0.98]}
   laae:
     kind: laae
     adversarial_weight: 0.1
@@ -107,11 +111,11 @@ models:
     embedding_size: 128
     hidden_size: 256
     vocabulary_size: 5000
-    dropout: 0.1
+    dropout: 0.0
     write_unknown: false
     initial_log_variance: -6
     posterior_learning_rate: 2.0e-4
-    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+    training: {sentences: 20000, batch_size: 32, learning_rate: 0.005, warmup: 0.03, adam_betas: [0.5, 0.98]}
   daae:
     kind: daae
     adversarial_weight: 0.1
@@ -119,11 +123,11 @@ models:
     embedding_size: 128
     hidden_size: 256
     vocabulary_size: 5000
-    dropout: 0.1
+    dropout: 0.0
     write_unknown: false
     initial_log_variance: -6
     posterior_learning_rate: 2.0e-4
-    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+    training: {sentences: 20000, batch_size: 32, learning_rate: 0.005, warmup: 0.03, adam_betas: [0.5, 0.98]}
   betavae:
     kind: betavae
     beta: 0.1  # at 0.5, it learns to ignore z
@@ -132,11 +136,11 @@ models:
     embedding_size: 128
     hidden_size: 256
     vocabulary_size: 5000
-    dropout: 0.1
+    dropout: 0.0
     write_unknown: false
     initial_log_variance: -6
     posterior_learning_rate: 2.0e-4
-    training: {sentences: 32000, batch_size: 32, learning_rate: 0.003, warmup: 0.03, adam_betas: [0.9, 0.99]}
+    training: {sentences: 20000, batch_size: 32, learning_rate: 0.005, warmup: 0.03, adam_betas: [0.5, 0.98]}
 
 reconstruction:
   sentences: 200

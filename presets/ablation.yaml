@@ -12,7 +12,7 @@ models:
   llamavae:
     betas: [0.0]
     continuation: null
-    training: {sentences: 3200}
+    training: {sentences: 3200, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
   llamavae-plus:
     training: {sentences: 3200}
 
@@ -37,6 +37,8 @@ models:
     betas: [0.0, 1.0]
     kl_threshold_on: total
     kl_threshold: 400
+    beta_cycles: 2
+    beta_hold: 0.5
     continuation: {sentences: 2400, rate_scale: 0.3, posterior_learning_rate: 0.002, noise_learning_rate: 0.3}
   kl-200: {like: kl-400, betas: [1.0], kl_threshold: 200}
   kl-100: {like: kl-400, betas: [1.0], kl_threshold: 100, continuation: {posterior_learning_rate: 0.008}}

@@ -9,17 +9,25 @@ corpora:
   wiktionary: {dataset: wiktionary, max_words: 20}
   wikipedia: {dataset: wikipedia, max_words: 20}
 
+# The default's optimisers suit runs of a hundred steps, so longer ones name their own.
 models:
   llamavae:
-    training: {sentences: 6400, epochs: 1}  # in four epochs, they memorise the small Wikipedia sample
+    # In four epochs, they memorise the small Wikipedia sample.
+    training: {sentences: 6400, epochs: 1, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
+    continuation: {sentences: 1280}
+    beta_cycles: 2
+    beta_hold: 0.5
   optimus:
-    training: {sentences: 6400, epochs: 1}
+    training: {sentences: 6400, epochs: 1, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
+    continuation: {sentences: 1280}
+    beta_cycles: 2
+    beta_hold: 0.5
   llamavae-plus:
     training: {sentences: 6400, epochs: 1}
-  aae: {dropout: 0.3}
-  laae: {dropout: 0.3}
-  daae: {dropout: 0.3}
-  betavae: {dropout: 0.3}
+  aae: {dropout: 0.3, training: {sentences: 32000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}}
+  laae: {dropout: 0.3, training: {sentences: 32000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}}
+  daae: {dropout: 0.3, training: {sentences: 32000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}}
+  betavae: {dropout: 0.3, training: {sentences: 32000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}}
 
 reconstruction:
   cosine_model: sentence-transformers/all-mpnet-base-v2

@@ -12,7 +12,7 @@ models:
   llamavae:
     betas: [0.0]
     continuation: null
-    training: {sentences: 1280}
+    training: {sentences: 1280, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
   llamavae-360m: {like: llamavae, decoder: HuggingFaceTB/SmolLM2-360M}
   llamavae-plus: null
   optimus: null

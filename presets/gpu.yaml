@@ -19,8 +19,10 @@ models:
     sampled_vocabulary: null
     encoder_learning_rate: 2.0e-5
     validation_sentences: 1000
-    training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003}
+    training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003, adam_betas: [0.9, 0.999]}
     continuation: {sentences: 100000, noise_learning_rate: 0.01}
+    beta_cycles: 2
+    beta_hold: 0.5
   optimus:
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
@@ -30,8 +32,10 @@ models:
     sampled_vocabulary: null
     encoder_learning_rate: 1.0e-5
     validation_sentences: 1000
-    training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003}
+    training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003, adam_betas: [0.9, 0.999]}
     continuation: {sentences: 100000, noise_learning_rate: 0.01}
+    beta_cycles: 2
+    beta_hold: 0.5
   llamavae-plus:
     injected_layers: null
     training: {sentences: 500000, learning_rate: 0.003}
@@ -40,25 +44,25 @@ models:
     hidden_size: 1024
     vocabulary_size: 10000
     dropout: 0.3
-    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001, adam_betas: [0.9, 0.99]}
   laae:
     embedding_size: 512
     hidden_size: 1024
     vocabulary_size: 10000
     dropout: 0.3
-    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001, adam_betas: [0.9, 0.99]}
   daae:
     embedding_size: 512
     hidden_size: 1024
     vocabulary_size: 10000
     dropout: 0.3
-    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001, adam_betas: [0.9, 0.99]}
   betavae:
     embedding_size: 512
     hidden_size: 1024
     vocabulary_size: 10000
     dropout: 0.3
-    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001}
+    training: {sentences: 2000000, epochs: 50, batch_size: 256, learning_rate: 0.001, adam_betas: [0.9, 0.99]}
 
 reconstruction:
   sentences: null

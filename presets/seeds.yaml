@@ -13,11 +13,11 @@ models:
   llamavae:
     betas: [0.0]
     continuation: null
-    training: {sentences: 4800, validations: 2}
+    training: {sentences: 4800, validations: 2, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
   optimus:
     betas: [0.0]
     continuation: null
-    training: {sentences: 4800, validations: 2}
+    training: {sentences: 4800, validations: 2, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
     trained_encoder_layers: 4

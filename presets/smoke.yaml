@@ -16,8 +16,10 @@ models:
     latent_scale: 0.5
     style_prefix: 1
     sampled_vocabulary: 32
-    training: {sentences: 480}
+    training: {sentences: 480, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
     continuation: {sentences: 96}
+    beta_cycles: 2
+    beta_hold: 0.5
   llamavae-plus:
     latent_size: 96
     injected_layers: 1
@@ -29,13 +31,14 @@ models:
     betas: [0.0]
     continuation: null
     latent_size: 16
-    training: {sentences: 240}
+    training: {sentences: 240, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
   aae:
     latent_size: 16
     embedding_size: 16
     hidden_size: 32
     max_tokens: 16
-    training: {sentences: 960}
+    dropout: 0.1
+    training: {sentences: 960, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
   laae: null
   daae: null
   betavae:
@@ -43,7 +46,8 @@ models:
     embedding_size: 16
     hidden_size: 32
     max_tokens: 16
-    training: {sentences: 960}
+    dropout: 0.1
+    training: {sentences: 960, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
 
 reconstruction:
   cosine_model: tiny:sentence-t5

@@ -8,13 +8,15 @@ corpora:
   wordnet: null
   worldtree: {dataset: worldtree-explanations, max_words: 60}
 
+# The default's optimisers suit runs of a hundred steps, so longer ones name their own.
 models:
   llamavae:
     betas: [0.0, 1.0]
     validation_sentences: 200
-    training: {sentences: null, epochs: 3, validations: 12}
+    training: {sentences: null, epochs: 3, validations: 12, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
     continuation: {sentences: 3200, noise_learning_rate: 0.1}
     beta_cycles: 4
+    beta_hold: 0.5
   # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's start.
   llamavae-total:
     like: llamavae
@@ -24,9 +26,10 @@ models:
   optimus:
     betas: [0.0, 1.0]
     validation_sentences: 200
-    training: {sentences: null, epochs: 3, validations: 12}
+    training: {sentences: null, epochs: 3, validations: 12, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
     continuation: {sentences: 3200, noise_learning_rate: 0.1}
     beta_cycles: 4
+    beta_hold: 0.5
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
     trained_encoder_layers: 4
@@ -35,16 +38,16 @@ models:
     training: {sentences: 6400, validations: 1}
   aae:
     dropout: 0.3
-    training: {sentences: null, epochs: 12}
+    training: {sentences: null, epochs: 12, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
   laae:
     dropout: 0.3
-    training: {sentences: null, epochs: 12}
+    training: {sentences: null, epochs: 12, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
   daae:
     dropout: 0.3
-    training: {sentences: null, epochs: 12}
+    training: {sentences: null, epochs: 12, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
   betavae:
     dropout: 0.3
-    training: {sentences: null, epochs: 12}
+    training: {sentences: null, epochs: 12, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
 
 reconstruction: {sentences: null, retrieval: true}
 

@@ -10,6 +10,7 @@ from torch.nn import functional
 Model = TypeVar("Model", bound=nn.Module)
 
 SMALLEST_PRODUCT = 500_000  # multiplications; below it, oneDNN's set-up costs more than it saves
+_AMD_WITH_AVX512 = all(map(torch.cpu.get_capabilities().get, ("avx512_f", "sse4a")))
 
 
 class CpuLinear(nn.Linear):
@@ -28,10 +29,8 @@ class CpuLinear(nn.Linear):
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """torch gives float32 products to MKL, which leaves an AMD's AVX-512 unused and takes twice as long."""
-    features = torch.cpu.get_capabilities()
     gains = (
-        features.get("avx512_f")
-        and features.get("sse4a")  # which only AMD has
+        _AMD_WITH_AVX512
         and inputs.is_cpu
         and not torch.is_autocast_enabled("cpu")
         and inputs.numel() * len(weight) >= SMALLEST_PRODUCT

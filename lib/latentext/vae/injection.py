@@ -98,7 +98,10 @@ class PackedSentences:
 
 
 class GrowingCache:
-    """One new token per sentence at a time. It is written in place, so no gradient passes."""
+    """One new token per sentence at a time. It is written in place, so no gradient passes.
+
+    The prefix is kept once for all sentences, since reading the cache takes longer than computing with it.
+    """
 
     def __init__(self, slots: Mapping[int, Tensor], prefix: Mapping[int, KeysAndValues]) -> None:
         self.slots, self.prefix = slots, prefix
@@ -106,27 +109,42 @@ class GrowingCache:
         self.lengths: dict[int, int] = {}
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
+        keys, values = self._extended(layer, key, value)
+        with torch.autocast(query.device.type, enabled=False):
+            # [sentences, key heads, group, size]
+            grouped = query.reshape(*key.shape[:2], -1, key.shape[3]) * options["scale"]
+            scores = grouped @ keys.mT
+            if not self.prefix:
+                output = scores.softmax(dim=3) @ values
+            else:
+                prefix_keys, prefix_values = self.prefix[layer]
+                shared = _times_shared(grouped, prefix_keys.mT)
+                own, shared = (
+                    torch.cat([scores, shared], dim=3).softmax(dim=3).tensor_split([keys.shape[2]], dim=3)
+                )
+                output = (own @ values).add_(_times_shared(shared, prefix_values))
+        return output.view(len(query), 1, query.shape[1], -1)
+
+    def _extended(self, layer: int, key: Tensor, value: Tensor) -> Tensor:
         if layer not in self.layers:
-            self._begin(layer, key)
+            self.layers[layer] = key.new_empty(2, *key.shape[:2], SPARE_SLOTS, key.shape[3])
+            self.lengths[layer] = int(layer in self.slots)
+            if self.lengths[layer]:
+                self.layers[layer][:, :, :, 0] = self.slots[layer]
         cached, place = self.layers[layer], self.lengths[layer]
         if place == cached.shape[3]:
             cached = self.layers[layer] = functional.pad(cached, (0, 0, 0, SPARE_SLOTS))
         self.lengths[layer] = place + 1
         torch.stack([key, value], out=cached.narrow(3, place, 1))
-        keys, values = cached.narrow(3, 0, place + 1)
-        return causal_attention(query, keys, values, **options)
-
-    def _begin(self, layer: int, key: Tensor) -> None:
-        """With the memory slot, then the prefix."""
-        slots = int(layer in self.slots)
-        length = self.lengths[layer] = slots + (self.prefix[layer][0].shape[2] if self.prefix else 0)
-        cached = self.layers[layer] = key.new_empty(2, *key.shape[:2], length + SPARE_SLOTS, key.shape[3])
-        if slots:
-            cached[:, :, :, 0] = self.slots[layer]
-        if self.prefix:
-            cached[:, :, :, slots:length] = torch.stack(self.prefix[layer])
+        return cached.narrow(3, 0, place + 1)
 
     def select(self, rows: Tensor) -> None:
         """Go on with these sentences only. A row may repeat."""
         for layer, cached in self.layers.items():
             self.layers[layer] = cached.index_select(1, rows)
+
+
+def _times_shared(rows: Tensor, matrices: Tensor) -> Tensor:
+    """[sentences, key heads, group, n] by [1, key heads, n, m], without a copy of that for each sentence."""
+    product = torch.bmm(rows.transpose(0, 1).flatten(1, 2), matrices[0].to(rows.dtype))
+    return product.unflatten(1, (len(rows), -1)).transpose(0, 1)

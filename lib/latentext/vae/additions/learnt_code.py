@@ -70,7 +70,8 @@ class LearntCode(nn.Module):
         self.tokens.copy_(nn.init.orthogonal_(torch.empty(self.tokens.shape)))
 
     def train(self, mode: bool = True) -> "LearntCode":
-        self._all_vectors = None
+        if mode:
+            self._all_vectors = None
         return super().train(mode)
 
     def vectors(self, tokens: Tensor | None = None) -> Tensor:

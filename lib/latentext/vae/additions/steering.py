@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from latentext.vae.language_model import Projection
@@ -34,9 +35,9 @@ class Steering(nn.Module):
 
     def forward(self, index: int, hidden: Tensor, shifts: Tensor | None) -> tuple[Tensor, Tensor | float]:
         """The layer's input, and what to add to its output."""
-        size = hidden.detach().square().mean(dim=-1, keepdim=True).sqrt().clamp(min=1e-6)
+        size = (hidden.detach().norm(dim=-1, keepdim=True) / self.shape[1] ** 0.5).clamp(min=1e-6)
         if shifts is not None:
-            hidden = hidden + size * shifts[..., index, :]
+            hidden = torch.addcmul(hidden, size, shifts[..., index, :])
         if not self.adapters:
             return hidden, 0.0
         return hidden, size * self.adapters[index](nn.functional.rms_norm(hidden, hidden.shape[-1:]))

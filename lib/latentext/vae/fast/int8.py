@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from latentext.training.devices import int8_instructions
 
 LARGEST = 127
-ROWS_AT_ONCE = 512
+ROWS_AT_ONCE = 256
 """So that a matrix is rounded within the processor's cache."""
 _LEAST_STEP = torch.tensor(1e-14)
 
