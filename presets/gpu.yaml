@@ -20,7 +20,7 @@ models:
     encoder_learning_rate: 2.0e-5
     validation_sentences: 1000
     training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 100000, noise_learning_rate: 0.01}
+    continuation: {sentences: 100000, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.01}
     beta_cycles: 2
     beta_hold: 0.5
   optimus:
@@ -33,7 +33,7 @@ models:
     encoder_learning_rate: 1.0e-5
     validation_sentences: 1000
     training: {sentences: 500000, epochs: 30, batch_size: 64, learning_rate: 0.003, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 100000, noise_learning_rate: 0.01}
+    continuation: {sentences: 100000, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.01}
     beta_cycles: 2
     beta_hold: 0.5
   llamavae-plus:

@@ -14,7 +14,7 @@ models:
     betas: [0.0, 1.0]
     validation_sentences: 200
     training: {sentences: null, epochs: 3, validations: 12, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 3200, noise_learning_rate: 0.1}
+    continuation: {sentences: 3200, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
     beta_cycles: 4
     beta_hold: 0.5
   # The paper's threshold can also be read as one on the whole KL. This goes on from llamavae's start.
@@ -27,7 +27,7 @@ models:
     betas: [0.0, 1.0]
     validation_sentences: 200
     training: {sentences: null, epochs: 3, validations: 12, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 3200, noise_learning_rate: 0.1}
+    continuation: {sentences: 3200, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
     beta_cycles: 4
     beta_hold: 0.5
     encoder: google-bert/bert-base-cased
