@@ -38,7 +38,6 @@ SPEED_UPS = {
     "lean-encoder": SpeedUp("command", PLUS, "vae.pretrained.lean_encoder", _nothing),
     "8-bits": SpeedUp("file", PLAIN, "vae.fast.inference.multiplies_int8", _nothing),
     "onednn": SpeedUp("table", PLAIN, "runtime.products.SMALLEST_PRODUCT", sys.maxsize),
-    "allocator": SpeedUp("train", "llamavae-start", "training.cpu_tuning.tune_process", _nothing),
     "encoder-blocks": SpeedUp(
         "train", "llamavae-start", "vae.lean.t5.SentenceT5.remember_frozen_blocks", _nothing
     ),
@@ -85,13 +84,10 @@ JOBS: dict[str, Callable[[Path, Path, Path], None]] = {
 
 
 def run_job(results: Path, job: str, run: str, without: str) -> None:
-    from latentext.training import cpu_tuning
-
     off = SPEED_UPS.get(without)
-    with patch(f"latentext.{off.name}", off.stand_in) if off else nullcontext():
-        cpu_tuning.tune_process()
-        with tempfile.TemporaryDirectory() as scratch:
-            JOBS[job](results / "models/wordnet" / run, results / "corpora/wordnet", Path(scratch))
+    without_it = patch(f"latentext.{off.name}", off.stand_in) if off else nullcontext()
+    with without_it, tempfile.TemporaryDirectory() as scratch:
+        JOBS[job](results / "models/wordnet" / run, results / "corpora/wordnet", Path(scratch))
 
 
 def main(results: str, *names: str) -> None:

@@ -15,7 +15,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 import typer
-from scipy import special, stats
+from scipy import stats
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import mutual_info_score
 from torch import Tensor, nn
@@ -43,7 +43,6 @@ from latentext.metrics.disentanglement import BINS, disentanglement_scores
 from latentext.metrics.near_duplicates import NEAR_DUPLICATE, NearDuplicates
 from latentext.storage.backbones import fetch
 from latentext.storage.schema import suggestion
-from latentext.training.cpu_tuning import tune_process
 from latentext.training.settings import TrainingSettings
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -153,20 +152,6 @@ def sklearn_regressions(
     )
 
 
-def torch_lbfgs(objective: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]], points: Tensor) -> Tensor:
-    """On the sum of all models' losses, with our gradients and preconditioner."""
-    optimizer = torch.optim.LBFGS(
-        [points], max_iter=200, history_size=10, tolerance_change=1e-8, line_search_fn="strong_wolfe"
-    )
-
-    def total() -> Tensor:
-        losses, points.grad = objective(points, torch.arange(len(points)))
-        return losses.sum()
-
-    optimizer.step(total)
-    return points
-
-
 def torch_networks(
     features: Tensor,
     targets: Tensor,
@@ -214,10 +199,6 @@ def scipy_spearman(first: np.ndarray, second: np.ndarray) -> Callable[[np.ndarra
     return lambda rows: stats.spearmanr(first[rows], second[rows]).statistic
 
 
-def scipy_digamma(values: np.ndarray) -> None:
-    np.exp(special.digamma(values, out=values), out=values)
-
-
 def sparse_product(index: NearDuplicates, row: int) -> np.ndarray:
     shared = index.words @ index.words[row].toarray()[0]
     rows = np.flatnonzero(shared / (index.sizes + index.sizes[row] - shared) >= NEAR_DUPLICATE)
@@ -237,9 +218,6 @@ CASES = {
         "evaluation.spaces.classification.logistic_predictions",
         sklearn_regressions,
     ),
-    "lbfgs": Case(
-        partial(task_job, "CR", "sklearn", None), "evaluation.spaces.logistic._minimise", torch_lbfgs
-    ),
     "networks": Case(
         partial(task_job, "CR", "linear", 1000),
         "evaluation.spaces.classification.fit_networks",
@@ -256,9 +234,6 @@ CASES = {
     "mig": Case(roles_job, "metrics.disentanglement._mutual_information_gap", sklearn_gap),
     "variances": Case(roles_job, "metrics.disentanglement._steadiest_dimensions", numpy_variances),
     "ridge": Case(flow_job, "flow.fit.fit_ridge", sklearn_ridge),
-    "digamma": Case(
-        partial(aligning_job, "diagonal", 20_000, 1), "align.counts.table._exp_digamma", scipy_digamma
-    ),
     "joint-start": Case(
         partial(aligning_job, "joint-hmm", 20_000, 1), "align.counts.aligner.MANY_CELLS", np.inf
     ),
@@ -298,6 +273,5 @@ def main(
 
 
 if __name__ == "__main__":
-    tune_process()
     with plain_errors():
         typer.run(main)

@@ -18,7 +18,6 @@ from latentext.evaluation.spaces.scalar_mix import MixedLayers
 from latentext.evaluation.words.models import open_word_model
 from latentext.evaluation.words.sentence_tasks import sentence_vectors
 from latentext.metrics.correlation import cosines
-from latentext.training.cpu_tuning import tune_process
 
 COMMON = 20  # occurrences in the training text
 
@@ -49,5 +48,4 @@ def main(results: Path, pair: str, models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    tune_process()
     typer.run(main)

@@ -31,7 +31,6 @@ from latentext.evaluation.spaces.settings import ClassifierSettings
 from latentext.evaluation.spaces.task_vectors import KnownVectors
 from latentext.storage.backbones import fetch
 from latentext.storage.schema import suggestion
-from latentext.training.cpu_tuning import tune_process
 from latentext.vae.encoders import SentenceTransformerEncoder
 
 
@@ -128,5 +127,4 @@ def main(
 
 
 if __name__ == "__main__":
-    tune_process()
     typer.run(main)

@@ -73,8 +73,6 @@ def compute(given: Namespace, job: Job | None, words: list[str]) -> None:
         return _launch(given.processes, words)
     # Late, so that a job that the store answers is quick.
     main = import_module(f"workflow_scripts.{given.script}").main
-    if "torch" in sys.modules:  # a script that only sometimes needs torch does this itself
-        import_module("latentext.training.cpu_tuning").tune_process()
     with training(job, writes=rank in (None, "0")) if job and job.kind == "train" else nullcontext():
         main(**script_arguments(main, words))
 

@@ -24,10 +24,8 @@ def main(
         found, about = [score_at_random(splits, seed)], dict[str, Any]()
     else:
         from latentext.evaluation.words.models import open_word_model
-        from latentext.training.cpu_tuning import tune_process
         from latentext.training.devices import choose_device
 
-        tune_process()
         encoders, about = open_word_model(
             models, "bound", choose_device(device), False, own_file, run["untrained"]
         )

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import torch
+
 from latentext.align.embedalign.fit import Language, fit_embedalign
 from latentext.align.embedalign.folder import write_embedalign
 from latentext.align.settings import EmbedAlignSettings
@@ -9,7 +11,6 @@ from latentext.data.build.pairs import read_gold, read_splits
 from latentext.report.tables.writing import write_csv
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record
-from latentext.training.cpu_tuning import flush_denormals
 from latentext.training.devices import choose_device
 
 
@@ -23,7 +24,7 @@ def main(
     device: str = "auto",
     backbone: Path | None = None,
 ) -> None:
-    flush_denormals()
+    torch.set_flush_denormal(True)  # a peaked softmax gives numbers so small that a CPU crawls over them
     folder, links = history.parent, {file.parent: read_gold(file).get("validation") for file in golds}
     languages = [Language(*read_splits(pair.parent), links.get(pair.parent)) for pair in pairs]
     label = f"{folder.parent.name}/{folder.name}"

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import torch
+
 from latentext.baselines.words.fit import fit_network
 from latentext.baselines.words.folder import write_fitted
 from latentext.baselines.words.kinds import network_class
@@ -9,7 +11,6 @@ from latentext.baselines.words.settings import PretrainedSettings, Representatio
 from latentext.data.build.pairs import read_splits
 from latentext.report.tables.writing import write_csv
 from latentext.storage.files import read_record
-from latentext.training.cpu_tuning import flush_denormals
 from latentext.training.devices import choose_device
 
 
@@ -22,7 +23,7 @@ def main(
     seed: int = 0,
     device: str = "auto",
 ) -> None:
-    flush_denormals()
+    torch.set_flush_denormal(True)  # a peaked softmax gives numbers so small that a CPU crawls over them
     assert not isinstance(settings, PretrainedSettings)
     folder = description.parent
     build = network_class(settings.kind, own_file)

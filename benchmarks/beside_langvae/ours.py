@@ -12,7 +12,6 @@ import torch
 from latentext.experiment.estimates import product_rate
 from latentext.storage.backbones import fetch
 from latentext.storage.schema import merged
-from latentext.training.cpu_tuning import tune_process
 from latentext.vae.fit import Fitting, fit_network, new_network
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder
@@ -20,7 +19,6 @@ from latentext.vae.settings import parse_model
 
 
 def main(job: dict[str, Any]) -> dict[str, Any]:
-    tune_process()
     budget = {"sentences": None, "epochs": job["epochs"], "batch_size": job["batch_size"], "validations": 0}
     settings = parse_model(merged(job["settings"], {"training": budget}))
     run = Fitting("benchmark", "benchmark", job["train"], job["validation"], 0, torch.device("cpu"))

@@ -33,11 +33,9 @@ def ctranslate2(folder: str) -> Callable[..., float]:
 
 
 def decode(folder: str) -> Callable[..., float]:
-    from latentext.training.cpu_tuning import tune_process
     from latentext.vae.inference import TrainedAutoencoder
     from latentext.vae.options import DecodingOptions
 
-    tune_process()  # as the commands do
     model = TrainedAutoencoder(Path(folder), "cpu", exact=False)
     model.network.decoder.stop_tokens = []  # so that both sides write as many tokens
     options = DecodingOptions(max_tokens=TOKENS - 1)  # the last step is the one that looks for the end

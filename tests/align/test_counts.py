@@ -5,7 +5,6 @@ from contextlib import nullcontext
 
 import numpy as np
 import pytest
-from scipy.special import digamma
 
 from latentext.align.counts import table as tables
 from latentext.align.counts.aligner import fit_counts
@@ -79,13 +78,6 @@ def test_likelihood_and_posteriors_equal_enumeration(kind, m, n):
     assert cells.reshape(n, -1) == pytest.approx(joint / joint[0].sum(), abs=1e-5)
     if kind in (Offsets, Jumps):
         assert statistics[1:].sum() == pytest.approx(joint[:, 1:].sum() / joint[0].sum(), abs=1e-4)
-
-
-def test_variational_weights_equal_scipys():
-    values = np.geomspace(0.02, 1e6, 200).astype(np.float32)
-    expected = np.exp(digamma(values.astype(float)))
-    tables._exp_digamma(values)
-    assert values == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize("name", ["ibm1", "ibm2", "diagonal", "hmm", "joint-hmm"])

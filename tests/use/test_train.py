@@ -40,9 +40,6 @@ def folder(options, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "latentext.training.cpu_tuning.tune_process", lambda: None
-    )  # it would outlast the test
 
 
 def weights(folder):

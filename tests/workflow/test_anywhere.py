@@ -68,9 +68,6 @@ def test_dvc_loses_nothing_and_reruns_only_what_changed(tmp_path, monkeypatch):
 @pytest.fixture
 def project(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "latentext.training.cpu_tuning.tune_process", lambda: None
-    )  # it would outlast the test
     assert command("init", ".")[0] == 0
 
 

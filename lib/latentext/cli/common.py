@@ -65,9 +65,7 @@ def load(model: str, device: str, exact: bool = False) -> "Model":
     found = find_model_folder(model)  # first, so that a wrong path does not wait for torch
 
     from latentext.api.model import Model
-    from latentext.training.cpu_tuning import tune_process
 
-    tune_process()
     return Model(found, device, exact)
 
 

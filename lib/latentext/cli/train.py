@@ -56,7 +56,5 @@ def train(
         require_file(file, **reading)
 
     from latentext.api import training
-    from latentext.training import cpu_tuning
 
-    cpu_tuning.tune_process()  # as the workflow's jobs do
     training.train(file, options)

@@ -153,7 +153,7 @@ class TranslationTable:
         if dirichlet:
             from scipy.special import digamma  # late, because it is slow to import
 
-            _exp_digamma(counts)
+            np.exp(digamma(counts, out=counts), out=counts)
             totals = np.exp(digamma(np.maximum(totals, dirichlet)))
         else:
             counts += np.float32(smoothing)
@@ -324,16 +324,6 @@ def _scatter(
 def _add_up(sources: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> None:
     for entry in range(len(sources)):
         totals[sources[entry]] += counts[entry]
-
-
-@kernel
-def _exp_digamma(values: np.ndarray) -> None:
-    """In place: four steps of the recurrence, then the asymptotic series. Good to 1e-6."""
-    for entry in range(len(values)):
-        x = np.float64(values[entry])
-        shift = 1 / x + 1 / (x + 1) + 1 / (x + 2) + 1 / (x + 3)
-        y = x + 3.5
-        values[entry] = 0 if shift > 60 else (y + 1 / (24 * y) - 37 / (5760 * y**3)) * np.exp(-shift)
 
 
 @kernel

@@ -5,7 +5,7 @@ L-BFGS runs on the features' principal axes, which leaves the optimum as it is a
 preconditioner find it in few steps.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ LOGITS_AT_ONCE = 1 << 21
 MAX_STEPS = 200
 HISTORY = 10
 TOLERANCE = 1e-8
-"""A model is done when its next step promises less than this, in mean loss."""
+"""The search ends when a step gains less than this, in the sum of the models' mean losses."""
 
 
 def logistic_predictions(
@@ -54,10 +54,12 @@ def _fit(
     scale = (variances / (2 * classes) + penalties).rsqrt()
     signs = 1.0 - 2.0 * labels
     examples = torch.arange(len(labels), device=labels.device)
+    points = inputs.new_zeros(len(shares), outputs, inputs.shape[1])
 
-    def objective(points: Tensor, models: Tensor) -> tuple[Tensor, Tensor]:
-        weights = points.view(len(models), outputs, -1) * scale[models]
-        logits, share, pull = weights @ inputs.T, shares[models], weights * penalties[models]
+    def total_loss() -> Tensor:
+        """Of all models, which share no weight. It also sets the gradient."""
+        weights = points * scale
+        logits, pull = weights @ inputs.T, weights * penalties
         if classes == 2:
             margins = logits[:, 0].mul_(signs)
             losses = -functional.logsigmoid(-margins)
@@ -66,56 +68,16 @@ def _fit(
             errors = logits.log_softmax(dim=1)
             losses = -errors[:, labels, examples]
             errors.clamp_(min=-40).exp_()[:, labels, examples] -= 1  # denormal numbers are slow
-        loss = losses.mul_(share).sum(1, dtype=_wide(inputs)) + (pull * weights).sum((1, 2)) / 2
-        return loss, ((errors.mul_(share[:, None]) @ inputs + pull) * scale[models]).flatten(1)
+        points.grad = (errors.mul_(shares[:, None]) @ inputs + pull) * scale
+        wide = torch.float32 if inputs.is_mps else torch.float64
+        return losses.mul_(shares).sum(dtype=wide) + (pull * weights).sum(dtype=wide) / 2
 
-    start = inputs.new_zeros(len(shares), outputs * inputs.shape[1])
-    return _minimise(objective, start).view(len(shares), outputs, -1) * scale
-
-
-def _wide(tensor: Tensor) -> torch.dtype:
-    return torch.float32 if tensor.is_mps else torch.float64
-
-
-def _minimise(objective: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]], points: Tensor) -> Tensor:
-    """L-BFGS on each row. A step that fails is not taken, and the next one is shorter."""
-    found = points.clone()
-    models = torch.arange(len(points), device=points.device)
-    loss, gradient = objective(points, models)
-    length, curvature = points.new_ones(2, len(points), 1)
-    history: list[tuple[Tensor, Tensor, Tensor]] = []
-    for _ in range(MAX_STEPS):
-        step = -length * _direction(gradient, history, curvature)
-        promised = -_dot(step, gradient)[:, 0]
-        new_loss, new_gradient = objective(points + step, models)
-        taken = (new_loss <= loss - 1e-4 * promised)[:, None]
-        change = new_gradient - gradient
-        bend = _dot(step, change)
-        useful = taken & (bend > 1e-20)
-        history = [*history[1 - HISTORY :], (step, change, torch.where(useful, 1 / bend, 0))]
-        curvature = torch.where(useful, _dot(change, change) / bend, curvature)
-        points, gradient = points + step * taken, torch.where(taken, new_gradient, gradient)
-        loss, length = torch.where(taken[:, 0], new_loss, loss), torch.where(taken, 1, length / 4)
-        found[models] = points
-        if not (going := promised > TOLERANCE).any():
-            break
-        if not going.all():
-            state = (models, points, loss, gradient, length, curvature)
-            models, points, loss, gradient, length, curvature = (each[going] for each in state)
-            history = [(step[going], change[going], weight[going]) for step, change, weight in history]
-    return found
-
-
-def _direction(gradient: Tensor, history: list[tuple[Tensor, Tensor, Tensor]], curvature: Tensor) -> Tensor:
-    direction, amounts = gradient.clone(), []
-    for step, change, weight in reversed(history):
-        amounts.append(weight * _dot(step, direction))
-        direction.addcmul_(change, amounts[-1], value=-1)
-    direction /= curvature
-    for (step, change, weight), amount in zip(history, reversed(amounts), strict=True):
-        direction.addcmul_(step, amount - weight * _dot(change, direction))
-    return direction
-
-
-def _dot(first: Tensor, second: Tensor) -> Tensor:
-    return (first * second).sum(dim=1, keepdim=True)
+    optimizer = torch.optim.LBFGS(
+        [points],
+        max_iter=MAX_STEPS,
+        history_size=HISTORY,
+        tolerance_change=TOLERANCE,
+        line_search_fn="strong_wolfe",
+    )
+    optimizer.step(total_loss)
+    return points * scale
