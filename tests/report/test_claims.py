@@ -23,7 +23,7 @@ def verdict(tables, claim="llamavae-beats-optimus"):
 
 
 @pytest.mark.parametrize(
-    ("lead", "expected"), [(0.02, "supported"), (-0.02, "contradicted"), (0.001, "inconclusive")]
+    ("lead", "expected"), [(0.02, "supported"), (-0.02, "contradicted"), (0.001, "no difference")]
 )
 def test_the_verdict_follows_the_paired_difference(lead, expected):
     first, second, *_ = rows = table2_rows(lead)
@@ -32,6 +32,27 @@ def test_the_verdict_follows_the_paired_difference(lead, expected):
     assert found["verdict"] == found["observed"] == expected
     assert (found["fidelity"], found["substitutes"]) == ("as published", "")
     assert found["effect_low"] < found["effect"] == pytest.approx(lead) and lead < found["effect_high"]
+
+
+def test_no_difference_comes_with_its_bound():
+    found = verdict({"table2": table2_rows(0.001)})
+    assert f"within ±{found['effect_high']:.2g}" in found["notes"] and 0.001 < found["effect_high"] < 0.02
+
+
+def test_a_gap_near_zero_is_inconclusive_unless_it_is_shown_to_be_small():
+    def noisy(row):
+        scores = np.random.default_rng(len(row["model"])).normal(0, 0.5, 20)
+        return row | mean_interval(scores - scores.mean() + row["bleu1"], 0).columns("bleu1")
+
+    def with_published(row):
+        return row | {"published_bleu": 0.5 + 0.002 * (row["model"] == "llamavae")}
+
+    wide = list(map(noisy, table2_rows(0.001)))
+    for rows in (wide, list(map(with_published, table2_rows(0.001)))):
+        assert verdict({"table2": rows})["verdict"] == "inconclusive"
+    tables = {"table2": {"rows": table2_rows(0.001)}}
+    add_seed(tables, {"table2": {"rows": table2_rows(-0.03)}}, "other")
+    assert verdict({"table2": tables["table2"]["rows"]})["verdict"] == "inconclusive"
 
 
 def test_a_claim_without_its_table_or_rows_is_not_run():
@@ -59,7 +80,7 @@ def as_the_preset_trains(preset, entry, lead):
     ],
 )
 def test_the_real_presets_reach_every_verdict_at_every_level(preset, entry, level, said):
-    for lead, expected in ((0.02, "supported"), (-0.02, "contradicted"), (0.001, "inconclusive")):
+    for lead, expected in ((0.02, "supported"), (-0.02, "contradicted"), (0.001, "no difference")):
         found = verdict({"table2": as_the_preset_trains(preset, entry, lead)})
         assert (found["verdict"], found["fidelity"]) == (expected, level) and said in found["substitutes"]
         assert found["covers"] == "1 of the source's 16 comparisons (wordnet)"

@@ -81,7 +81,7 @@ def test_the_page_is_whole_offline_fits_the_screen_and_keeps_text_as_text(tmp_pa
 
 def test_claims_csv_has_every_claim_and_no_formula(tmp_path):
     rows = read_rows(report(tmp_path) / "claims.csv")
-    assert {row["verdict"] for row in rows} == {"supported", "inconclusive", "not run"}
+    assert {row["verdict"] for row in rows} == {"supported", "no difference", "inconclusive", "not run"}
     assert AWKWARD in rows[0]["covers"] and not any(
         cell.startswith("=") for row in rows for cell in row.values()
     )

@@ -25,7 +25,7 @@ from latentext.report.tables.writing import write_table
 from latentext.runtime.installation import code_version
 from latentext.storage.files import read_record, write_record, write_text
 
-VERDICTS = ("supported", "contradicted", "inconclusive")
+VERDICTS = ("supported", "contradicted", "no difference", "inconclusive")
 EXAMPLES = 5
 
 

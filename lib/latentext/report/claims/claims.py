@@ -22,6 +22,9 @@ from latentext.storage.schema import Settings
 
 BUDGET_SLACK = 1.02
 """Two models may leave out a few different sentences as too long."""
+NEGLIGIBLE = 0.02
+"""The largest gap that can count as none, as a share of the score's scale."""
+PERCENTAGES = {"accuracy", "aer", "gap", "pearson", "spearman"}
 UNRECORDED = "the table does not record how it differs, so build it again"
 
 Selection = dict[str, Any]
@@ -112,8 +115,13 @@ def _verdict(claim: Claim, found: Sequence[Comparison], tables: Tables) -> Row:
         )
     elif fails > math.ceil(admitted):
         verdict = "contradicted"
+    elif holds >= needed:
+        verdict = "supported"
+    elif not any(why for _, why in judged) and (bound := _bound_around_zero(claim, found)) is not None:
+        verdict = "no difference"
+        notes.append(f"the mean gap is within ±{bound:.2g}")
     else:
-        verdict = "supported" if holds >= needed else "inconclusive"
+        verdict = "inconclusive"
     places = ", ".join(dict.fromkeys(filter(None, (each.about["place"] for each in found))))
     covers = f"{len(found)} of the source's {total} comparisons" + f" ({places})" * bool(places)
     about = _together(each.about for each in found)
@@ -130,6 +138,17 @@ def _verdict(claim: Claim, found: Sequence[Comparison], tables: Tables) -> Row:
         "substitutes": about["differences"],
         "notes": "; ".join(filter(None, notes)),
     }
+
+
+def _bound_around_zero(claim: Claim, found: Sequence[Comparison]) -> float | None:
+    """Of the mean gap, if that leaves room neither for a gap that matters nor for the published one."""
+    effect, margin = _effect(found), NEGLIGIBLE * (100 if claim.scores[0] in PERCENTAGES else 1)
+    low, high, in_source = effect["effect_low"], effect["effect_high"], effect["published_effect"]
+    if not -margin <= low <= 0 <= high <= margin or (in_source is not None and low <= in_source <= high):
+        return None
+    # Large gaps of opposite signs, between comparisons or between seeds, would also have a small mean.
+    gaps = (gap for each in found for gap in (each.difference.size, *each.difference.seeds))
+    return max(-low, high) if all(abs(gap) <= margin for gap in gaps) else None
 
 
 def _together(rows: Iterable[Row]) -> Row:
