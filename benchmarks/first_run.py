@@ -18,6 +18,7 @@ import typer
 from latentext.errors import LatentextError, plain_errors
 
 LOWER_IS_BETTER = ("loss", "perplexity")
+ROUNDING = 1e-3
 NO_SCORES = ("shuffled", "kl", "retrieval")
 
 
@@ -38,15 +39,16 @@ def build_table(checkout: Path, results: Path) -> tuple[float, pd.DataFrame]:
 
 
 def worse_scores(then: pd.DataFrame, now: pd.DataFrame) -> list[str]:
-    """Those that lie outside the earlier score's interval, on its bad side."""
+    """Those that are missing, or lie outside the earlier score's interval on its bad side."""
     scores = [name.removesuffix("_low") for name in then if name.endswith("_low")]
-    found = []
-    for score in (name for name in scores if name in now and not any(part in name for part in NO_SCORES)):
-        rises = any(part in score for part in LOWER_IS_BETTER)
-        worse = now[score].gt(then[f"{score}_high"]) if rises else now[score].lt(then[f"{score}_low"])
-        found += [
-            f"{run} {score}: {then[score][run]:.3f} to {now[score][run]:.3f}" for run in worse.index[worse]
-        ]
+    now, found = now.reindex(index=then.index, columns=scores), []
+    for score in (name for name in scores if not any(part in name for part in NO_SCORES)):
+        if any(part in score for part in LOWER_IS_BETTER):
+            holds = now[score] <= then[f"{score}_high"] + ROUNDING
+        else:
+            holds = now[score] >= then[f"{score}_low"] - ROUNDING
+        worse = then.index[then[f"{score}_low"].notna() & ~holds]
+        found += [f"{run} {score}: {then[score][run]:.3f} to {now[score][run]:.3f}" for run in worse]
     return found
 
 
@@ -58,7 +60,8 @@ def main(earlier: Path) -> None:
     print(f"{before:.0f} s then, {after:.0f} s now: {after / before:.2f} of the time")
     both = pd.concat({"then": then, "now": now}, axis=1).swaplevel(axis=1)
     print(both[["bleu1", "cosine", "loss"]].round(3))
-    print("Worse beyond the earlier interval:", *(worse_scores(then, now) or ["none"]), sep="\n  ")
+    if worse := worse_scores(then, now):
+        raise LatentextError(f"these are worse beyond their earlier interval: {'; '.join(worse)}")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from latentext.api.model import Model
 
 SENTENCE, STANDARD_INPUT = "the sentence", "standard input"
-DECODED_AT_ONCE = 100
+DECODED_AT_ONCE = 250
 _LIMITS = CorpusSettings(path="-")
 
 File = Annotated[

@@ -102,6 +102,7 @@ def autoencoder_estimate(
 
     common = settings.sampled_vocabulary
     head = min(1.5 * common * decoder.width, decoder.embeddings) if common else decoder.embeddings
+    memory += at_once * tokens * head / decoder.width * 12  # the logits, their softmax and its gradient
     passes = 2 + backward * ((2 if frozen else 4) + 2 * settings.gradient_checkpointing)
     per_token = passes * decoding + (4 + 2 * settings.tune_embeddings) * head + (2 + 4 * top) * encoding
     whitened = min(sentences, WHITENING_SENTENCES) * (settings.whiten and top > 0)

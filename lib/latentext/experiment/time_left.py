@@ -16,7 +16,7 @@ from latentext.vae.settings import LstmSettings
 
 INTERVAL_SECONDS = 30
 # What things cost, in sentences that a pretrained model could have trained on meanwhile.
-START, LSTM_SENTENCE, RECONSTRUCTED_SENTENCE = 200, 0.04, 3
+START, LSTM_SENTENCE, RECONSTRUCTED_SENTENCE = 200, 0.02, 3
 
 
 def report_time_left(config: Config, jobs: Collection[Job]) -> None:

@@ -46,7 +46,7 @@ class LlamaVae(Network):
             features = self.encoder(texts)  # [sentences, features]
         posterior = self.posterior(texts, features)  # q(z | x) = N(μ, Σ), by two linear maps
         latents = posterior.sample()  # z: [sentences, latent]
-        # -log p(x | z), from the decoder's `hidden_states` below and its output layer
+        # -log p(x | z): the cross-entropy (parts.py) of the output layer on `hidden_states`, below
         return Pass(posterior, latents, *self.decoder.training_losses(latents, targets))
 
     def loss(self, result: Pass, done: float) -> Loss:
