@@ -37,7 +37,7 @@ models:
     validation_sentences: 48
     training: {sentences: 3200, batch_size: 32, learning_rate: 0.015, warmup: 0.05, adam_betas: [0.75, 0.95], validations: 3}
     # `training` makes llamavae-start. Every beta, 0 included, goes on from it for these further sentences.
-    continuation: {sentences: 320, rate_scale: 0.08, posterior_learning_rate: 5.0e-5, noise_learning_rate: 0.3}
+    continuation: {sentences: 320, rate_scale: 0.08, posterior_learning_rate: 5.0e-5, noise_learning_rate: 0.5}
     beta_cycles: 1
     beta_hold: 0  # the start has been that part of the cycle
 
@@ -62,7 +62,7 @@ models:
     posterior_learning_rate: 3.0e-4
     validation_sentences: 48
     training: {sentences: 3200, batch_size: 32, learning_rate: 0.015, warmup: 0.05, adam_betas: [0.75, 0.95], validations: 3}
-    continuation: {sentences: 320, rate_scale: 0.08, posterior_learning_rate: 5.0e-5, noise_learning_rate: 0.3}
+    continuation: {sentences: 320, rate_scale: 0.08, posterior_learning_rate: 5.0e-5, noise_learning_rate: 0.5}
     beta_cycles: 1
     beta_hold: 0  # the start has been that part of the cycle
 

@@ -14,12 +14,12 @@ models:
   llamavae:
     # In four epochs, they memorise the small Wikipedia sample.
     training: {sentences: 6400, epochs: 1, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 1280, rate_scale: 0.2, posterior_learning_rate: null}
+    continuation: {sentences: 1280, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.3}
     beta_cycles: 2
     beta_hold: 0.5
   optimus:
     training: {sentences: 6400, epochs: 1, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 1280, rate_scale: 0.2, posterior_learning_rate: null}
+    continuation: {sentences: 1280, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.3}
     beta_cycles: 2
     beta_hold: 0.5
   llamavae-plus:

@@ -17,7 +17,7 @@ models:
     style_prefix: 1
     sampled_vocabulary: 32
     training: {sentences: 480, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 96, rate_scale: 0.2, posterior_learning_rate: null}
+    continuation: {sentences: 96, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.3}
     beta_cycles: 2
     beta_hold: 0.5
   llamavae-plus:
