@@ -37,11 +37,11 @@ models:
     validation_sentences: 48
     training: {sentences: 3200, batch_size: 32, learning_rate: 0.015, warmup: 0.05, adam_betas: [0.75, 0.95], validations: 3}
     # `training` makes llamavae-start. Every beta, 0 included, goes on from it for these further sentences.
-    continuation: {sentences: 320, rate_scale: 0.08, posterior_learning_rate: 5.0e-5, noise_learning_rate: 0.5}
+    continuation: {sentences: 320, rate_scale: 0.08, posterior_learning_rate: 5.0e-5, noise_learning_rate: 0.34}
     beta_cycles: 1
     beta_hold: 0  # the start has been that part of the cycle
 
-  # From `betas` on it has llamavae's values, so that both see the same sentences as often.
+  # From `betas` on it has llamavae's values but for the noise's rate, so that both see the same sentences as often.
   optimus:
     kind: optimus
     encoder: distilbert/distilbert-base-uncased
