@@ -50,7 +50,12 @@ def digest(parts):
 
 def fingerprint(parts):
     """A few numbers that rounding hardly moves: the weights' size, and the last loss of each history."""
-    arrays = [each.ravel() for each in _values(parts) if isinstance(each, np.ndarray)]
+    # Without a frozen backbone, which would hide a change in the few weights that train.
+    trained = [
+        SimpleNamespace(state_dict=each.trained_tensors) if hasattr(each, "trained_tensors") else each
+        for each in parts
+    ]
+    arrays = [each.ravel() for each in _values(trained) if isinstance(each, np.ndarray)]
     rows = [each[-1] for each in parts if isinstance(each, list)]
     losses = [
         value for row in rows for key, value in row.items() if key.endswith("loss") and value is not None

@@ -32,11 +32,10 @@ def test_llamavae_is_the_papers_architecture_and_optimus_sees_as_much(preset):
         [own.word_code, own.learnt_code, own.adapter_size, own.residual_scale, own.injected_layers]
     )
     if rival and preset != "smoke":
-        assert (own.training, own.continuation, own.betas) == (
-            rival.training,
-            rival.continuation,
-            rival.betas,
-        )
+        # Like the encoder's rate, that of the noise is each model's own.
+        shared = {"include": {"training", "continuation", "betas"}}
+        shared["exclude"] = {"continuation": {"noise_learning_rate"}}
+        assert own.model_dump(**shared) == rival.model_dump(**shared)
 
 
 def test_our_recipe_goes_with_llamavae_unless_it_is_named():
