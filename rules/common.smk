@@ -130,7 +130,7 @@ def job_file(wildcards, input):
 def describe(name, values):
     """One job of a rule, from the rule's own inputs, outputs and parameters."""
     declared, (kind, named_by) = getattr(rules, name), DECLARED[name]
-    wildcards = SimpleNamespace(**values)
+    wildcards = SimpleNamespace(**values, items=values.items)
 
     def files(given):
         found = given(wildcards) if callable(given) else given
@@ -209,9 +209,9 @@ def files_of(*names):
 configured_targets = files_of(*CONFIG.targets)
 
 
-def for_runs(pattern, runs=None):
-    """One file for each model of the job's corpus, with every seed unless `runs` says otherwise."""
-    return expand(pattern, run=sorted(runs or CONFIG.scored_runs()), allow_missing=True)
+def for_runs(pattern, runs=CONFIG.scored_runs, also=()):
+    """An input function: a file for each model that `runs` gives for the job's corpus, and for those of `also`."""
+    return lambda w: expand(pattern, **dict(w.items()), run=sorted({*runs(w.corpus), *also}))
 
 
 def for_corpora(pattern):
@@ -222,7 +222,7 @@ def for_corpora(pattern):
 
 
 def run_of(wildcards):
-    return CONFIG.runs[wildcards.run]
+    return CONFIG.run_on(wildcards.corpus, wildcards.run)
 
 
 def parent_model(wildcards):
@@ -243,12 +243,12 @@ def backbone_of(role):
 
 def processes(wildcards):
     """An LSTM is too small to gain from several."""
-    return CONFIG.processes if isinstance(run_of(wildcards).settings, PretrainedVaeSettings) else 1
+    return CONFIG.processes if isinstance(CONFIG.runs[wildcards.run].settings, PretrainedVaeSettings) else 1
 
 
 def urgency(wildcards):
     """First the model to try while the others train. Then those that begin the longest chains of jobs."""
-    run = run_of(wildcards)
+    run = CONFIG.runs[wildcards.run]
     if getattr(run.settings, "learnt_code", None) and not run.parent:
         return 5
     is_parent = any(other.parent == wildcards.run for other in CONFIG.runs.values())

@@ -88,7 +88,7 @@ rule build_corpus:
         train="<results>/corpora/{corpus}/train.txt",
         validation="<results>/corpora/{corpus}/validation.txt",
         test="<results>/corpora/{corpus}/test.txt",
-    params: settings=setting(lambda w: CONFIG.corpora[w.corpus]), job=job_file
+    params: settings=setting(lambda w: CONFIG.corpora[w.corpus].text()), job=job_file
     log: "<logs>/corpora/{corpus}.log"
     benchmark: "<benchmarks>/corpora/{corpus}.tsv"
     resources: mem_mb=8000, runtime=120

@@ -2,7 +2,7 @@
 
 GEOMETRY, CONTROL = CONFIG.geometry, CONFIG.control
 FLUENCY = PATHS.backbone(GEOMETRY.fluency_model, optional=True)
-MODELS = for_runs(rules.train_autoencoder.output.description, CONFIG.run_names())
+MODELS = for_runs(rules.train_autoencoder.output.description, CONFIG.run_names)
 
 wildcard_constraints:
     attribute=one_of(CONTROL.attributes),
@@ -126,7 +126,11 @@ rule disentanglement:
     """The table of disentanglement scores."""
     input:
         stamp=check_stamp("disentanglement", "report"),
-        scores=expand(rules.score_roles.output.record, corpus=list(CONFIG.corpora), run=sorted(CONFIG.scored_runs())),
+        scores=[
+            rules.score_roles.output.record.format(corpus=corpus, run=run)
+            for corpus in CONFIG.corpora
+            for run in sorted(CONFIG.scored_runs(corpus))
+        ],
     output: **table("disentanglement", "Geometry")
     params: scale=SCALE, results=option(RESULTS), job=job_file
     log: "<logs>/disentanglement.log"

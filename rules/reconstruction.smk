@@ -54,7 +54,7 @@ rule reconstruct_own:
         " --record {output.record:q} --readable {output.readable:q} --job {params.job} 2>&1 | tee {log:q}"
 
 
-RECONSTRUCTIONS = for_runs(rules.reconstruct.output.record, [*CONFIG.scored_runs(), *RECONSTRUCTION.autoencoders])
+RECONSTRUCTIONS = for_runs(rules.reconstruct.output.record, also=RECONSTRUCTION.autoencoders)
 
 
 rule score_reconstructions:
@@ -102,7 +102,7 @@ rule curves:
     """Draw the training curves of one corpus."""
     input:
         stamp=check_stamp("curves", "report"),
-        histories=for_runs(rules.train_autoencoder.output.history, {*CONFIG.run_names(), *CONFIG.starts()}),
+        histories=for_runs(rules.train_autoencoder.output.history, CONFIG.run_names, also=CONFIG.starts()),
     output: figure=report("<results>/curves/{corpus}.png", category="Reconstruction")
     params: job=job_file
     log: "<logs>/curves/{corpus}.log"

@@ -16,7 +16,7 @@ def test_presets_keep_their_results_apart():
 def test_table_2_has_the_papers_twelve_models(preset):
     pretrained = [f"{kind}-beta{beta}" for kind in ("llamavae", "optimus") for beta in (0.0, 0.1, 0.5, 1.0)]
     ours = [] if preset == "paper" else ["llamavae-plus-beta0.0"]
-    assert sorted(config(preset).run_names()) == sorted(
+    assert sorted(config(preset).run_names("wordnet")) == sorted(
         [*pretrained, *ours, "aae", "laae", "daae", "betavae"]
     )
 
@@ -48,7 +48,7 @@ def test_our_recipe_goes_with_llamavae_unless_it_is_named():
 def test_every_beta_has_the_same_start_and_budget(preset):
     whole = config(preset)
     for key in whole.models:
-        runs = [run for name in whole.run_names() if (run := whole.runs[name]).entry == key]
+        runs = [run for name in whole.run_names("wordnet") if (run := whole.runs[name]).entry == key]
         budgets = {
             (run.parent, run.settings.training, dict(run.settings).get("continuation")) for run in runs
         }

@@ -1,11 +1,20 @@
 """The whole config, checked before any job."""
 
+import math
 import re
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from latentext.data.build.task_settings import BUILTIN_TASKS
 from latentext.data.settings import CorpusSettings, DataSettings
@@ -40,6 +49,17 @@ class ModelRun(NamedTuple):
     """The run that this one continues from."""
     repeat: int = 0
     """Added to the config's seed."""
+
+
+class CorpusEntry(CorpusSettings):
+    betas: list[NonNegativeFloat] | None = Field(None, min_length=1)
+    """On this corpus, LlaMaVAE and Optimus are trained only at those of their `betas` that are also here."""
+    budget_scale: PositiveFloat = 1.0
+    """On this corpus, multiplies every model's `training.sentences` and `continuation.sentences`."""
+
+    def text(self) -> CorpusSettings:
+        """What the corpus's files depend on."""
+        return CorpusSettings(**self.model_dump(exclude={"betas", "budget_scale"}, exclude_unset=True))
 
 
 class CheckpointSettings(Settings):
@@ -83,7 +103,7 @@ class Config(Settings):
     """What bare `snakemake` and `dvc repro` build."""
     data: DataSettings = DataSettings()
     """Where datasets are found and kept."""
-    corpora: dict[str, CorpusSettings]
+    corpora: dict[str, CorpusEntry]
     """The sentences to train on."""
     models: dict[str, ModelSettings]
     """The autoencoders. Every one is trained on every corpus."""
@@ -163,6 +183,19 @@ class Config(Settings):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _budgets_of_corpora(self) -> Self:
+        for (name, corpus), (key, model) in product(self.corpora.items(), self.models.items()):
+            if corpus.budget_scale != 1 and not model.training.sentences:
+                raise ValueError(
+                    f"corpora.{name}.budget_scale multiplies models.{key}.training.sentences; set that too"
+                )
+            if isinstance(model, PretrainedVaeSettings) and not {*model.betas} & {
+                *(corpus.betas or model.betas)
+            }:
+                raise ValueError(f"corpora.{name}.betas has none of models.{key}.betas; add one to either")
+        return self
+
     @field_validator("targets")
     @classmethod
     def _known_targets(cls, targets: list[str]) -> list[str]:
@@ -208,12 +241,23 @@ class Config(Settings):
                 runs[name] = ModelRun(name, encoder.lstm)
         return runs
 
-    def run_names(self, betas: list[float] | None = None) -> list[str]:
-        """The runs that tables list. `betas` keeps only those values of LlaMaVAE and Optimus."""
-        names = []
+    def run_on(self, corpus: str, name: str) -> ModelRun:
+        """With the budget that it has on this corpus."""
+        run, scale = self.runs[name], self.corpora[corpus].budget_scale
+        budgets = {
+            key: budget.model_copy(update={"sentences": math.ceil(budget.sentences * scale)})
+            for key in ("training", "continuation")
+            if (budget := getattr(run.settings, key, None)) and budget.sentences
+        }
+        return run._replace(settings=run.settings.model_copy(update=budgets))
+
+    def run_names(self, corpus: str, betas: list[float] | None = None) -> list[str]:
+        """The runs that tables list for a corpus. `betas` keeps only those values of LlaMaVAE and Optimus."""
+        names, limits = [], [each for each in (betas, self.corpora[corpus].betas) if each is not None]
         for key, settings in self.models.items():
             if isinstance(settings, PretrainedVaeSettings):
-                names += [run_name(key, beta) for beta in settings.betas if betas is None or beta in betas]
+                kept = [beta for beta in settings.betas if all(beta in limit for limit in limits)]
+                names += [run_name(key, beta) for beta in kept]
             else:
                 names.append(key)
         return names
@@ -225,10 +269,10 @@ class Config(Settings):
         )
         return sorted(name for name in pretrained if not (self.runs[name].parent or self.runs[name].repeat))
 
-    def scored_runs(self, betas: list[float] | None = None) -> list[str]:
+    def scored_runs(self, corpus: str, betas: list[float] | None = None) -> list[str]:
         """As `run_names`, with every seed."""
         endings = ["", *(f"{FURTHER_SEED}{self.seed + repeat}" for repeat in range(1, self.seeds))]
-        return [name + ending for name in self.run_names(betas) for ending in endings]
+        return [name + ending for name in self.run_names(corpus, betas) for ending in endings]
 
 
 def _require(key: str, name: str, known: list[str], what: str) -> None:

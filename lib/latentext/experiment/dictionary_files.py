@@ -36,7 +36,7 @@ def starting_runs(config: Config) -> list[str]:
     beta = config.definitions.beta
     runs = [
         run
-        for run in config.scored_runs([beta])
+        for run in config.scored_runs(config.definitions_corpus, [beta])
         if isinstance(config.runs[run].settings, PretrainedVaeSettings)
     ]
     if not runs:

@@ -93,7 +93,7 @@ def training_estimates(config: Config, jobs: Sequence[Job], half: bool) -> list[
 
 
 def _autoencoder(config: Config, job: Job, half: bool) -> tuple[str, estimates.Estimate | None]:
-    _, settings, parent, _ = config.runs[job.wildcards["run"]]
+    _, settings, parent, _ = config.run_on(job.wildcards["corpus"], job.wildcards["run"])
     size, words = _corpus_size(config, job.wildcards["corpus"])
     further = settings.continuation if parent and isinstance(settings, PretrainedVaeSettings) else None
     sentences = further.sentences if further else settings.training.budget(size)

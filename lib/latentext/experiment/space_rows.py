@@ -19,10 +19,11 @@ def rows(paths: Paths, space_table: Table) -> list[Row]:
         if space_table in encoder.tables
     ]
     wanted = dict(spaces)[space_table]
+    scored = config.scored_runs(config.spaces_corpus, wanted.betas)
     for key, settings in config.models.items():
         if isinstance(settings, PretrainedVaeSettings) and unswept(key) not in wanted.without:
-            runs = [run for run in config.scored_runs(wanted.betas) if config.runs[run].entry == key]
-            found += [_before_training(paths, key, settings)] if runs and space_table == "table3" else []
+            runs = [run for run in scored if config.runs[run].entry == key]
+            found += [_before_training(paths, key, settings)] if runs and space_table != "transfer" else []
             found += [_trained(paths, run, run).model_copy(update={"is_baseline": False}) for run in runs]
     if not found:
         raise LatentextError(

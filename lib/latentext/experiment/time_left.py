@@ -56,7 +56,7 @@ def _pending(jobs: Collection[Job]) -> list[Job]:
 
 
 def _size(config: Config, job: Job) -> float:
-    _, settings, parent, _ = config.runs[job.wildcards["run"]]
+    _, settings, parent, _ = config.run_on(job.wildcards["corpus"], job.wildcards["run"])
     corpus = Path(config.results_dir, "corpora", job.wildcards["corpus"], "corpus.json")
     sizes = read_record(corpus)["sizes"] if corpus.exists() else {"train": 10_000, "test": 1000}
     if job.rule == "reconstruct":

@@ -1,0 +1,50 @@
+# Every table of the LlaMaVAE paper, from one chain of models. docs/results.md has the results and the budget.
+
+results_dir: results/reproduce
+scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and at most five epochs in place of thirty"
+targets: [table1, reconstruction, table3, table4, table5, table6, table7, definitions]
+
+# WordNet is the one corpus that we have at the paper's size, so its models go on to Tables 3, 4, 8 and 9.
+corpora:
+  worldtree: {dataset: worldtree-explanations, max_words: 60, budget_scale: 0.6}
+  # The dictionary's test words must come from definitions that no model has seen, hence the large test split.
+  wordnet: {min_words: 1, max_words: 20, test_size: 20000, betas: [0.0, 1.0]}
+  wiktionary: {dataset: wiktionary, max_words: 20, betas: [0.0], budget_scale: 0.2}
+  wikipedia: {dataset: wikipedia, max_words: 20, betas: [0.0], budget_scale: 0.1}
+
+# The default's optimisers suit runs of a hundred steps, so longer ones name their own.
+models:
+  llamavae: &large
+    validation_sentences: 200
+    training: {sentences: 80000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
+    continuation: {sentences: 4800, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
+    beta_cycles: 4
+    beta_hold: 0.5
+  optimus:
+    <<: *large
+    encoder: google-bert/bert-base-cased
+    decoder: openai-community/gpt2
+    trained_encoder_layers: 4
+    encoder_learning_rate: 3.0e-5
+  llamavae-plus: null
+  aae: &lstm
+    latent_size: 128
+    vocabulary_size: 10000
+    dropout: 0.2
+    training: {sentences: 320000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
+  laae: *lstm
+  daae: *lstm
+  betavae: *lstm
+
+reconstruction: {sentences: 1500, retrieval: true}
+
+geometry:
+  pairs: 200
+  examples:
+    table7: [animal is a kind of living thing, the sun is a source of light, melting means changing from a solid to a liquid]
+
+sentence_spaces:
+  corpus: wordnet
+
+definitions:
+  corpus: wordnet
