@@ -18,10 +18,10 @@ Texts = str | Iterable[str] | os.PathLike[str]
 """A path object stands for its file's sentences."""
 
 
-def checked_sentences(texts: Texts) -> list[str]:
-    """Cleaned as the training corpus was."""
+def checked_sentences(texts: Texts, as_written: bool = False) -> list[str]:
+    """Cleaned as the training corpus was, unless `as_written`."""
     if isinstance(texts, os.PathLike):
-        return [text for _, text in read_items(Path(texts).expanduser())]
+        return [text for _, text in read_items(Path(texts).expanduser(), as_written=as_written)]
     if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) > 1:  # iterating would give the keys
         raise LatentextError(f"a {type(texts).__name__} is not a list of sentences; give one column of it")
     sentences = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str | bytes) else [texts]
@@ -32,11 +32,11 @@ def checked_sentences(texts: Texts) -> list[str]:
             sentence.encode()
         except UnicodeError:
             raise LatentextError(f"sentence {number} is not valid Unicode; give it as UTF-8") from None
-    return [clean(sentence) for sentence in sentences]
+    return sentences if as_written else [clean(sentence) for sentence in sentences]
 
 
-def readable(model: TrainedAutoencoder, texts: Texts) -> list[str]:
-    sentences = checked_sentences(texts)
+def readable(model: TrainedAutoencoder, texts: Texts, as_written: bool = False) -> list[str]:
+    sentences = checked_sentences(texts, as_written)
     with model.working():
         refuse_unreadable(model.network.encoder, sentences)
     return sentences

@@ -5,7 +5,7 @@ import os
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import torch
@@ -19,20 +19,27 @@ from latentext.baselines.sentences.pretrained import cut_to_fit
 from latentext.data.readers.sentences import is_sentence
 from latentext.errors import LatentextError
 from latentext.interfaces import Posterior
+from latentext.storage.backbones import fetch
 from latentext.storage.schema import suggestion
 from latentext.vae import moves
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.editor import edit
 from latentext.vae.editing.paraphrase import paraphrase
+from latentext.vae.editing.writer import Writer
 from latentext.vae.inference import TrainedAutoencoder
 from latentext.vae.likelihood import Scores, score_sentences
-from latentext.vae.options import DecodingOptions, EncodingOptions, Movement, ScoringOptions
+from latentext.vae.options import WRITER, DecodingOptions, EncodingOptions, Movement, ScoringOptions
 from latentext.vae.style_prefix import STOCK_SENTENCES
+
+if TYPE_CHECKING:
+    from latentext.vae.editing.editor import Editor
 
 Examples = Texts
 """Here a string that names a file stands for its sentences too."""
 Direction = Attribute | str | os.PathLike[str] | ArrayLike
 """Or the file in which one was saved, or a bare vector."""
+KEPT_EXAMPLES = 1000
+"""Of each side, for `edit`. The direction is from all."""
+KEPT_EDITORS = 4
 USUAL_DEVIATIONS = 5
 """How far the length of an encoder's own vector may lie from the mean length."""
 
@@ -48,6 +55,8 @@ class Model(Evaluable):
         self._autoencoder = TrainedAutoencoder(Path(folder), device, exact=exact)
         self._folder = Path(folder).resolve()
         self.latent_size: int = self._autoencoder.latent_size
+        self._writers: dict[str, Writer] = {}
+        self._editors: dict[tuple[object, ...], Editor] = {}
         meaning_size = self._autoencoder.meaning_size
         self.parts = {"meaning": slice(0, meaning_size)}
         """Where each named part of z lies."""
@@ -197,13 +206,16 @@ class Model(Evaluable):
 
     def direction(self, having: Examples, lacking: Examples) -> np.ndarray:
         """From the mean of sentences that lack an attribute to the mean of those that have it."""
-        toward, away = (vectors.mean(axis=0) for vectors in self._examples(having, lacking))
-        return toward - away
+        return self.attribute(having, lacking).direction
 
     def attribute(self, toward: Examples, away: Examples) -> Attribute:
-        """The direction between two lists of examples, and where they part. It can be saved."""
-        model = self._autoencoder
-        return Attribute.between(*self._examples(toward, away), model.meaning_size, model.weights_sha256)
+        """Two lists of examples and the direction between them. It can be saved."""
+        having, lacking = (list(filter(None, checked_sentences(_listed_in(each)))) for each in (toward, away))
+        if not (having and lacking):
+            raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
+        direction = self.encode(having).mean(axis=0) - self.encode(lacking).mean(axis=0)
+        kept = tuple(lacking[:KEPT_EXAMPLES]), tuple(having[:KEPT_EXAMPLES])
+        return Attribute(direction, *kept, self._autoencoder.weights_sha256)
 
     def shift(self, texts: Texts, direction: Direction, *, amount: float = 1.0, **decoding: Any) -> Any:
         """Each sentence, moved by `amount` times `direction`."""
@@ -219,23 +231,42 @@ class Model(Evaluable):
         *,
         direction: Direction | None = None,
         amount: float = 1.0,
+        writer: str = WRITER,
+        details: bool = False,
     ) -> Any:
-        """Each sentence with few words changed, to be like the examples `toward` and unlike those `away`."""
+        """Each text with few words changed, to be like the examples `toward` and unlike those `away`.
+
+        With `details`, each is an `Edited`, which has its sentences' outcomes, scores and changes.
+        """
         amount = Movement.parse({"amount": amount}, "edit").amount
-        sentences = readable(self._autoencoder, texts)
+        given = readable(self._autoencoder, texts, as_written=True)
         if direction is not None and toward is None and away is None:
             attribute = self._attribute(direction)
         elif direction is None and toward is not None and away is not None:
             attribute = self.attribute(toward, away)
         else:
             raise LatentextError("give both `toward` and `away`, or else `direction`")
-        edited = edit(self._autoencoder, sentences, attribute, amount)
-        return edited[0] if isinstance(texts, str) else edited
+        edited = self.editor(attribute.reversed() if amount < 0 else attribute, writer=writer)(
+            given, abs(amount)
+        )
+        found = edited if details else [each.text for each in edited]
+        return found[0] if isinstance(texts, str) else found
 
-    def paraphrase(self, texts: Texts, *, seed: int = 0) -> Any:
-        """Each sentence in other words, written from its meaning alone."""
+    def editor(self, direction: Direction, *, writer: str = WRITER) -> "Editor":
+        """What `edit` learns from an attribute: its `accuracy` on the examples, and its `pairs`."""
+        from latentext.vae.editing.editor import Editor  # late, because scikit-learn takes a second
+
+        attribute = self._attribute(direction)
+        key = (writer, attribute.direction.tobytes(), attribute.away, attribute.toward)
+        found = self._editors.get(key) or Editor(self._writer(writer), attribute)
+        self._editors = dict([*self._editors.items(), (key, found)][-KEPT_EDITORS:])
+        return found
+
+    def paraphrase(self, texts: Texts, *, seed: int = 0, writer: str = WRITER) -> Any:
+        """Each text in other words, with its names and numbers as they were."""
         seed = EncodingOptions.parse({"seed": seed}, "paraphrase").seed
-        found = paraphrase(self._autoencoder, readable(self._autoencoder, texts), seed)
+        given = readable(self._autoencoder, texts, as_written=True)
+        found = [each.text for each in paraphrase(self._writer(writer), given, seed)]
         return found[0] if isinstance(texts, str) else found
 
     def weigh(self, latents: ArrayLike, **weights: float) -> np.ndarray:
@@ -267,14 +298,10 @@ class Model(Evaluable):
             self._autoencoder.refuse_long_outputs(sentences, longest, "model")
         return self.encode(sentences[0] if isinstance(texts, str) else sentences)
 
-    def _examples(self, having: Examples, lacking: Examples) -> tuple[np.ndarray, np.ndarray]:
-        toward, away = (
-            self.encode(list(filter(None, checked_sentences(_listed_in(texts)))))
-            for texts in (having, lacking)
-        )
-        if not (len(toward) and len(away)):
-            raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
-        return toward, away
+    def _writer(self, name: str) -> Writer:
+        if name not in self._writers:
+            self._writers[name] = Writer(fetch(os.fspath(name)), self._autoencoder)
+        return self._writers[name]
 
     def _direction(self, given: Direction) -> np.ndarray:
         if isinstance(given, Attribute | str | os.PathLike):
@@ -288,11 +315,9 @@ class Model(Evaluable):
     def _attribute(self, given: Direction) -> Attribute:
         model = self._autoencoder
         if not isinstance(given, Attribute | str | os.PathLike):
-            return Attribute.along(self._direction(given), model.meaning_size)
+            return Attribute(self._direction(given))
         found = given if isinstance(given, Attribute) else Attribute.read(given)
-        sizes = (found.direction.shape, found.probe.shape)
-        fits = sizes == ((self.latent_size,), (model.meaning_size,))
-        if not fits or found.model not in (None, model.weights_sha256):
+        if found.direction.shape != (self.latent_size,) or found.model not in (None, model.weights_sha256):
             name = "the direction" if found is given else given
             raise LatentextError(f"{name} was found with another model; find it again with this one")
         return found

@@ -1,5 +1,6 @@
 """Files of sentences and of vectors, of any length, in constant memory."""
 
+import json
 import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -17,12 +18,16 @@ if TYPE_CHECKING:
 
 Line = tuple[int, str]
 ROWS_AT_ONCE = 1024
+ANY_LENGTH = 0
 
 
 def line_batches(
     model: "TrainedAutoencoder", lines: Iterable[Line], label: str, at_once: int, longest: int | None = None
 ) -> Iterator[tuple[list[int], list[str]]]:
-    """Numbers and texts. Refuses a line too long for the encoder, or over `longest` decoder's tokens."""
+    """Numbers and texts. Refuses a line too long for the encoder, or over `longest` decoder's tokens.
+
+    With `ANY_LENGTH`, for a command that goes sentence by sentence, it refuses neither.
+    """
     from latentext.vae.readability import refuse_unreadable  # imports torch
 
     encoder, remaining = model.network.encoder, iter(progress(lines, label, unit=" lines"))
@@ -30,7 +35,8 @@ def line_batches(
         numbers, texts = [number for number, _ in batch], [text for _, text in batch]
         places = [f"{label}, line {number}: " for number in numbers]
         refuse_unreadable(encoder, texts, places)
-        _refuse_long(places, encoder.lengths(texts), encoder.max_tokens, "this model's encoder")
+        if longest != ANY_LENGTH:
+            _refuse_long(places, encoder.lengths(texts), encoder.max_tokens, "this model's encoder")
         if longest:
             _refuse_long(places, map(len, model.network.decoder.tokenize(texts)), longest, "this command")
         yield numbers, texts
@@ -50,11 +56,10 @@ def checked_first(
     """Gives no line until all have been read and found to fit. A pipe is read once, so they wait on disk."""
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as waiting:
         for batch in line_batches(model, lines, label, ROWS_AT_ONCE, longest):
-            waiting.writelines(f"{number}\t{text}\n" for number, text in zip(*batch, strict=True))
+            waiting.write(json.dumps(batch) + "\n")
         waiting.seek(0)
-        for line in waiting:
-            number, _, text = line[:-1].partition("\t")
-            yield int(number), text
+        for stored in waiting:
+            yield from zip(*json.loads(stored), strict=True)
 
 
 def refuse_non_finite(vectors: np.ndarray, label: str) -> None:

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import json
+import re
 from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import TYPE_CHECKING, Annotated, Any
@@ -70,4 +71,7 @@ def load(model: str, device: str, exact: bool = False) -> "Model":
 
 
 def show(text: str, as_json: bool, **details: Any) -> None:
-    print(json.dumps({**details, "text": text}, ensure_ascii=False) if as_json else text)
+    """A cell of a table may hold line breaks, and still gives one line."""
+    print(
+        json.dumps({**details, "text": text}, ensure_ascii=False) if as_json else re.sub("[\r\n]+", " ", text)
+    )

@@ -2,119 +2,116 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from latentext.api.streaming import line_batches
-from latentext.cli.common import Device, Json, ModelPath, load, with_decoding
-from latentext.cli.files import (
-    Column,
-    Delimiter,
-    Encoding,
-    FileOrSentence,
-    Format,
-    input_lines,
-    print_rewritten,
-)
+from latentext.api.streaming import ANY_LENGTH, Line, line_batches
+from latentext.cli import files
+from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding, with_flags
+from latentext.cli.files import FileOrSentence, Reading, with_reading
 from latentext.cli.outputs import Overwrite, check_output, output_path
 from latentext.data.readers.delimited import HEADER_SEARCH_LINES, table_kind
 from latentext.data.readers.lines import read_lines
-from latentext.data.readers.sentences import is_sentence, read_items
+from latentext.data.readers.sentences import is_sentence, read_columns, read_items
 from latentext.data.settings import FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.options import DecodingOptions, EncodingOptions, Movement
+from latentext.vae.editing.changes import applied
+from latentext.vae.options import WRITER, DecodingOptions, EncodingOptions, Movement
 
 if TYPE_CHECKING:
     from latentext.api.model import Model
 
-Lines = list[tuple[int, str]]
-Toward = Annotated[str | None, Option(metavar="FILE", help="Example sentences that have the attribute.")]
-Away = Annotated[str | None, Option(metavar="FILE", help="Example sentences that lack it.")]
-Saved = Annotated[
-    Path | None, Option(metavar="FILE", help="What `latentext direction` saved, in place of the examples.")
-]
-ExampleColumn = Annotated[str | None, Option(help="As --column, for the files of examples.")]
-ExampleFormat = Annotated[str | None, Option(help="As --format, for the files of examples.")]
-ExampleEncoding = Annotated[str | None, Option(help="As --encoding, for the files of examples.")]
-ExampleDelimiter = Annotated[str | None, Option(help="As --delimiter, for the files of examples.")]
+Writer = Annotated[str, Option(help="The language model that drafts: a Hugging Face id or a folder.")]
+_EXAMPLES = {
+    "toward": Annotated[str | None, Option(metavar="FILE", help="Sentences that have the attribute.")],
+    "away": Annotated[str | None, Option(metavar="FILE", help="Sentences that lack it.")],
+    "pairs": Annotated[str | None, Option(metavar="FILE", help="Or a table with columns before and after.")],
+}
+with_attribute = with_flags(
+    "given",
+    _EXAMPLES
+    | {
+        "direction": Annotated[
+            str | None, Option(metavar="FILE", help="Or what `latentext direction` saved.")
+        ]
+    }
+    | {
+        f"example_{name}": Annotated[str | None, Option(help=f"As --{name}, for the files of examples.")]
+        for name in FileSettings.model_fields
+    },
+)
+UNCHANGED = {"already": "already on that side", "unsure": "with no good edit", "too long": "too long"}
 
 
+@with_reading
+@with_attribute
 def edit(
     model: ModelPath,
     file: FileOrSentence,
-    toward: Toward = None,
-    away: Away = None,
-    direction: Saved = None,
+    given: Reading,
+    reading: Reading,
     amount: Annotated[float, Option(help="More changes more. A negative one goes the other way.")] = 1.0,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
-    example_column: ExampleColumn = None,
-    example_format: ExampleFormat = None,
-    example_encoding: ExampleEncoding = None,
-    example_delimiter: ExampleDelimiter = None,
+    diff: Annotated[bool, Option("--diff", help="Mark each change as [-old-]{+new+}.")] = False,
     as_json: Json = False,
+    writer: Writer = WRITER,
     device: Device = "auto",
 ) -> None:
-    """Rewrite the sentence, or each line or row of the file, towards an attribute, changing few words."""
+    """Change a few words of the sentence, or of each line or row of the file, towards an attribute."""
     Movement.parse({"amount": amount}, "options")
-    reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    theirs = example_column, example_format, example_encoding, example_delimiter
-    lines, label, given = _inputs(
-        file, toward, away, direction, reading, dict(zip(reading, theirs, strict=True))
-    )
-    loaded = load(model, device)
-    attribute = _attribute(loaded, given)
-
-    from latentext.vae.editing.editor import longest_source
-
-    longest = longest_source(loaded._autoencoder)
-    print_rewritten(
-        loaded,
-        lines,
-        label,
-        lambda texts: loaded.edit(texts, direction=attribute, amount=amount),
-        as_json,
-        longest,
-    )
+    lines, label, attribute_in = _inputs(file, given, reading, as_written=True)
+    loaded, outcomes = load(model, device), Counter[str]()
+    attribute = attribute_in(loaded).reversed() if amount < 0 else attribute_in(loaded)
+    for numbers, texts in files.checked_batches(loaded, lines, label, files.DECODED_AT_ONCE, ANY_LENGTH):
+        for number, edited in zip(
+            numbers, loaded.editor(attribute, writer=writer)(texts, abs(amount)), strict=True
+        ):
+            outcomes.update(each.outcome for each in edited.sentences)
+            marked = [
+                change._replace(
+                    new=f"[-{change.old}-]{{+{change.new}+}}".removeprefix("[--]").removesuffix("{++}")
+                )
+                for each in edited.sentences
+                for change in each.changes
+            ]
+            sentences = [
+                each._asdict() | {"changes": [c._asdict() for c in each.changes]} for each in edited.sentences
+            ]
+            text = applied(edited.input, marked) if diff else edited.text
+            show(text, as_json, line=number, input=edited.input, sentences=sentences)
+        sys.stdout.flush()
+    left = "".join(f", {outcomes[name]:,} {why}" for name, why in UNCHANGED.items() if outcomes[name])
+    print(f"Sentences: {outcomes['edited']:,} edited{left}.", file=sys.stderr)
+    if outcomes and (accuracy := loaded.editor(attribute, writer=writer).accuracy) is not None:
+        print(
+            f"The examples' two sides can be told apart {accuracy:.0%} of the time (chance: 50%).",
+            file=sys.stderr,
+        )
 
 
 @with_decoding
+@with_reading
+@with_attribute
 def shift(
     model: ModelPath,
     file: FileOrSentence,
+    given: Reading,
+    reading: Reading,
     decoding: DecodingOptions,
-    toward: Toward = None,
-    away: Away = None,
-    direction: Saved = None,
     amount: Annotated[float, Option(help="Multiplies the direction.")] = 1.0,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
-    example_column: ExampleColumn = None,
-    example_format: ExampleFormat = None,
-    example_encoding: ExampleEncoding = None,
-    example_delimiter: ExampleDelimiter = None,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
     """Add a direction to the vector of the sentence, or of each line or row of the file, and decode it."""
     Movement.parse({"amount": amount}, "options")
-    reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    theirs = example_column, example_format, example_encoding, example_delimiter
-    lines, label, given = _inputs(
-        file, toward, away, direction, reading, dict(zip(reading, theirs, strict=True))
-    )
-    loaded = load(model, device)
-    attribute = _attribute(loaded, given)
-    print_rewritten(
+    lines, label, attribute_in = _inputs(file, given, reading)
+    attribute = attribute_in(loaded := load(model, device))
+    files.print_rewritten(
         loaded,
         lines,
         label,
@@ -124,82 +121,65 @@ def shift(
     )
 
 
+@with_reading
+@with_flags("given", _EXAMPLES)
 def direction(
     model: ModelPath,
-    toward: Toward,
-    away: Away,
+    given: Reading,
+    reading: Reading,
     output: Annotated[Path, Option("--output", "-o", help="A .json file to write.")],
     overwrite: Overwrite = False,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
     device: Device = "auto",
 ) -> None:
-    """Save the direction between two files of examples, for `edit` and `shift` with this model."""
+    """Save examples and the direction between them, for `edit` and `shift` with this model."""
     if output.suffix != ".json":
         raise LatentextError(f"{output} cannot hold a direction; name a file that ends in .json")
-    check_output(output, overwrite, [toward, away])
-    reading = {"column": column, "format": format, "encoding": encoding, "delimiter": delimiter}
-    given = _given(toward, away, None, reading)
-    attribute = _attribute(load(model, device), given)
+    check_output(output, overwrite, list(given.values()))
+    attribute = _attribute(given, reading)(load(model, device))
     with output_path(output, overwrite) as path:
         attribute.save(path)
-    print(f"{output}: the direction from {away} to {toward}", file=sys.stderr)
+    print(
+        f"{output}: the direction, with {len(attribute.away + attribute.toward):,} examples", file=sys.stderr
+    )
 
 
+@with_reading
 def paraphrase(
     model: ModelPath,
     file: FileOrSentence,
-    seed: Annotated[int, Option(help="Another seed gives other words.")] = 0,
-    column: Column = None,
-    format: Format = None,
-    encoding: Encoding = None,
-    delimiter: Delimiter = None,
+    reading: Reading,
+    seed: Annotated[int, Option(help="Another seed may give other words.")] = 0,
     as_json: Json = False,
+    writer: Writer = WRITER,
     device: Device = "auto",
 ) -> None:
     """Say the sentence, or each line or row of the file, in other words."""
     EncodingOptions.parse({"seed": seed}, "options")
-    lines, label = input_lines(file, column=column, format=format, encoding=encoding, delimiter=delimiter)
+    lines, label = files.input_lines(file, reading, as_written=True)
     loaded = load(model, device)
-    longest = loaded._autoencoder.network.settings.max_tokens
-    print_rewritten(loaded, lines, label, lambda texts: loaded.paraphrase(texts, seed=seed), as_json, longest)
+    files.print_rewritten(
+        loaded,
+        lines,
+        label,
+        lambda texts: loaded.paraphrase(texts, seed=seed, writer=writer),
+        as_json,
+        ANY_LENGTH,
+    )
 
 
 def _inputs(
-    file: str,
-    toward: str | None,
-    away: str | None,
-    saved: Path | None,
-    reading: dict[str, Any],
-    of_examples: dict[str, Any],
-) -> tuple[Iterator[tuple[int, str]], str, Path | list[tuple[str, Lines]]]:
+    file: str, given: Reading, reading: Reading, as_written: bool = False
+) -> tuple[Iterator[Line], str, Callable[["Model"], Attribute]]:
     """Beside a sentence there is no other file, so the plain reading options serve the examples too."""
-    if is_sentence(file):
-        of_examples = {name: value or reading[name] for name, value in of_examples.items()}
-        reading = {}
-    lines, label = input_lines(file, **reading)
-    return lines, label, _given(toward, away, saved, of_examples, own_options=bool(reading))
-
-
-def _given(
-    toward: str | None,
-    away: str | None,
-    saved: Path | None,
-    reading: dict[str, Any],
-    own_options: bool = False,
-) -> Path | list[tuple[str, Lines]]:
-    """Read before the model loads, so that a wrong name does not wait for it."""
-    if saved and not (toward or away):
-        Attribute.read(saved)
-        return saved
-    if saved or not (toward and away):
-        raise LatentextError("give both --toward FILE and --away FILE, or else --direction FILE")
+    is_file = not is_sentence(file)
+    lines, label = files.input_lines(file, reading if is_file else {}, as_written)
+    of_examples = {
+        name: given[f"example_{name}"] or (None if is_file else own) for name, own in reading.items()
+    }
     try:
-        return [(file, _examples(file, reading)) for file in (toward, away)]
+        return lines, label, _attribute(given, of_examples)
     except LatentextError as error:
-        if own_options and re.search("column|encoding|format|delimiter", str(error)):
+        if is_file and re.search("encoding|format|delimiter" + "|column" * (not given["pairs"]), str(error)):
             raise LatentextError(
                 f"{error}. The examples have options of their own: --example-column, --example-encoding, "
                 "--example-format and --example-delimiter"
@@ -207,23 +187,32 @@ def _given(
         raise
 
 
-def _examples(file: str, reading: dict[str, Any]) -> Lines:
-    """A .txt file that looks like no table is plain text, even if the other side has columns."""
+def _attribute(given: Reading, reading: Reading) -> Callable[["Model"], Attribute]:
+    """The files are read before the model loads, so that a wrong name does not wait for it."""
+    named = {key: file for key in (*_EXAMPLES, "direction") if (file := given.get(key))}
     settings = FileSettings.parse(reading, "options")
+    if list(named) == ["direction"]:
+        Attribute.read(named["direction"])
+        return lambda model: model._attribute(named["direction"])
+    if list(named) == ["pairs"]:
+        rows = [row for row in read_columns(named["pairs"], ["after", "before"], settings) if all(row[1])]
+        sides = [(named["pairs"], [(number, cells[side]) for number, cells in rows]) for side in (0, 1)]
+    elif list(named) == ["toward", "away"]:
+        sides = [(file, _examples(file, settings)) for file in named.values()]
+    else:
+        saved = ", or --direction FILE" * ("direction" in given)
+        raise LatentextError(f"give both --toward FILE and --away FILE, or --pairs FILE{saved}")
+    if empty := [file for file, lines in sides if not lines]:
+        raise LatentextError(f"{empty[0]} has no sentence; give at least one example on each side")
+    return lambda model: model.attribute(
+        *(next(line_batches(model._autoencoder, lines, file, len(lines)))[1] for file, lines in sides)
+    )
+
+
+def _examples(file: str, settings: FileSettings) -> list[Line]:
+    """A .txt file that looks like no table is plain text, even if the other side has columns."""
     if file.endswith(".txt") and not settings.format:
         sample = list(islice(read_lines(file, settings.encoding, option="--encoding"), HEADER_SEARCH_LINES))
         if not table_kind(sample):
             settings = FileSettings(encoding=settings.encoding)
-    if not (lines := [line for line in read_items(file, settings) if line[1]]):
-        raise LatentextError(f"{file} has no sentence; give at least one example on each side")
-    return lines
-
-
-def _attribute(model: "Model", given: Path | list[tuple[str, Lines]]) -> Attribute:
-    if isinstance(given, Path):
-        return model._attribute(given)
-    toward, away = (
-        [text for _, texts in line_batches(model._autoencoder, lines, file, len(lines)) for text in texts]
-        for file, lines in given
-    )
-    return model.attribute(toward, away)
+    return [line for line in read_items(file, settings) if line[1]]

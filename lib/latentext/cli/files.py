@@ -59,7 +59,7 @@ def reconstruct(
     device: Device = "auto",
 ) -> None:
     """Print a line for the sentence, or for each line or row of the file: encoded and decoded."""
-    lines, label = input_lines(file, **reading)
+    lines, label = input_lines(file, reading)
     loaded = load(model, device)
     autoencoder, done = loaded._autoencoder, 0
 
@@ -84,7 +84,7 @@ def encode(
     device: Device = "auto",
 ) -> None:
     """Give a vector, the posterior's mean, for the sentence or for each line or row of the file."""
-    lines, label = input_lines(file, **reading)
+    lines, label = input_lines(file, reading)
     if (output is None) != as_json and (as_json or label != SENTENCE):  # one vector can simply be printed
         raise LatentextError("give one of -o OUT.npy and --json")
     if output is not None:
@@ -92,7 +92,7 @@ def encode(
             raise LatentextError(f"{output} cannot hold the vectors; name a file that ends in .npy")
         check_output(output, overwrite)
     loaded = load(model, device)
-    batches = _batches(loaded, lines, label, streaming.ROWS_AT_ONCE, streams=output is None)
+    batches = checked_batches(loaded, lines, label, streaming.ROWS_AT_ONCE, streams=output is None)
     if output is not None:
         with output_path(output, overwrite) as path:
             encoded = (loaded._autoencoder.encode(texts) for _, texts in batches)
@@ -139,9 +139,9 @@ def score(
 ) -> None:
     """Print each sentence's loss per token, KL and importance-weighted log-likelihood, in nats."""
     options = ScoringOptions.parse({"samples": samples, "seed": seed}, "options")
-    lines, label = input_lines(file, **reading)
+    lines, label = input_lines(file, reading)
     loaded, done = load(model, device, exact=True), 0
-    for numbers, texts in _batches(loaded, lines, label, DECODED_AT_ONCE):
+    for numbers, texts in checked_batches(loaded, lines, label, DECODED_AT_ONCE):
         found = score_sentences(loaded._autoencoder, texts, options.samples, options.seed, done)
         done += int((found.tokens > 0).sum())
         for row, (number, text) in enumerate(zip(numbers, texts, strict=True)):
@@ -183,7 +183,9 @@ def require_file(file: str, **reading: Any) -> None:
     next(read_items(file, FileSettings.parse(reading, "options")), None)
 
 
-def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], str]:
+def input_lines(
+    file: str, reading: Reading, as_written: bool = False
+) -> tuple[Iterator[tuple[int, str]], str]:
     """The lines, and what to call them in messages.
 
     A file's first line is read at once, so that a wrong name or column does not wait for the model.
@@ -193,8 +195,8 @@ def input_lines(file: str, **reading: Any) -> tuple[Iterator[tuple[int, str]], s
             raise LatentextError("the sentence is not valid Unicode; give it as UTF-8")
         if len(file.split()) == 1:
             print(f"there is no file '{file}', so that is taken as a sentence", file=sys.stderr)
-        return iter([(1, clean(file))]), SENTENCE
-    lines = read_items(file, FileSettings.parse(reading, "options"))
+        return iter([(1, file if as_written else clean(file))]), SENTENCE
+    lines = read_items(file, FileSettings.parse(reading, "options"), as_written)
     if file == "-":
         return lines, STANDARD_INPUT
     return chain(list(islice(lines, 1)), lines), file
@@ -209,13 +211,13 @@ def print_rewritten(
     longest: int | None,
 ) -> None:
     """`longest` is a limit in the decoder's tokens."""
-    for numbers, texts in _batches(model, lines, label, DECODED_AT_ONCE, longest):
+    for numbers, texts in checked_batches(model, lines, label, DECODED_AT_ONCE, longest):
         for number, text, output in zip(numbers, texts, rewrite(texts), strict=True):
             show(output, as_json, line=number, input=text)
         sys.stdout.flush()
 
 
-def _batches(
+def checked_batches(
     model: "Model",
     lines: Iterator[tuple[int, str]],
     label: str,

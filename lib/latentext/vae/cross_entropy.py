@@ -24,18 +24,12 @@ class Softmax(NamedTuple):
 def sentence_losses(
     logits_of: Callable[[slice], Tensor], softmax: Softmax, sentences: Sequence[list[int]]
 ) -> Tensor:
-    return torch.stack([part.sum() for part in token_losses(logits_of, softmax, sentences)])
-
-
-def token_losses(
-    logits_of: Callable[[slice], Tensor], softmax: Softmax, sentences: Sequence[list[int]]
-) -> list[Tensor]:
-    """Of each sentence's tokens and its end. `logits_of` takes positions among all of those."""
+    """`logits_of` takes positions among all the sentences' tokens and ends."""
     targets = softmax.targets
     losses = torch.empty(len(targets), device=targets.device)
     for rows in _chunks(len(targets), len(softmax.weight)):
         losses[rows] = functional.cross_entropy(logits_of(rows), targets[rows], reduction="none")
-    return list(losses.split([len(tokens) + 1 for tokens in sentences]))
+    return torch.stack([part.sum() for part in losses.split([len(tokens) + 1 for tokens in sentences])])
 
 
 def logits(hidden: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

@@ -77,6 +77,11 @@ class TrainedAutoencoder:
         with self._turn:
             return self.network.fits(list(texts))
 
+    def can_encode(self, text: str, share: float = 1.0) -> bool:
+        """Within this share of the encoder's limit."""
+        with self._turn:
+            return self.network.encoder.lengths([text])[0] <= share * self.network.encoder.max_tokens
+
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return self.posterior(texts).mean
 

@@ -59,14 +59,33 @@ def causal_attention(query: Tensor, key: Tensor, value: Tensor, scale: float, dr
 
 
 class PrefixRecorder:
-    """Plain causal attention that keeps each layer's keys and values."""
+    """Causal attention that keeps each layer's keys and values. All rows may follow one `earlier` text."""
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: "PrefixRecorder | None" = None) -> None:
         self.layers: dict[int, KeysAndValues] = {}
+        self.prefix, self.length = (earlier.layers, earlier.length) if earlier else ({}, 0)
+        self.start = self.length
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
-        self.layers[layer] = key, value
-        return causal_attention(query, key, value, **options)
+        self.layers[layer], self.length = (key, value), self.start + key.shape[2]
+        prefix_key, prefix_value = self.prefix.get(layer, (None, None))
+        return causal_attention(
+            query, joined(prefix_key, own=key), joined(prefix_value, own=value), **options
+        )
+
+    def branches(self, rows: list[int], positions: list[int]) -> "GrowingCache":
+        """For going on with these rows, each as it was before its position."""
+        cache, lengths = GrowingCache({}, self.prefix), torch.tensor(positions) - self.start
+        for layer, (key, value) in self.layers.items():
+            cache.layers[layer] = torch.stack([key, value])[:, :, :, : lengths.max()][:, rows]
+            cache.lengths[layer] = int(lengths.max())
+        cache.unseen = (torch.arange(int(lengths.max())) >= lengths[:, None]).to(key.device)
+        return cache
+
+
+def joined(*before: Tensor | None, own: Tensor) -> Tensor:
+    parts = [part.to(own.dtype).expand(len(own), -1, -1, -1) for part in before if part is not None]
+    return torch.cat([*parts, own], dim=2)
 
 
 class PackedSentences:
@@ -107,6 +126,7 @@ class GrowingCache:
         self.slots, self.prefix = slots, prefix
         self.layers: dict[int, Tensor] = {}  # each [keys or values, sentences, key heads, room, head size]
         self.lengths: dict[int, int] = {}
+        self.unseen: Tensor | None = None  # [sentences, first slots]: those that a sentence does not have
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         keys, values = self._extended(layer, key, value)
@@ -114,6 +134,8 @@ class GrowingCache:
             # [sentences, key heads, group, size]
             grouped = query.reshape(*key.shape[:2], -1, key.shape[3]) * options["scale"]
             scores = grouped @ keys.mT
+            if self.unseen is not None:
+                scores[..., : self.unseen.shape[1]].masked_fill_(self.unseen[:, None, None], -torch.inf)
             if not self.prefix:
                 output = scores.softmax(dim=3) @ values
             else:
@@ -142,6 +164,7 @@ class GrowingCache:
         """Go on with these sentences only. A row may repeat."""
         for layer, cached in self.layers.items():
             self.layers[layer] = cached.index_select(1, rows)
+        self.unseen = None if self.unseen is None else self.unseen[rows]
 
 
 def _times_shared(rows: Tensor, matrices: Tensor) -> Tensor:

@@ -27,7 +27,7 @@ class LanguageModel(NamedTuple):
         return self.model.config.get_text_config()
 
 
-def _attention_span(config: Any) -> int:
+def attention_span(config: Any) -> int:
     """Beyond a window or a chunk, the stock model would attend to less than we do."""
     names = (
         "max_position_embeddings",
@@ -35,6 +35,12 @@ def _attention_span(config: Any) -> int:
         "attention_chunk_size",
     )  # each only in some families
     return min(filter(None, (getattr(config, name, None) for name in names)), default=sys.maxsize)
+
+
+def stock_layers(model: Any, depth: int) -> nn.ModuleList:
+    """Each family has its own name for them."""
+    lists = (each for each in model.get_decoder().modules() if isinstance(each, nn.ModuleList))
+    return next(each for each in lists if len(each) == depth)
 
 
 class Projection(nn.Linear):
@@ -64,7 +70,7 @@ class PretrainedDecoder(Decoder):
         self.depth = config.num_hidden_layers
         self.opening_space = " " * settings.leading_space
         self.first_position = 1  # the memory slot is position 0
-        self.max_tokens = _attention_span(config) - self.first_position - 1
+        self.max_tokens = attention_span(config) - self.first_position - 1
 
         special = [token for token in special if token < config.vocab_size]
         self.banned_tokens = [*special, *range(self.tokenizer.get_vocab_size(), config.vocab_size)]
@@ -114,9 +120,7 @@ class PretrainedDecoder(Decoder):
         return list(dict.fromkeys([self.model.get_input_embeddings().weight, self.head()[0]]))
 
     def stock_layers(self) -> nn.ModuleList:
-        """Each family has its own name for them."""
-        lists = (each for each in self.model.get_decoder().modules() if isinstance(each, nn.ModuleList))
-        return next(each for each in lists if len(each) == self.depth)
+        return stock_layers(self.model, self.depth)
 
     @cached_property
     def prefix_states(self) -> dict[int, KeysAndValues]:

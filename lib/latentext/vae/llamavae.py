@@ -12,7 +12,14 @@ import torch
 from torch import Tensor, nn
 
 from latentext.vae.families import key_shape
-from latentext.vae.injection import Context, GrowingCache, KeysAndValues, PackedSentences, causal_attention
+from latentext.vae.injection import (
+    Context,
+    GrowingCache,
+    KeysAndValues,
+    PackedSentences,
+    causal_attention,
+    joined,
+)
 from latentext.vae.language_model import CachedDecoding, LanguageModel, PretrainedDecoder, Projection
 from latentext.vae.network import Loss, Network, Pass, without_dropout
 from latentext.vae.parts import Decoding, Encoder
@@ -110,14 +117,9 @@ class MemoryAttention(PackedSentences):
         """MultiHead(Q, [W(z); K], [W(z); V]), on [sentences, heads, tokens, head size]."""
         slot = self.slots[layer].unsqueeze(2) if layer in self.slots else None
         prefix_key, prefix_value = self.prefix.get(layer, (None, None))  # the paper has no prefix
-        key = _joined(slot, prefix_key, own=self.to_grid(key))
-        value = _joined(slot, prefix_value, own=self.to_grid(value))
+        key = joined(slot, prefix_key, own=self.to_grid(key))
+        value = joined(slot, prefix_value, own=self.to_grid(value))
         return self.from_grid(causal_attention(self.to_grid(query), key, value, **options))
-
-
-def _joined(*before: Tensor | None, own: Tensor) -> Tensor:
-    parts = [part.to(own.dtype).expand(len(own), -1, -1, -1) for part in before if part is not None]
-    return torch.cat([*parts, own], dim=2)
 
 
 class FrozenDecoder(MemoryDecoder):

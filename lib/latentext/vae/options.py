@@ -6,6 +6,8 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 
 from latentext.storage.schema import Settings
 
+WRITER = "HuggingFaceTB/SmolLM2-360M"
+"""The language model that drafts edits and paraphrases."""
 MOST_BEAMS = 10_000
 MOST_SAMPLES = 100_000
 MOST_SENTENCES = 10_000_000

@@ -114,11 +114,6 @@ class Decoder(nn.Module, ABC):
         hidden, softmax = self.teacher_force(latents, sentences)
         return cross_entropy.sentence_losses(lambda rows: self.logits(hidden[rows]), softmax, sentences)
 
-    def token_losses(self, meanings: Tensor, sentences: Sequence[list[int]]) -> list[Tensor]:
-        """Of each sentence's tokens and its end, without any code of the words."""
-        hidden, softmax = self.teacher_force(meanings, sentences)
-        return cross_entropy.token_losses(lambda rows: self.logits(hidden[rows]), softmax, sentences)
-
     def teacher_force(self, latents: Tensor, sentences: Sequence[list[int]]) -> tuple[Tensor, Softmax]:
         """The state before each token and before each sentence's end, and what it should predict."""
         hidden = self.hidden_states(latents, [[self.start_token, *tokens] for tokens in sentences])

@@ -20,8 +20,18 @@ def frozen_language_model(
     backbone: Backbone, settings: LlamaVaeSettings, device: torch.device, dtype: torch.dtype
 ) -> LanguageModel:
     needs_stock = settings.four_bit or settings.gradient_checkpointing or settings.tune_embeddings
+    return language_model(backbone, device, dtype, needs_stock, settings.four_bit)
+
+
+def language_model(
+    backbone: Backbone,
+    device: torch.device,
+    dtype: torch.dtype,
+    needs_stock: bool = False,
+    four_bit: bool = False,
+) -> LanguageModel:
     if device.type == "cpu" and not needs_stock and (lean := lean_decoder(backbone, dtype)):
         return lean
     from latentext.vae.stock import load_language_model  # late, because transformers takes seconds to import
 
-    return load_language_model(backbone, dtype, device if settings.four_bit else None)
+    return load_language_model(backbone, dtype, device if four_bit else None)

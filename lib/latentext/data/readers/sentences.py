@@ -50,10 +50,15 @@ def is_sentence(argument: str) -> bool:
     return not re.fullmatch(like_a_path, argument, re.IGNORECASE)
 
 
-def read_items(path: Path | str, settings: FileSettings = _DETECT) -> Iterator[tuple[int, str]]:
-    """The line number and cleaned text of every line or row, blank or not. The path `-` is standard input."""
+def read_items(
+    path: Path | str, settings: FileSettings = _DETECT, as_written: bool = False
+) -> Iterator[tuple[int, str]]:
+    """The line number and text of every line or row, blank or not, cleaned unless `as_written`.
+
+    The path `-` is standard input.
+    """
     for number, cells in _read(path, None if settings.column is None else [settings.column], settings):
-        yield number, clean(cells[0])
+        yield number, cells[0] if as_written else clean(cells[0])
 
 
 def read_columns(

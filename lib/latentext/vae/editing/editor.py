@@ -1,120 +1,115 @@
-"""`edit`: a small change to a sentence that carries it to an attribute's other side.
+"""`edit`: a small change that carries a sentence to an attribute's other side.
 
-The words that hold it back are found (`cues`), and the decoder proposes drafts that change them (`search`).
-The drafts are encoded again, and the one is chosen that has gone far enough at the least cost. A sentence
-that has not is edited once more, with its meaning moved further.
+The editor first makes pairs of before and after from the examples. The writer is shown those, and drafts
+changes to each sentence. The autoencoder's encoder chooses the draft that moves most nearly as the pairs do.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
-import torch
 
-from latentext.runtime.progress import progress
+from latentext.errors import LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.cues import words_with_cues
-from latentext.vae.editing.search import MOST_ADDED, Draft, follow
-from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.editing.changes import Change, Edit, Edited, applied, by_sentence, safe_changes, words
+from latentext.vae.editing.sides import Sides
+from latentext.vae.editing.writer import Pairs, Writer
 
-# Positions along the direction. The two lists of examples have their means at -0.5 and 0.5.
-ROUNDS = ((1.25, 0.15), (2.0, 0.3))
-"""Where the meaning is moved to, and how near the goal a sentence has to be to stay as it is."""
-OPPOSITE = -1.25
-GOAL = 0.4
-"""Going further earns a draft nothing."""
-LEAST_GAIN = 0.05
+# The five tuned constants. The last four make a draft's score, with its log-probability.
+CUE_WEIGHTS = (0, 0, 1, 1, 2, 2, 4)  # one draft each; at 0 the writer has its own way
+DIRECTION_WEIGHT = 18.0  # on the cosine between the change of meaning and the pairs' direction
+SIDE_WEIGHT = 3.0  # on the log-odds by which the draft falls short of the wanted side
+WORD_PRICE = 0.5
+ALLOWANCE = 7.0  # so that an edit is made if its score is above zero
 
-NATS_FOR_A_STEP = 22.0
-"""What a move by the whole direction is worth, against a draft's cost."""
-OWN_SHARE = 0.7
-"""Of the rest of a sentence's meaning. The source supplies its words, and all of it would insist on them."""
-DRAFTS = 6
-LONGEST_SOURCE = 128
-AT_ONCE = 16
-
-
-def longest_source(model: TrainedAutoencoder) -> int:
-    """In the decoder's tokens. Each round needs room for new ones, and for a word spelt in more."""
-    return min(LONGEST_SOURCE, model.network.decoder.max_tokens - (len(ROUNDS) + 1) * MOST_ADDED)
+PAIRS, STUDIED = 12, 32
+PLAIN_PAIRS = (  # they show only what a small edit looks like
+    ("The dog sleeps in a basket by the door.", "The dogs sleep in a basket by the door."),
+    ("Anna ate an apple at 9, and went home.", "Anna ate a pear at 9, and went home."),
+    ("It's a very long way to Leeds!", "It's a long way to Leeds!"),
+    ("where is your old bike ?", "where is your old red bike ?"),
+)
 
 
-def edit(model: TrainedAutoencoder, texts: Sequence[str], attribute: Attribute, amount: float) -> list[str]:
-    """A blank stays blank. A negative `amount` goes away from the attribute."""
-    model.refuse_long_outputs(texts, longest_source(model), "editor")
-    attribute, amount = attribute.reversed() if amount < 0 else attribute, abs(amount)
-    sources = list(filter(None, dict.fromkeys(texts))) if amount else []
-    edited, meanings = list(sources), model.encode(sources)[:, : model.meaning_size]
-    middles = attribute.middles(meanings)
-    starts = attribute.readings(meanings) - middles
-    # Up to 1, the amount is the share of the way to the usual goal. More goes beyond it.
-    goals = np.minimum(starts, 0) * max(1 - amount, 0) + GOAL * amount
-    for landing, near_enough in ROUNDS:
-        rows = np.flatnonzero(attribute.readings(meanings) - middles < goals - near_enough * min(amount, 1))
-        for start in progress(range(0, len(rows), AT_ONCE), "editing", unit="batch"):
-            part = rows[start : start + AT_ONCE]
-            with model.working():
-                own = [edited[row] for row in part]
-                drafts = _drafts(
-                    model, own, meanings[part], middles[part], attribute, landing * max(amount, 1)
-                )
-                for row, choice in zip(
-                    part, _chosen(model, drafts, attribute, middles[part] + goals[part], amount), strict=True
-                ):
-                    if choice and attribute.readings(choice[1] - meanings[row]) > LEAST_GAIN:
-                        edited[row], meanings[row] = choice
-    by_source = dict(zip(sources, edited, strict=True))
-    return [by_source.get(text, text) for text in texts]
+class Editor:
+    """Edits texts towards one attribute."""
+
+    def __init__(self, writer: Writer, attribute: Attribute) -> None:
+        self._writer, self._direction = writer, attribute.direction[: writer.autoencoder.meaning_size]
+        if not self._direction.any():
+            raise LatentextError("the direction between the two sides is zero; give examples that differ")
+        away, toward = attribute.examples(writer.autoencoder)
+        self._sides = Sides(writer, away, toward)
+        self.accuracy = self._sides.accuracy
+        self.pairs = _varied(_given_pairs(away, toward)) or self._make_pairs(away, toward)
+        self._prompt = writer.prompt([*PLAIN_PAIRS, *self.pairs[::-1]][-PAIRS:])
+
+    def __call__(self, texts: Sequence[str], amount: float = 1.0) -> list[Edited]:
+        def edits(sentences: list[str]) -> Iterator[Edit]:
+            lacking = self._sides.log_odds(sentences, self._writer.meanings(sentences)) <= 0
+            best = iter(self._best(list(compress(sentences, lacking)), CUE_WEIGHTS, amount))
+            for lacks in lacking:
+                score, changes = next(best) if lacks else (None, [])
+                made = score is not None and score > 0
+                yield Edit("edited" if made else "unsure" if lacks else "already", score, changes * made)
+
+        return by_sentence(texts, self._writer.fits, edits)
+
+    def _best(
+        self, sentences: list[str], cue_weights: Sequence[float], amount: float
+    ) -> list[tuple[float | None, list[Change]]]:
+        """Each sentence's best draft, with its score. A negative `amount` wants the other side."""
+        writer, sign = self._writer, np.sign(amount)
+        bonuses = [weight * amount * self._sides.cues for weight in cue_weights]
+        options = [
+            (row, likelihood - WORD_PRICE * size, changes)
+            for row, own in enumerate(writer.drafts(self._prompt, sentences, bonuses))
+            for draft, likelihood in own.items()
+            for changes, size in safe_changes(sentences[row], draft, writer.is_common)
+        ]
+        sources = [sentences[row] for row, *_ in options]
+        drafts = [applied(sentences[row], changes) for row, _, changes in options]
+        before, after = np.split(writer.meanings(sources + drafts), 2)
+        lengths = np.linalg.norm(after - before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
+        cosines = sign * (after - before) @ self._direction / lengths
+        start, end = sign * self._sides.log_odds(sources, before), sign * self._sides.log_odds(drafts, after)
+        gains = abs(amount) * DIRECTION_WEIGHT * cosines + SIDE_WEIGHT * end.clip(max=0)
+        found: list[list[tuple[float, list[Change]]]] = [[] for _ in sentences]
+        for (row, merit, changes), gain in compress(zip(options, gains, strict=True), end > start):
+            found[row].append((float(ALLOWANCE * min(abs(amount), 1) + merit + gain), changes))
+        return [max(own) if own else (None, []) for own in found]
+
+    def _make_pairs(self, away: Sequence[str], toward: Sequence[str]) -> Pairs:
+        """The best edits of the examples, either way. Their direction is free of the examples' topics."""
+        self._prompt, found = self._writer.prompt(PLAIN_PAIRS), []
+        for side, sign in ((away, 1), (toward, -1)):
+            texts = sorted(filter(self._writer.fits, dict.fromkeys(side)), key=_unusual_length)[:STUDIED]
+            for text, (score, changes) in zip(texts, self._best(texts, (2, 2), sign), strict=True):
+                found += [(score, (text, applied(text, changes))[::sign])] if score and score > 0 else []
+        if pairs := _varied([pair for _, pair in sorted(found, reverse=True)]):
+            before, after = map(self._writer.meanings, zip(*pairs, strict=True))
+            self._direction = (after - before).mean(axis=0)
+        return pairs
 
 
-def _drafts(
-    model: TrainedAutoencoder,
-    texts: list[str],
-    meanings: np.ndarray,
-    middles: np.ndarray,
-    attribute: Attribute,
-    landing: float,
-) -> list[dict[str, float]]:
-    """For each sentence, its drafts and their costs."""
-    readings, direction = attribute.readings(meanings), attribute.direction[: model.meaning_size]
-    centre = meanings if attribute.centre is None else attribute.centre
-    softened = centre + OWN_SHARE * (meanings - centre)
-    targets = np.stack([middles + landing, middles + OPPOSITE, readings])
-    moved = softened + (targets - attribute.readings(softened))[..., None] * direction
-    points = torch.tensor(moved, dtype=torch.float32, device=model.network.device)
-    sources = words_with_cues(model, texts, points, readings, attribute)
-    found = follow(model.network.decoder, points[0], points[1], sources)
-    return [_written(model, text, drafts) for text, drafts in zip(texts, found, strict=True)]
+def _given_pairs(away: Sequence[str], toward: Sequence[str]) -> Pairs:
+    """Two lists are pairs if, on most lines, more words stay than change."""
+    lines = zip(away, toward, strict=False)
+    alike = [(old, new) for old, new in lines if len(words(old) & words(new)) >= len(words(old) - words(new))]
+    are_pairs = len(away) == len(toward) < 2 * len(alike)
+    return sorted(alike, key=lambda pair: _unusual_length(pair[0])) if are_pairs else []
 
 
-def _written(model: TrainedAutoencoder, source: str, drafts: list[Draft]) -> dict[str, float]:
-    costs: dict[str, float] = {}
-    encoder = model.network.encoder
-    for draft in drafts:
-        text = model.network.decoder.detokenize(draft.tokens)
-        if (
-            len(costs) < DRAFTS
-            and text not in ("", source)
-            and encoder.lengths([text])[0] <= encoder.max_tokens
-        ):
-            costs.setdefault(text, draft.cost)
-    return costs
+def _unusual_length(text: str) -> int:
+    """Sentences of about seven words are quick to edit, and long enough to show what stays."""
+    return abs(len(text.split()) - 7)
 
 
-def _chosen(
-    model: TrainedAutoencoder,
-    drafts: list[dict[str, float]],
-    attribute: Attribute,
-    goals: np.ndarray,
-    amount: float,
-) -> list[tuple[str, np.ndarray] | None]:
-    """Each sentence's best draft, with its meaning. `goals` are readings of the probe."""
-    encoded = model.encode([text for own in drafts for text in own])[:, : model.meaning_size]
-    found: list[tuple[str, np.ndarray] | None] = []
-    for own, goal, meanings in zip(
-        drafts, goals, np.split(encoded, np.cumsum(list(map(len, drafts)))), strict=False
-    ):
-        merits = NATS_FOR_A_STEP * amount * np.minimum(attribute.readings(meanings), goal) - list(
-            own.values()
-        )
-        found.append((list(own)[merits.argmax()], meanings[merits.argmax()]) if own else None)
-    return found
+def _varied(pairs: Pairs) -> Pairs:
+    """The first ones, with no change more than twice."""
+    seen, kept = Counter[frozenset[str]](), []
+    for old, new in dict.fromkeys(pairs):
+        seen[change := words(old) ^ words(new)] += 1
+        kept += [(old, new)] * (bool(change) and seen[change] <= 2)
+    return kept[:PAIRS]

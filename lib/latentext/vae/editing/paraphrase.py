@@ -1,51 +1,39 @@
-"""`paraphrase`: of several sentences written from a meaning alone, the nearest that has other words."""
+"""`paraphrase`: of the writer's drafts that keep a sentence's names and numbers, the nearest in meaning."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from latentext.runtime.progress import progress
-from latentext.vae import generation
-from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.editing.changes import Edit, Edited, by_sentence, differences, facts, words
+from latentext.vae.editing.writer import Writer
 
-DRAWS = 12
-TEMPERATURE = 0.8
-TOP_K = 20
-AT_ONCE = 8
-
-
-def paraphrase(model: TrainedAutoencoder, texts: Sequence[str], seed: int) -> list[str]:
-    """A blank stays blank, and so does a sentence stay for which no other words are found."""
-    model.refuse_long_outputs(texts, model.network.settings.max_tokens, "decoder")
-    distinct, found = list(filter(None, dict.fromkeys(texts))), {}
-    for start in progress(range(0, len(distinct), AT_ONCE), "paraphrasing", unit="batch"):
-        part = distinct[start : start + AT_ONCE]
-        with model.working():
-            meanings = model.encode(part)[:, : model.meaning_size]
-            for text, meaning, draws in zip(part, meanings, _draws(model, meanings, seed), strict=True):
-                found[text] = (
-                    _nearest(model, meaning, [draw for draw in draws if _differs(text, draw)]) or text
-                )
-    return [found.get(text, text) for text in texts]
+DRAFTS = 8
+PAIRS = (
+    ("The shop closes at 6 on Fridays.", "On Fridays the store shuts at 6."),
+    ("I can't find my keys anywhere.", "My keys are nowhere to be found."),
+    ("a tool for making holes in wood", "an implement that is used to bore through timber"),
+    ("Maria bought two tickets, as they were cheap.", "Since they cost little, Maria purchased two tickets."),
+    ("Could you tell me how old he is?", "Do you happen to know his age?"),
+    ("It rained hard, so we stayed at home.", "We did not go out, because the rain was heavy."),
+)
 
 
-def _draws(model: TrainedAutoencoder, meanings: np.ndarray, seed: int) -> list[list[str]]:
+def paraphrase(writer: Writer, texts: Sequence[str], seed: int) -> list[Edited]:
     """Every sentence has the same random numbers, so its place in a file does not matter."""
-    decoder, limit = model.network.decoder, model.network.settings.max_tokens
-    generators = [np.random.default_rng([seed, draw]) for _ in meanings for draw in range(DRAWS)]
-    points = model.network.latent.mean.weight.new_tensor(meanings.repeat(DRAWS, axis=0))
-    drawn = generation.sample(decoder, points, limit, generators, TEMPERATURE, TOP_K, None)
-    texts = [decoder.detokenize(tokens) if ended else "" for tokens, ended in drawn]
-    return [list(dict.fromkeys(texts[start : start + DRAWS])) for start in range(0, len(texts), DRAWS)]
+    prompt, noise = (
+        writer.prompt(PAIRS),
+        np.random.default_rng(seed).normal(size=(DRAFTS, len(writer.pieces))),
+    )
 
+    def held(text: str) -> list[str]:
+        return sorted(filter(None, facts(text, writer.is_common)))
 
-def _differs(text: str, draw: str) -> bool:
-    own, other = (re.findall(r"\w+", each.lower()) for each in (text, draw))
-    return bool(other) and own != other
+    def nearest(sentences: list[str]) -> Iterator[Edit]:
+        for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise / 2)), strict=True):
+            kept = [each for each in drafts if held(each) == held(text) and words(each) - words(text)]
+            meanings = writer.meanings([text, *kept])
+            distances = np.linalg.norm(meanings[1:] - meanings[0], axis=1)
+            changes = [change for change, *_ in differences(text, kept[distances.argmin()])] if kept else []
+            yield Edit("edited" if kept else "unsure", None, changes)
 
-
-def _nearest(model: TrainedAutoencoder, meaning: np.ndarray, draws: list[str]) -> str | None:
-    draws = [draw for draw, fits in zip(draws, model.fits(draws), strict=True) if fits]
-    distances = np.linalg.norm(model.encode(draws)[:, : model.meaning_size] - meaning, axis=1)
-    return draws[int(distances.argmin())] if draws else None
+    return by_sentence(texts, writer.fits, nearest)

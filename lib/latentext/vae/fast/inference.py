@@ -1,16 +1,22 @@
 """What makes a trained network answer faster on a CPU. It cannot be trained afterwards."""
 
-import torch
-from torch import nn
+from typing import Any
 
-from latentext.runtime.products import for_inference, linear_layers
+import torch
+from torch import Tensor, nn
+
+from latentext.runtime.products import CpuLinear, for_inference, linear_layers
+from latentext.storage.backbones import BUILDING, Backbone
+from latentext.storage.networks import PrivateDraws
 from latentext.training.devices import multiplies_int8
 from latentext.vae.additions.coded import CodedDecoder
 from latentext.vae.additions.extended import ExtendedDecoder
 from latentext.vae.fast.int8 import Int8Matrix
-from latentext.vae.language_model import PretrainedDecoder
+from latentext.vae.injection import Context, PrefixRecorder
+from latentext.vae.language_model import LanguageModel, PretrainedDecoder, stock_layers
 from latentext.vae.lean.t5 import SentenceT5
 from latentext.vae.network import Network
+from latentext.vae.pretrained import language_model
 from latentext.vae.settings import LlamaVaeSettings, PretrainedVaeSettings
 
 ANY_SENTENCE = "the water in the pond is cold, and it does not move"
@@ -32,26 +38,56 @@ def speed_up(network: Network, exact: bool) -> None:
     network.eval()  # the new layers too
 
 
+@torch.no_grad()
+def plain_language_model(
+    backbone: Backbone, beside: Network, rounds: bool
+) -> tuple[LanguageModel, nn.Module]:
+    """A model that reads no z, and its head. With `rounds`, a CPU multiplies in 8 bits."""
+    with BUILDING, PrivateDraws():
+        pretrained = language_model(backbone, beside.device, beside.dtype)
+    model = pretrained.model.to(beside.device).eval().requires_grad_(False)
+    layers, weight = (
+        stock_layers(model, pretrained.config.num_hidden_layers),
+        model.get_output_embeddings().weight,
+    )
+    head: nn.Module = CpuLinear(weight)
+    if rounds and multiplies_int8(beside.device):
+        tokens = torch.tensor([pretrained.tokenizer.encode(ANY_SENTENCE).ids])
+        states = run_plain(model, tokens, torch.arange(tokens.shape[1])[None], PrefixRecorder())
+        head = _rounded_head(weight, None, states[0, 1:])  # a model's first token has very large states
+        _round_matrices(layers)
+    for_inference(layers)
+    return pretrained, head
+
+
+def run_plain(model: Any, tokens: Tensor, positions: Tensor, context: Context) -> Tensor:
+    """[rows, tokens] in, [rows, tokens, hidden] out."""
+    embedded, run = model.get_input_embeddings()(tokens).float(), model.get_decoder()
+    return run(
+        inputs_embeds=embedded, position_ids=positions, use_cache=False, context=context
+    ).last_hidden_state
+
+
 def _use_int8(network: Network, decoder: PretrainedDecoder) -> None:
     if isinstance(decoder, ExtendedDecoder):
         _ = decoder.prefix_states  # before rounding, because a model's first token has very large states
     _round_matrices(decoder.stock_layers())
-    decoder.faster_head = _rounded_head(network, decoder).forward
+    tokens = [decoder.start_token, *decoder.tokenize([ANY_SENTENCE])[0]][: decoder.max_tokens]
+    states = decoder.hidden_states(torch.zeros(1, network.settings.latent_size), [tokens])
+    decoder.faster_head = _rounded_head(*decoder.head(), states).forward
     if isinstance(decoder, CodedDecoder):
         decoder.word_code.match_all = Int8Matrix(decoder.word_code.vectors()).forward
     if isinstance(network.encoder, SentenceT5):  # the one encoder whose rounding has been measured
         _round_matrices(network.encoder.model["0"])
 
 
-def _rounded_head(network: Network, decoder: PretrainedDecoder) -> nn.Module:
+def _rounded_head(weight: Tensor, bias: Tensor | None, states: Tensor) -> nn.Module:
     """A few of the last state's dimensions are always large, and would leave the others no bits.
 
     So the weights take over a part of their size (SmoothQuant; Xiao et al., 2023).
     """
-    tokens = [decoder.start_token, *decoder.tokenize([ANY_SENTENCE])[0]][: decoder.max_tokens]
-    states = decoder.hidden_states(torch.zeros(1, network.settings.latent_size), [tokens])
     sizes = states.square().mean(dim=0).sqrt().clamp(min=1e-9)
-    return Int8Matrix(*decoder.head(), input_scales=(sizes / sizes.median()).clamp(min=1).sqrt())
+    return Int8Matrix(weight, bias, input_scales=(sizes / sizes.median()).clamp(min=1).sqrt())
 
 
 def _round_matrices(model: nn.Module) -> None:

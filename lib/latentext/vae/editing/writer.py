@@ -1,0 +1,149 @@
+"""A pretrained language model that copies a sentence, takes another word at one place, and finishes it.
+
+It has the sentence before it as it writes, so it keeps the other words and mends those that must agree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+import torch
+from torch import Tensor
+
+from latentext.data.readers.sentences import clean
+from latentext.runtime.progress import progress
+from latentext.storage.backbones import Backbone
+from latentext.vae.fast.inference import plain_language_model, run_plain
+from latentext.vae.inference import TrainedAutoencoder
+from latentext.vae.injection import Context, PrefixRecorder
+from latentext.vae.language_model import attention_span
+
+LONGEST, TOKENS_AT_ONCE = 128, 256
+Pairs = Sequence[tuple[str, str]]
+
+
+@dataclass
+class Draft:
+    row: int
+    start: int  # its position, after the prompt, its sentence and the word "After"
+    tokens: list[int]
+    likelihood: float
+
+
+class Writer:
+    def __init__(self, backbone: Backbone, autoencoder: TrainedAutoencoder) -> None:
+        """It runs where the autoencoder does, and as exactly."""
+        self.autoencoder, self.device = autoencoder, autoencoder.network.device
+        pretrained, self.head = plain_language_model(backbone, autoencoder.network, autoencoder.rounds)
+        self.model, self.tokenizer = pretrained.model, pretrained.tokenizer
+        self.tokenizer.encode_special_tokens = True  # as the text that they are
+        self.pieces = self.tokenizer.decode_batch([[token] for token in range(pretrained.config.vocab_size)])
+        is_word = regex.compile(r" ?[\p{L}\p{M}]+|['’]\p{Ll}*").fullmatch
+        self.no_word = torch.tensor([not is_word(piece) for piece in self.pieces], device=self.device)
+        self.middle = self._encode("\nAfter:")
+        self.room = (
+            attention_span(pretrained.config) // 2
+        )  # for the prompt; a sentence and its draft get as much
+        self.longest = min(LONGEST, self.room // 2 - len(self.middle) - 1)
+
+    def tokenize(self, sentence: str) -> list[int]:
+        return self._encode(" " + " ".join(sentence.split()))
+
+    def fits(self, sentence: str) -> bool:
+        """With room for the encoder to read a longer draft."""
+        return len(self.tokenize(sentence)) <= self.longest and self.autoencoder.can_encode(
+            sentence, share=0.5
+        )
+
+    def meanings(self, texts: Sequence[str]) -> np.ndarray:
+        distinct, rows = np.unique(np.array(list(map(clean, texts)), dtype=object), return_inverse=True)
+        return self.autoencoder.encode(distinct.tolist())[rows, : self.autoencoder.meaning_size]
+
+    def is_common(self, word: str) -> bool:
+        """Whether it is more usual in lower case. A tokenizer numbers its tokens by their frequency."""
+        lower, own = self.tokenize(word.lower()), self.tokenize(word)
+        return (len(lower), lower) < (len(own), own) and len(lower) == 1
+
+    def prompt(self, pairs: Pairs) -> PrefixRecorder:
+        """Of the last pairs that fit."""
+        tokens = self._encode("".join(f"Before: {old}\nAfter: {new}\n\n" for old, new in pairs) + "Before:")
+        if len(tokens) > self.room and pairs:
+            return self.prompt(pairs[1:])
+        with self.autoencoder.working():
+            self._run([tokens], [0], recorder := PrefixRecorder())
+        return recorder
+
+    def drafts(
+        self, prompt: PrefixRecorder, sentences: Sequence[str], bonuses: Sequence[np.ndarray]
+    ) -> list[dict[str, float]]:
+        """Each sentence's drafts with their log-probabilities. Each bonus, in nats by token, makes one.
+
+        It leaves the sentence at the likeliest place and token not yet taken, counting the gain in bonus.
+        """
+        tokens, found = list(map(self.tokenize, sentences)), [dict[str, float]() for _ in sentences]
+        batches: list[list[int]] = []
+        for row in sorted(range(len(tokens)), key=lambda row: -len(tokens[row])):
+            if not batches or len(batches[-1]) * len(tokens[batches[-1][0]]) >= TOKENS_AT_ONCE:
+                batches.append([])
+            batches[-1].append(row)
+        for batch in progress(batches, "editing", unit="batch"):
+            with self.autoencoder.working():
+                drafts = self._write(prompt, [tokens[row] for row in batch], bonuses)
+            for draft in drafts:
+                text, line_break, _ = self.tokenizer.decode(draft.tokens).partition("\n")
+                if line_break and self.autoencoder.can_encode(text):
+                    found[batch[draft.row]].setdefault(text.strip(), draft.likelihood)
+        return found
+
+    def _write(
+        self, prompt: PrefixRecorder, sources: list[list[int]], bonuses: Sequence[np.ndarray]
+    ) -> list[Draft]:
+        copies, copying, drafts = (
+            [own + self.middle + own[:-1] for own in sources],
+            PrefixRecorder(prompt),
+            [],
+        )
+        hidden = self._run(copies, [prompt.length] * len(copies), copying)
+        for row, own in enumerate(sources):
+            before, places = len(own) + len(self.middle), range(len(own))
+            scores = self.head(hidden[row, before - 1 : len(copies[row])]).float().log_softmax(dim=1)
+            scores += (scores[places, own].cumsum(dim=0) - scores[places, own])[
+                :, None
+            ]  # with the copy so far
+            scores[places, own] = scores[:, self.no_word] = -torch.inf
+            for bonus in map(scores.new_tensor, bonuses):
+                best, tokens = (scores + bonus).max(dim=1)
+                token = int(tokens[place := int((best - bonus[own]).argmax())])
+                drafts.append(
+                    Draft(row, prompt.length + before, [*own[:place], token], scores[place, token].item())
+                )
+                scores[place, token] = -torch.inf
+        going, positions = drafts, [draft.start + len(draft.tokens) - 1 for draft in drafts]
+        cache = copying.branches([draft.row for draft in drafts], positions)
+        while going:  # greedily, to the line's end or to a few tokens more than the sentence has
+            positions = [draft.start + len(draft.tokens) - 1 for draft in going]
+            hidden = self._run([draft.tokens[-1:] for draft in going], positions, cache)[:, 0]
+            steps, tokens = self.head(hidden).float().log_softmax(dim=1).max(dim=1)
+            rows = []
+            for row, (draft, step, token) in enumerate(
+                zip(going, steps.tolist(), tokens.tolist(), strict=True)
+            ):
+                draft.tokens, draft.likelihood = [*draft.tokens, token], draft.likelihood + step
+                rows += [row] * (
+                    "\n" not in self.pieces[token] and len(draft.tokens) <= draft.start - prompt.length
+                )
+            if len(rows) < len(going):
+                cache.select(tokens.new_tensor(rows))
+                going = [going[row] for row in rows]
+        return drafts
+
+    def _encode(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False).ids
+
+    def _run(self, rows: list[list[int]], starts: list[int], context: Context) -> Tensor:
+        """[rows, tokens, hidden]. Shorter rows are padded at their ends, which no real token sees."""
+        width = max(map(len, rows))
+        tokens = torch.tensor([own + [0] * (width - len(own)) for own in rows], device=self.device)
+        positions = (torch.tensor(starts)[:, None] + torch.arange(width)).to(self.device)
+        return run_plain(self.model, tokens, positions, context)
