@@ -20,9 +20,9 @@ from latentext.cli import (
     explore,
     fast_align,
     files,
-    project,
     steer,
     train,
+    working_directory,
 )
 from latentext.errors import plain_errors
 from latentext.runtime.signals import unwinding_on_signals
@@ -56,11 +56,11 @@ for command in (
     align.substitute,
     files.corpus,
     explore.explore,
-    project.init,
-    project.plan,
+    working_directory.init,
+    working_directory.plan,
     doctor.doctor,
-    project.clean,
-    project.stages,
+    working_directory.clean,
+    working_directory.stages,
     compare.compare,
 ):
     app.command()(command)

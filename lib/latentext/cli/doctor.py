@@ -5,7 +5,7 @@ import json
 from typer import Exit
 
 from latentext.cli.common import Json
-from latentext.cli.project import Overlays, Targets
+from latentext.cli.working_directory import Overlays, Targets
 
 
 def doctor(
