@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from latentext.api.aligner import Aligner, Sentence, symmetrize
     from latentext.api.flow import Flow
     from latentext.api.model import Model
+    from latentext.api.translations import filter_pairs, glossary, project, project_labels, read_pairs
     from latentext.vae.editing.attribute import Attribute
 
 __all__ = [
@@ -22,9 +23,14 @@ __all__ = [
     "Flow",
     "LatentextError",
     "Model",
+    "filter_pairs",
+    "glossary",
     "load",
     "load_aligner",
     "load_flow",
+    "project",
+    "project_labels",
+    "read_pairs",
     "symmetrize",
     "train",
     "train_aligner",
@@ -102,24 +108,31 @@ def load_aligner(path: str | os.PathLike[str], pair: str | None = None, device: 
 
 def train_aligner(
     pairs: "Iterable[tuple[Sentence, Sentence]]",
-    model: str = "joint-hmm",
+    model: str = "auto",
     encoder: str | None = None,
     device: str = "auto",
     tune: int = 0,
+    *,
+    raw: bool = False,
 ) -> "Aligner":
-    """Train a count-based aligner in both directions. A sentence is tokenised text or a list of words.
+    """Train an aligner in both directions. A sentence is tokenised text, a list of words, or `raw` text.
 
-    `encoder` and `device` are for `joint-hmm-bert`, and for `bert`, which needs no pairs. `tune` fine-tunes
-    their encoder on its aligner's confident links in so many of the pairs.
+    `auto` chooses the model for these pairs. `labse` and `bert` need no pairs. `encoder` replaces a model's
+    own, and `tune` fine-tunes it on its aligner's confident links in so many of the pairs.
     """
     from latentext.api.aligner import Aligner, alignable_text, word_pairs
 
-    text = alignable_text(word_pairs(pairs))
+    text = alignable_text(word_pairs(pairs, raw))
     return Aligner._train(model, text, "union", True, None, device, encoder, tune)
 
 
 def __getattr__(name: str) -> Any:
-    homes = {"model": ("Model", "Attribute"), "flow": ("Flow",), "aligner": ("Aligner", "symmetrize")}
+    homes: dict[str, tuple[str, ...]] = {
+        "model": ("Model", "Attribute"),
+        "flow": ("Flow",),
+        "aligner": ("Aligner", "symmetrize"),
+    }
+    homes["translations"] = ("filter_pairs", "glossary", "project", "project_labels", "read_pairs")
     for module, names in homes.items():
         if name in names:
             return getattr(import_module(f"latentext.api.{module}"), name)

@@ -50,8 +50,9 @@ class HubWords:
             if any(not -depth - 1 <= layer <= depth for layer in layers or []):
                 raise LatentextError(f"'{backbone.name}' has layers 0 to {depth}; choose one of those")
             self.layers = [layer % (depth + 1) for layer in layers or range(depth + 1)]
-            # One more than needed, because some models normalise whatever their last layer is.
-            config.num_hidden_layers = min(max(self.layers) + 1, depth)
+            # One more than needed, because some models normalise whatever their last layer is. BERT does not.
+            spare = config.model_type != "bert" or not max(self.layers)
+            config.num_hidden_layers = min(max(self.layers) + spare, depth)
             model = AutoModel.from_pretrained(
                 folder, config=config, dtype=torch.float32, use_safetensors=True
             )
@@ -93,6 +94,19 @@ class HubWords:
         for number, (row, _) in enumerate(pieces):
             found[row].append(means.pop(number))
         return [torch.cat(parts) for parts in found]
+
+    @torch.no_grad()
+    def tokens(self, sentences: Sequence[Sequence[str]]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each sentence, its [subwords, layers, size], and the subword at which each word starts."""
+        with self.turn:
+            pieces = [(row, piece) for row, words in enumerate(sentences) for piece in self._pieces(words)]
+            states = dict(self._token_states([piece for _, piece in pieces]))
+        found = [[np.zeros((0, len(self.layers), self.size), np.float32)] for _ in sentences]
+        sizes = [[0] for _ in sentences]
+        for number, (row, piece) in enumerate(pieces):
+            found[row].append(states.pop(number)[len(self.opening) :][: sum(map(len, piece))].cpu().numpy())
+            sizes[row] += map(len, piece)
+        return [(np.concatenate(each), np.cumsum(size)[:-1]) for each, size in zip(found, sizes, strict=True)]
 
     @torch.no_grad()
     def at_token(self, sentences: Sequence[Sequence[str]], place: int) -> np.ndarray:

@@ -25,7 +25,11 @@ class SimilaritySettings(Settings):
     model: str = Field("google-bert/bert-base-multilingual-cased", min_length=1)
     """A multilingual encoder: a Hugging Face id or a folder."""
     layer: PositiveInt | None = None
-    """The one whose word vectors are compared. If unset, two thirds of the way up, or 8 with a weight."""
+    """The one whose word vectors are compared. If unset, 8 of 12, or 7 of 12 if `centred`, and likewise for
+    other depths. With a weight it is 8."""
+    centred: bool = False
+    """Take each sentence's mean vector away, compare subwords too, and let neighbours share a partner. Then
+    the direction to use is `union`."""
     weight: PositiveFloat | None = None
     """Fixes the encoder's say: a link's probability is multiplied by exp(weight x (cosine - neutral)). If
     unset, the encoder leads, and the table counts for more as its training text grows."""
@@ -48,8 +52,9 @@ class SimilaritySettings(Settings):
         return values
 
     def describe(self) -> str:
+        kind = "centred" if self.centred else "pretrained"
         tuned = f", tuned on its own links in up to {self.tuning_pairs:,} pairs" if self.tuning_pairs else ""
-        return f"pretrained similarities from {self.model}{tuned}"
+        return f"{kind} similarities from {self.model}{tuned}"
 
 
 class CountSettings(Settings):
@@ -87,6 +92,10 @@ class CountSettings(Settings):
     def encoder_leads(self) -> bool:
         return self.similarity is not None and self.similarity.weight is None
 
+    @property
+    def usual_direction(self) -> Direction:
+        return "union" if self.similarity and self.similarity.centred else "forward"
+
     def describe(self) -> str:
         if self.similarity and not self.iterations:
             return f"untrained {self.kind}, {self.similarity.describe()}"
@@ -109,13 +118,17 @@ class EflomalSettings(Settings):
 
 
 AlignerSettings = Annotated[CountSettings | EflomalSettings, Field(discriminator="kind")]
+_LABSE = SimilaritySettings(model="sentence-transformers/LaBSE", centred=True)
 NAMED_ALIGNERS = {
     **{kind: CountSettings(kind=kind) for kind in ("ibm1", "ibm2", "diagonal", "hmm")},
     "joint-hmm": CountSettings(kind="hmm", agreement=True),
     "joint-hmm-bert": CountSettings(kind="hmm", agreement=True, similarity=SimilaritySettings()),
     "bert": CountSettings(kind="hmm", agreement=True, iterations=0, similarity=SimilaritySettings()),
+    "joint-hmm-labse": CountSettings(kind="hmm", agreement=True, similarity=_LABSE),
+    "labse": CountSettings(kind="hmm", agreement=True, iterations=0, similarity=_LABSE),
 }
-BEST_ALIGNER = "joint-hmm"
+AUTO = "auto"
+"""In place of an aligner's name: choose one for the text."""
 
 
 class FastAlignOptions(Settings):

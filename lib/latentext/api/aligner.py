@@ -1,27 +1,38 @@
 """The public face of an aligner, trained here or opened from a folder."""
 
 import os
+import sys
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, get_args
 
+from latentext.align import choosing
 from latentext.align.counts.aligner import CountAligner, fit_counts
 from latentext.align.counts.folder import restore_counts, write_counts
 from latentext.align.folder import USERS_TEXT, StoredCounts, read_aligner, require_free
 from latentext.align.links import Links, batches_of_pairs, links_of
-from latentext.align.settings import DIRECTIONS, NAMED_ALIGNERS, Direction, SimilaritySettings, Symmetrization
+from latentext.align.settings import (
+    AUTO,
+    DIRECTIONS,
+    NAMED_ALIGNERS,
+    Direction,
+    SimilaritySettings,
+    Symmetrization,
+)
 from latentext.align.symmetrize import POSITIONS, combine_lists
 from latentext.data.build.pairs import is_alignable
 from latentext.data.readers.ids import IdColumn
 from latentext.data.readers.links import Alignment, Link
 from latentext.data.readers.parallel import Pair, ParallelText, given_words, split_words
+from latentext.data.readers.segmenting import PAIRS_CHECKED, Words, require_tokenised, segment
 from latentext.data.readers.spacing import SpacingCheck
 from latentext.errors import LatentextError
 from latentext.runtime.cores import usable_cores
-from latentext.storage.backbones import fetch
+from latentext.storage.backbones import NotDownloaded, fetch
 from latentext.storage.schema import suggestion
 
 if TYPE_CHECKING:
@@ -48,11 +59,19 @@ def alignable_text(pairs: Iterable[Pair], unit: str = "pair") -> ParallelText:
 
     text = ParallelText.of(checked())
     if empty:
-        more = f" and {len(empty) - 5:,} more" if len(empty) > 5 else ""
-        warnings.warn(
-            f"{unit} {', '.join(map(str, empty[:5]))}{more}: an empty side, so no links", stacklevel=3
-        )
+        warnings.warn(f"{unit} {some_numbers(empty)}: an empty side, so no links", stacklevel=3)
     return text
+
+
+def some_numbers(numbers: Sequence[int]) -> str:
+    return ", ".join(map(str, numbers[:5])) + (f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else "")
+
+
+def require_folder(model: str | os.PathLike[str], other_names: Sequence[str] = ()) -> None:
+    """For a model that is no aligner's name, and may be a mistyped one."""
+    if "/" not in str(model) and not Path(model).exists():
+        known = [AUTO, *NAMED_ALIGNERS, *other_names]
+        raise LatentextError(f"the model '{model}' is no folder; {suggestion(str(model), known)}")
 
 
 def require_words(text: ParallelText) -> None:
@@ -60,9 +79,13 @@ def require_words(text: ParallelText) -> None:
         raise LatentextError("no pair has words on both sides; give parallel text to train on")
 
 
-def require_threshold(threshold: float | None) -> None:
+def require_threshold(threshold: float | None, name: str = "threshold") -> None:
     if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < 1):
-        raise LatentextError(f"the threshold is {threshold!r:.40}; give a number above 0 and below 1")
+        raise LatentextError(f"the {name} is {threshold!r:.40}; give a number above 0 and below 1")
+
+
+def _say(choice: str) -> None:
+    print(f"model: {choice}", file=sys.stderr)
 
 
 class Aligner:
@@ -84,18 +107,26 @@ class Aligner:
         device: str,
         encoder: str | None = None,
         tune: int = 0,
+        to_align: int | None = None,
     ) -> Self:
+        """`to_align` is the number of words that will be aligned, if not all will be."""
+        if name == AUTO:
+            if encoder is None and not tune:
+                return cls._choose(text, lower_case, threads, device, to_align)
+            name = choosing.WITH_ENCODER
+            _say(f"{name}, with the encoder's options as given")
         if name not in NAMED_ALIGNERS:
-            raise LatentextError(f"there is no aligner '{name}'; {suggestion(name, list(NAMED_ALIGNERS))}")
+            raise LatentextError(f"there is no aligner '{name}'; {suggestion(name, [AUTO, *NAMED_ALIGNERS])}")
         settings = NAMED_ALIGNERS[name]
         if settings.iterations or tune:
             require_words(text)
         if encoder is not None or tune:
             if not settings.similarity:
-                raise LatentextError(f"'{name}' uses no encoder; choose the model bert or joint-hmm-bert")
+                raise LatentextError(f"'{name}' uses no encoder; choose a model such as joint-hmm-labse")
             if not isinstance(tune, Integral) or isinstance(tune, bool) or tune < 0:
                 raise LatentextError(f"tune is {tune!r:.40}; give a number of pairs, such as 1000")
-            given = {"model": settings.similarity.model if encoder is None else encoder, "tuning_pairs": tune}
+            given = settings.similarity.model_dump() | {"tuning_pairs": tune}
+            given |= {} if encoder is None else {"model": encoder}
             settings = settings.model_copy(update={"similarity": SimilaritySettings.parse(given, "encoder")})
         backbone = fetch(settings.similarity.model) if settings.similarity else None
         counts = fit_counts(
@@ -107,6 +138,31 @@ class Aligner:
 
             tune_encoder(counts, text, lower_case, 0, "tuning the encoder")
         return cls(counts, lower_case)
+
+    @classmethod
+    def _choose(
+        cls, text: ParallelText, lower_case: bool, threads: int | None, device: str, words: int | None
+    ) -> Self:
+        """An encoder, unless it would take too long or does not know the languages."""
+        require_words(text)
+        words = len(text.source.tokens) + len(text.target.tokens) if words is None else words
+        best, plain = choosing.WITH_ENCODER, choosing.WITHOUT_ENCODER
+        if words > choosing.MOST_ENCODED_WORDS:
+            _say(f"{plain}, since an encoder is slow on {words:,} words; --model {best} makes fewer errors")
+            return cls._train(plain, text, "union", lower_case, threads, device)
+        _say(f"{best}, the best for {words:,} words; --model {plain} is faster, but needs far more text")
+        try:
+            chosen = cls._train(best, text, "union", lower_case, threads, device)
+        except NotDownloaded as error:
+            raise LatentextError(
+                f"{error.problem}; run this once with access to the Hub (1.9 GB), give a copy's folder "
+                f"with --encoder, or use --model {plain}, which needs no download"
+            ) from None
+        counts = chosen._counts
+        if counts and not choosing.understands(counts, text):
+            _say(f"{plain} after all, since the encoder finds few translations in a sample of this text")
+            chosen._counts = replace(counts, settings=NAMED_ALIGNERS[plain], backbone=None)
+        return chosen
 
     @classmethod
     def _open(cls, place: Path, pair: str | None, threads: int | None, device: str) -> Self:
@@ -135,27 +191,40 @@ class Aligner:
     def align(
         self,
         pairs: Iterable[tuple[Sentence, Sentence]],
-        direction: Direction = "forward",
+        direction: Direction | None = None,
         threshold: float | None = None,
+        *,
+        raw: bool = False,
     ) -> list[list[Link]]:
         """For each pair, its (source position, target position) links, counted from 0.
 
         `threshold` is the confidence that a link needs. A higher one trades recall for precision.
+        `raw` text is split into words here. The direction is by default the one that suits the model.
         """
-        batches = self._links(alignable_text(word_pairs(pairs)), direction, threshold)
+        batches = self._links(alignable_text(word_pairs(pairs, raw)), direction, threshold)
         return [links for _, batch in batches for links in batch.by_pair()]
 
     def details(
         self,
         pairs: Iterable[tuple[Sentence, Sentence]],
-        direction: Direction = "forward",
+        direction: Direction | None = None,
         threshold: float | None = None,
+        *,
+        raw: bool = False,
     ) -> list[Alignment]:
-        """As `align`, with each link's confidence and words, and each pair's score."""
-        return list(self._details(alignable_text(word_pairs(pairs)), direction, threshold))
+        """As `align`, with each link's confidence and words, and each pair's score.
+
+        For `raw` text, each link also has its words' character spans.
+        """
+        if not raw:
+            return list(self._details(alignable_text(word_pairs(pairs)), direction, threshold))
+        split = [(segment(source), segment(target)) for source, target in text_pairs(pairs)]
+        text = alignable_text((source.words, target.words) for source, target in split)
+        found = self._details(text, direction, threshold)
+        return [with_spans(each, *sides) for each, sides in zip(found, split, strict=True)]
 
     def _details(
-        self, text: ParallelText, direction: Direction, threshold: float | None
+        self, text: ParallelText, direction: Direction | None, threshold: float | None
     ) -> Iterator[Alignment]:
         for rows, batch in self._links(text, direction, threshold, scored=True):
             columns = rows, batch.by_pair(), batch.confidences_by_pair(), batch.scores.round(4).tolist()
@@ -164,8 +233,10 @@ class Aligner:
                 yield Alignment(links, confidences, [(source[i], target[j]) for i, j in links], score)
 
     def _links(
-        self, text: ParallelText, direction: Direction, threshold: float | None, scored: bool = False
+        self, text: ParallelText, direction: Direction | None, threshold: float | None, scored: bool = False
     ) -> Iterator[tuple[range, Links]]:
+        if direction is None:
+            direction = self._counts.settings.usual_direction if self._counts else "forward"
         if direction not in DIRECTIONS:
             raise LatentextError(
                 f"there is no direction '{direction}'; {suggestion(direction, list(DIRECTIONS))}"
@@ -242,17 +313,44 @@ def symmetrize(
     return combine_lists(first, second, method)
 
 
-def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
-    """A list of words is taken as it is. Text must have spaces between its words."""
-    checks = SpacingCheck("pair", "source"), SpacingCheck("pair", "target")
-    columns, number = (IdColumn("the sources"), IdColumn("the targets")), 0
+def with_spans(alignment: Alignment, source: Words, target: Words) -> Alignment:
+    spans = [(source.spans[i], target.spans[j]) for i, j in alignment.links]
+    return alignment._replace(spans=spans, tokens=(source.words, target.words))
+
+
+def _numbered(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[int, tuple[Sentence, Sentence]]]:
     if isinstance(pairs, str) or not isinstance(pairs, Iterable):
-        raise LatentextError("give a list of (source, target); `latentext align` takes files")
+        raise LatentextError("give a list of (source, target); `latentext.read_pairs` makes one from files")
     for number, pair in enumerate(pairs, start=1):
         if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
             raise LatentextError(
                 f"pair {number} is not a source and a target; give a list of (source, target)"
             )
+        yield number, pair
+
+
+def sentence_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[Sentence, Sentence]]:
+    for number, pair in _numbered(pairs):
+        source, target = (side if isinstance(side, str) else _words(side, f"pair {number}") for side in pair)
+        yield source, target
+
+
+def text_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[str, str]]:
+    for number, (source, target) in _numbered(pairs):
+        if not (isinstance(source, str) and isinstance(target, str)):
+            raise LatentextError(f"pair {number} is not two strings; give raw text as it was written")
+        yield source, target
+
+
+def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]], raw: bool = False) -> Iterator[Pair]:
+    """A list of words is taken as it is. Unless it is `raw`, text must be tokenised."""
+    if raw:
+        yield from ((segment(source).words, segment(target).words) for source, target in text_pairs(pairs))
+        return
+    checks = SpacingCheck("pair", "source"), SpacingCheck("pair", "target")
+    columns, number = (IdColumn("the sources"), IdColumn("the targets")), 0
+    first: list[Pair] = []
+    for number, pair in _numbered(pairs):
         words = [
             given_words(column, number, side) if isinstance(side, str) else _words(side, f"pair {number}")
             for column, side in zip(columns, pair, strict=True)
@@ -260,9 +358,12 @@ def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[Pair]:
         for side, check in enumerate(checks):
             if isinstance(pair[side], str):
                 check.add(number, words[side], words[1 - side])
+        if number <= PAIRS_CHECKED:
+            first.append((words[0], words[1]) if all(isinstance(side, str) for side in pair) else ([], []))
         yield words[0], words[1]
     for check in checks:
         check.finish(number)
+    require_tokenised(first, "pair", "pass raw=True, or give lists of words")
 
 
 def _words(sentence: Sentence, name: str) -> list[str]:

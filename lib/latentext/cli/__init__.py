@@ -22,6 +22,7 @@ from latentext.cli import (
     files,
     steer,
     train,
+    translations,
     working_directory,
 )
 from latentext.errors import plain_errors
@@ -52,6 +53,9 @@ for command in (
     definitions.lookup,
     definitions.submit,
     align.align,
+    translations.project,
+    translations.filter_,
+    translations.glossary,
     fast_align.atools,
     align.substitute,
     files.corpus,
@@ -63,7 +67,7 @@ for command in (
     working_directory.stages,
     compare.compare,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 class _SentencesByDefault(TyperGroup):

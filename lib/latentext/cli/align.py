@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,47 +12,60 @@ from typer import Argument, Option
 
 from latentext import load_aligner
 from latentext.align.folder import ALIGNER_FILE, require_free
-from latentext.align.settings import BEST_ALIGNER, NAMED_ALIGNERS, Direction, Symmetrization
+from latentext.align.settings import AUTO, NAMED_ALIGNERS, Direction, Symmetrization
 from latentext.cli.common import Device, Json
 from latentext.cli.fast_align import USUAL_FLAGS, run_fast_align, with_fast_align_flags
 from latentext.cli.files import Encoding
 from latentext.cli.outputs import Overwrite, check_output, output_path
+from latentext.data.readers.bitext import Bitext
+from latentext.data.readers.lines import file_label
 from latentext.data.readers.links import Alignment, LinkFormat, read_links, require_equal_counts
-from latentext.data.readers.parallel import read_pairs, split_words
+from latentext.data.readers.parallel import Pair, ParallelText, read_pairs, split_words
+from latentext.data.readers.segmenting import PAIRS_CHECKED, require_tokenised, segment
 from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError
 from latentext.runtime.cores import usable_cores
 from latentext.storage.files import require_room
-from latentext.storage.schema import suggestion
 
 FAST_ALIGN = "fast_align"
-MODELS = [*NAMED_ALIGNERS, FAST_ALIGN]
+MODELS = [AUTO, *NAMED_ALIGNERS, FAST_ALIGN]
 LEAST_BYTES_A_WORD = 30
 """What a saved aligner takes for a word's name, its row of the table and one translation."""
 
 Base = Annotated[
     int | None, Option(min=0, max=1, help="First position: 0 for Pharaoh and RWTH, else 1, by default.")
 ]
+PAIRS_HELP = "Lines of `source ||| target`, the source side alone, TMX, XLIFF or a table."
+Target = Annotated[str | None, Argument(help="The target side, if it is a file of its own.")]
+Columns = Annotated[
+    tuple[str, str] | None,
+    Option(
+        "--columns",
+        "--languages",
+        metavar="SOURCE TARGET",
+        help="Two columns of a table, or two languages of a TMX file.",
+    ),
+]
+Encoder = Annotated[str | None, Option(help="In place of the model's own: a Hugging Face id or a folder.")]
 Turned = Annotated[bool | None, Option(help="Whether its links are written target-source.")]
 
 
 @with_fast_align_flags
 def align(
     flags: dict[str, Any],
-    file: Annotated[
-        str | None, Argument(help="Lines of `source ||| target`, or the source side; - is standard input.")
+    file: Annotated[str | None, Argument(help=f"{PAIRS_HELP} - is standard input.")] = None,
+    target: Target = None,
+    model: Annotated[str, Option(help=f"A saved aligner's folder, or one of {', '.join(MODELS)}.")] = AUTO,
+    encoder: Encoder = None,
+    raw: Annotated[
+        bool | None,
+        Option("--raw/--tokenized", help="Split text as people write it; or only at spaces, in any case."),
     ] = None,
-    target: Annotated[str | None, Argument(help="The target side, if it is a file of its own.")] = None,
-    model: Annotated[
-        str | None,
-        Option(help=f"A saved aligner's folder, or one of {', '.join(MODELS)}. Default: {BEST_ALIGNER}."),
-    ] = None,
-    encoder: Annotated[
-        str | None, Option(help="For bert and joint-hmm-bert: a Hugging Face id or a folder.")
-    ] = None,
+    columns: Columns = None,
     tune: Annotated[
         int, Option(min=0, metavar="PAIRS", help="Fine-tune the encoder on confident links in so many pairs.")
     ] = 0,
+    forward: Annotated[bool, Option("--forward", help="At most one link for each target word.")] = False,
     reverse: Annotated[
         bool, Option("--reverse", "-r", help="At most one link for each source word.")
     ] = False,
@@ -77,7 +92,7 @@ def align(
     device: Device = "auto",
     input_file: Annotated[str | None, Option("-i", "--input", help="FILE, as fast_align takes it.")] = None,
 ) -> None:
-    """Print a line of source-target links (0-0 1-2 ...) for each line of tokenised parallel text.
+    """Print a line of source-target links (0-0 1-2 ...) for each pair of sentences.
 
     Any of fast_align's flags beyond -i, -r, -d, -o and -v selects fast_align's own model and formats.
     """
@@ -87,7 +102,7 @@ def align(
     FileSettings.parse({"encoding": encoding}, "options")
     if model == FAST_ALIGN or flags.keys() - USUAL_FLAGS:
         ours = (encoder, tune, symmetrize, threshold, confidences, scores, words, as_json, table, save, pair)
-        if model not in (None, FAST_ALIGN, "diagonal") or any(ours):
+        if model not in (AUTO, FAST_ALIGN, "diagonal") or any(ours) or raw or columns:
             raise LatentextError(
                 "fast_align's flags and model go with no other model or kind of output; "
                 "leave one out (--table and --scores stand for -p and -s)"
@@ -97,17 +112,13 @@ def align(
         run_fast_align(file, target, encoding, reverse, flags, threads or usable_cores(), overwrite)
         return
 
-    from latentext.api.aligner import Aligner, alignable_text, require_threshold
+    from latentext.api.aligner import Aligner, require_threshold
 
-    model = model or BEST_ALIGNER
-    if reverse and symmetrize:
-        raise LatentextError("--symmetrize uses both directions; leave --reverse out")
-    direction: Direction = (
-        "reverse" if reverse else "intersection" if symmetrize == "intersect" else symmetrize or "forward"
-    )
+    # fast_align's callers run each direction by itself, and combine the two afterwards.
+    direction = _direction(forward, reverse, symmetrize) or ("forward" if flags or input_file else None)
     require_threshold(threshold)
     _check_model(model, pair, table, trains=bool(save or keep_case or encoder or tune))
-    aligner = None if model in NAMED_ALIGNERS else Aligner._open(Path(model), pair, threads, device)
+    aligner = None if model in MODELS else Aligner._open(Path(model), pair, threads, device)
     if table:
         check_output(table, overwrite, [file, target])
     if save:
@@ -116,19 +127,27 @@ def align(
     cased = (
         words or as_json or keep_case or model not in NAMED_ALIGNERS or NAMED_ALIGNERS[model].encoder_leads
     )
-    text = alignable_text(read_pairs(file, target, encoding, lower=not cased), "line")
-    if save and NAMED_ALIGNERS[model].iterations:
+    text, sentences = _read(Bitext(file, target, columns, encoding), raw, cased, keep=as_json)
+    if save and (model == AUTO or NAMED_ALIGNERS[model].iterations):
         require_room(save, LEAST_BYTES_A_WORD * (text.source.types + text.target.types))
     plain = not (confidences or scores or words or as_json)
+
+    def print_details(alignments: Iterable[Alignment]) -> None:
+        for row, each in enumerate(alignments):
+            print(
+                _raw_line(each, *sentences[row])
+                if sentences
+                else _line(each, confidences, scores, words, as_json)
+            )
+
     if not (len(text.source.tokens) or save or table):
-        nothing = _line(Alignment([], [], [], 0.0), confidences, scores, words, as_json)
-        sys.stdout.write(f"{nothing}\n" * len(text.source))
+        print_details([Alignment([], [], [], 0.0)] * len(text.source))
         return
     # A saved aligner serves every direction, and a score needs both.
     aligner = aligner or Aligner._train(
         model,
         text,
-        "union" if save or scores or as_json else direction,
+        "union" if save or scores or as_json else direction or "forward",
         not keep_case,
         threads,
         device,
@@ -151,21 +170,62 @@ def align(
                 " ".join([f"{i}-{j}" for i, j in links]) + "\n" for links in batch.by_pair()
             )
     else:
-        for each in aligner._details(text, direction, threshold):
-            print(_line(each, confidences, scores, words, as_json))
+        print_details(aligner._details(text, direction, threshold))
     if unsaved:
         raise unsaved
 
 
+def _direction(
+    forward: bool, reverse: bool, symmetrize: Literal[Symmetrization, "intersect"] | None
+) -> Direction | None:
+    if forward + reverse + bool(symmetrize) > 1:
+        extra = "--reverse" if reverse else "--forward"
+        raise LatentextError(f"--forward, --reverse and --symmetrize exclude each other; leave {extra} out")
+    if forward or reverse:
+        return "forward" if forward else "reverse"
+    return "intersection" if symmetrize == "intersect" else symmetrize
+
+
+def _read(
+    bitext: Bitext, raw: bool | None, cased: bool, keep: bool
+) -> tuple[ParallelText, list[tuple[str, str]]]:
+    """The words, and with `keep` the sentences of raw text. Tables and memories are raw by default."""
+    from latentext.api.aligner import alignable_text
+
+    sentences: list[tuple[str, str]] = []
+    is_structured = bitext.is_memory or bool(bitext.columns)
+    raw = True if raw is None and is_structured else raw
+
+    def split() -> Iterator[Pair]:
+        for _, source, target in bitext.rows():
+            if not raw:
+                yield split_words(source), split_words(target)
+                continue
+            if keep:
+                sentences.append((source, target))
+            yield segment(source).words, segment(target).words
+
+    if raw or is_structured:
+        return alignable_text(split(), "pair" if is_structured else "line"), sentences
+    pairs = read_pairs(bitext.path, bitext.target_path, bitext.encoding, lower=not cased)
+    first = list(islice(pairs, PAIRS_CHECKED))
+    if raw is None:
+        fix = "add --raw to split it into words, or --tokenized to split only at spaces"
+        require_tokenised(first, f"{file_label(bitext.path)}, line", fix)
+    return alignable_text(chain(first, pairs), "line"), sentences
+
+
 def _check_model(model: str, pair: str | None, table: Path | None, trains: bool) -> None:
-    if model in NAMED_ALIGNERS:
+    from latentext.api.aligner import require_folder
+
+    if model in MODELS:
         if pair:
             raise LatentextError("--pair is for a saved EmbedAlign model; leave it out")
-        if table and not NAMED_ALIGNERS[model].iterations:
+        if table and model != AUTO and not NAMED_ALIGNERS[model].iterations:
             raise LatentextError(f"{model} has no table of translations; leave --table out")
-    elif "/" not in model and not Path(model).exists():
-        raise LatentextError(f"--model: '{model}' is no folder; {suggestion(model, MODELS)}")
-    elif trains:
+        return
+    require_folder(model, [FAST_ALIGN])
+    if trains:
         raise LatentextError(
             "--save, --keep-case, --encoder and --tune are for an aligner trained here; leave them out"
         )
@@ -179,9 +239,19 @@ def _checked_folder(folder: Path, overwrite: bool) -> Path:
     return folder
 
 
+def _raw_line(alignment: Alignment, source: str, target: str) -> str:
+    from latentext.api.aligner import with_spans
+
+    found = with_spans(alignment, segment(source), segment(target))
+    return json.dumps({"source": source, "target": target} | found._asdict(), ensure_ascii=False)
+
+
 def _line(alignment: Alignment, confidences: bool, scores: bool, words: bool, as_json: bool) -> str:
     if as_json:
-        return json.dumps(alignment._asdict(), ensure_ascii=False)
+        return json.dumps(
+            {key: value for key, value in alignment._asdict().items() if value is not None},
+            ensure_ascii=False,
+        )
     links = list(map("<sep>".join, alignment.words)) if words else [f"{i}-{j}" for i, j in alignment.links]
     if confidences:
         links = [f"{link}:{value:.3f}" for link, value in zip(links, alignment.confidences, strict=True)]

@@ -11,6 +11,7 @@ google-bert/bert-base-uncased: 86b5e0934494bd15c9632b12f734a8a67f723594
 google-bert/bert-large-uncased: 6da4b6a26a1877e173fca3225479512db81a5e5b
 openai-community/gpt2: 607a30d783dfa663caf39e06633721c8d4cfcd7e
 openai-community/openai-gpt: 1e0d4f3028acbffb47fe933cea64619c5ec1a002
+sentence-transformers/LaBSE: 836121a0533e5664b21c7aacc5d22951f2b8b25b
 sentence-transformers/all-MiniLM-L6-v2: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
 sentence-transformers/all-mpnet-base-v2: e8c3b32edf5434bc2275fc9bab85f82640a19130
 sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2: e8f8c211226b894fcb81acc59f3b34ba3efd5f42

@@ -29,7 +29,14 @@ BUILDING = threading.RLock()
 """Held while a network is built, because transformers then changes torch's defaults for all threads."""
 
 
-class _UnknownRevision(LatentextError):
+class NotDownloaded(LatentextError):
+    @property
+    def problem(self) -> str:
+        """Without the fix, for a caller that knows a better one."""
+        return str(self).rpartition("; ")[0]
+
+
+class _UnknownRevision(NotDownloaded):
     """The Hub has no file at that revision."""
 
 
@@ -248,7 +255,7 @@ def _has_weights(folder: Path) -> bool:
 def _not_downloaded(repository: str, error: Exception) -> LatentextError:
     # The reason can reach a table, which must not differ between runs.
     reason = re.sub(r"\.? *\(Request ID.*", "", first_line(error))
-    return LatentextError(
+    return NotDownloaded(
         f"'{repository}' is not a folder and could not be downloaded from Hugging Face "
         f"({reason}); check the name, run `hf auth login` if it is gated, or give a local folder"
     )

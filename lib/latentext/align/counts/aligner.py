@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from latentext.align.counts.agreement import agree, average
+from latentext.align.counts.hmm import MAX_JUMP
 from latentext.align.counts.joint_start import joint_ibm1
 from latentext.align.counts.priors import Diagonal, Jumps, Offsets, Prior, Uniform
 from latentext.align.counts.table import Chunk, Entries, TranslationTable, chunks
@@ -27,6 +28,10 @@ PRIORS: dict[str, type[Prior]] = {"ibm1": Uniform, "ibm2": Offsets, "diagonal": 
 _TABLE = ("starts", "sources", "probabilities")
 MANY_CELLS = 2**22
 """Up to here, full tables cost less than compiling the loops that avoid them."""
+ENCODED_CELLS = 2**16
+STAYING = 4
+"""With centred similarities, how much likelier the next word is to have the same partner, as an article and
+its noun have in a language without articles. From the validation files of XL-WA."""
 Evidence = Callable[[int], np.ndarray]
 """For a pair's number, [target words, source words] factors on its translation probabilities."""
 
@@ -77,7 +82,7 @@ class CountAligner:
 
         Posteriors are kept only if `scored`.
         """
-        encoder_leads = self.settings.encoder_leads
+        encoder_leads, similarity = self.settings.encoder_leads, self.settings.similarity
         for_encoder = as_written if as_written and encoder_leads else text
         evidence = self.similarities.evidence(for_encoder) if self.similarities else None
         text = ParallelText(
@@ -87,7 +92,10 @@ class CountAligner:
         words = {"forward": len(text.target.tokens), "reverse": len(text.source.tokens)}
         chosen = {way: np.full(words[way], UNLINKED, np.int16) for way in self.settings.ways(direction)}
         best = {way: np.zeros(words[way] * scored, np.float32) for way in chosen}
-        for chunk in progress(chunks(text, self._chunk_cells()), "aligning", unit=" chunks"):
+        # An encoder takes minutes over a chunk of the usual size.
+        size = ENCODED_CELLS if evidence else self._chunk_cells()
+        total = sum(1 for _ in chunks(text, size))
+        for chunk in progress(chunks(text, size), "aligning", unit=" chunks", total=total):
             views, cells = self._cells(chunk, list(chosen))
             if encoder_leads:
                 for each in cells.values():
@@ -98,6 +106,8 @@ class CountAligner:
                 prior = self.ways[way].prior
                 if encoder_leads:  # what the prior learnt made up for a weak table, and is too strict now
                     prior = type(prior)(prior.null_probability)
+                    if isinstance(prior, Jumps) and similarity and similarity.centred:
+                        prior.parameters[MAX_JUMP] *= STAYING
                 prior.posteriors(views[way], cells[way], self.threads)
             if self.settings.agreement:
                 average(chunk, views["reverse"], cells["forward"], cells["reverse"], self.threads)

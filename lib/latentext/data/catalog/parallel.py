@@ -3,12 +3,13 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from latentext.data.catalog.github import RAW, github_archive, github_files
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.lines import read_lines
-from latentext.data.readers.links import LinkFile, read_links
+from latentext.data.readers.links import LinkFile, link_lines, read_links
 from latentext.data.readers.parallel import Pair, read_known_pairs, split_words
 from latentext.data.store import DatasetFiles
 
@@ -45,6 +46,15 @@ _LEXSUB_FILES = (
 )
 _COMTRANS = {"de": "alignment-de-en.txt", "fr": "alignment-en-fr.txt"}
 _LANGUAGES = {"de": "German", "fr": "French"}
+_XL_WA = "SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data"
+XL_WA_LANGUAGES = {
+    "es": "Spanish",
+    "it": "Italian",
+    "nl": "Dutch",
+    "ru": "Russian",
+    "hu": "Hungarian",
+    "et": "Estonian",
+}
 
 DATASETS = [
     Dataset(
@@ -152,6 +162,19 @@ DATASETS = [
         "Vilar, Popović and Ney (2006)",
         homepage="https://www-i6.informatik.rwth-aachen.de/goldAlignment/",
     ),
+    *(
+        Dataset(
+            f"xl-wa-{code}",
+            f"XL-WA, English-{language}",
+            f"xl-wa/{code}",
+            ("dev.tsv", "test.tsv"),
+            "CC BY-NC-SA 4.0",
+            "Martelli et al. (2023)",
+            (github_files(f"{_XL_WA}/{code}", f"xl-wa/{code}", ("dev.tsv", "test.tsv")),),
+            homepage="https://github.com/SapienzaNLP/XL-WA",
+        )
+        for code, language in XL_WA_LANGUAGES.items()
+    ),
     Dataset(
         "lexsub",
         "SemEval-2007 lexical substitution",
@@ -194,6 +217,18 @@ def _paranmt(files: DatasetFiles) -> Iterator[Pair]:
         yield split_words(reference), split_words(paraphrase)
 
 
+def read_xl_wa(path: Path, lower: bool = True) -> tuple[list[Pair], LinkFile]:
+    """A line has the English, its translation and their links, with tabs between."""
+    rows = [(number, (line.lower() if lower else line).split("\t")) for number, line in read_lines(path)]
+    links = link_lines(path, ((number, cells[2]) for number, cells in rows))
+    return [(split_words(cells[0]), split_words(cells[1])) for _, cells in rows], LinkFile(path, list(links))
+
+
+def _xl_wa(files: DatasetFiles) -> Iterator[Pair]:
+    """It has no text but that of its gold pairs."""
+    return iter(read_xl_wa(files.path("dev.tsv"))[0])
+
+
 class ParallelCorpus(NamedTuple):
     pairs: Callable[[DatasetFiles], Iterator[Pair]]
     size: int
@@ -206,6 +241,7 @@ PARALLEL_CORPORA = {
     "hansards": ParallelCorpus(_hansards, 1_130_000),
     **{f"comtrans-{code}": ParallelCorpus(_comtrans, 33_334) for code in _LANGUAGES},
     **{f"europarl-{code}": ParallelCorpus(_europarl, 2_000_000, ("en", code)) for code in _LANGUAGES},
+    **{f"xl-wa-{code}": ParallelCorpus(_xl_wa, 100) for code in XL_WA_LANGUAGES},
     "paranmt-sample": ParallelCorpus(_paranmt_sample, 10_000),
     "paranmt-5m": ParallelCorpus(_paranmt, 5_000_000),
 }
@@ -235,6 +271,11 @@ def _german_gold(files: DatasetFiles) -> GoldSplits:
     return {"test": (pairs, read_links(links, reverse=True, sentences=len(pairs)))}
 
 
+def _xl_wa_gold(files: DatasetFiles) -> GoldSplits:
+    return {"validation": read_xl_wa(files.path("dev.tsv")), "test": read_xl_wa(files.path("test.tsv"))}
+
+
 GOLD_SETS = {"hansards-gold": _hansards_gold, "bicici": _german_gold, "rwth": _german_gold}
+GOLD_SETS |= {f"xl-wa-{code}": _xl_wa_gold for code in XL_WA_LANGUAGES}
 LINKS_OUTSIDE = {"bicici": 1}
 """Published gold links that lie outside their sentences. They stay, as in other people's scores."""

@@ -41,6 +41,10 @@ class Alignment(NamedTuple):
     """Each link's two words, as they were given."""
     score: float
     """From 0 to 1; low for sentences that do not translate each other."""
+    spans: list[tuple[tuple[int, int], tuple[int, int]]] | None = None
+    """For raw text: where each link's two words start and end, in characters."""
+    tokens: tuple[list[str], list[str]] | None = None
+    """For raw text: all the words of each side, which the links count."""
 
 
 class WrittenLink(NamedTuple):

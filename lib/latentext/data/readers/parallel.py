@@ -42,17 +42,12 @@ def read_pairs(
     It reads no line ahead, so each line of a pipe can be answered at once.
     """
     labels = file_label(path), file_label(target_path or path)
-    lines = _unquoted_lines(path, encoding)
-    if target_path:
-        sides = _two_files(lines, _unquoted_lines(target_path, encoding), path, target_path)
-    else:
-        sides = _one_file(lines, labels[0])
     sources, targets = (
         SpacingCheck(f"{labels[0]}, line", "source"),
         SpacingCheck(f"{labels[1]}, line", "target"),
     )
     number = 0
-    for number, source, target in _sentences(sides, labels):
+    for number, source, target in read_sentences(path, target_path, encoding):
         pair = _words(source, lower), _words(target, lower)
         if not source.isascii():
             sources.add(number, *pair)
@@ -61,6 +56,19 @@ def read_pairs(
         yield pair
     sources.finish(number)
     targets.finish(number)
+
+
+def read_sentences(
+    path: Path | str, target_path: Path | str | None, encoding: str | None, raw: bool = False
+) -> _Sides:
+    """Not yet split into words. In `raw` text, only a spreadsheet's file has quotes that are no text."""
+    labels = file_label(path), file_label(target_path or path)
+    lines = _unquoted_lines(path, encoding, raw)
+    if target_path:
+        others = _unquoted_lines(target_path, encoding, raw)
+        return _sentences(_two_files(lines, others, path, target_path), labels, raw)
+    sides = _sentences(_one_file(lines, labels[0]), labels, raw)
+    return ((number, source.strip(), target.strip()) for number, source, target in sides) if raw else sides
 
 
 def given_words(column: IdColumn, number: int, line: str) -> list[str]:
@@ -97,24 +105,25 @@ def _has_csv_columns(line: str) -> bool:
     return "\t" not in line and bool(re.search(r"[,;](?![\s,;]|\d{3}\b|$)", outside_quotes))
 
 
-def _unquoted_lines(path: Path | str, encoding: str | None) -> Iterator[tuple[int, str]]:
+def _unquoted_lines(path: Path | str, encoding: str | None, raw: bool) -> Iterator[tuple[int, str]]:
     suffixes = Path(str(path).lower()).suffixes
     is_sheet = not {".csv", ".tsv", ".tab"}.isdisjoint(suffixes)
     for number, line in read_lines(path, encoding, parallel=True, option=ENCODING_OPTION):
         if number == 1 and ".csv" in suffixes and _has_csv_columns(line):
             raise LatentextError(
                 f"{file_label(path)}, line 1: a comma or semicolon starts another column; "
-                "save the file with tabs between its columns"
+                "name two columns with --columns, or save the file with tabs between them"
             )
-        has_cells = '"' in line and (is_sheet or SEPARATOR not in line)
+        has_cells = '"' in line and (is_sheet or not (raw or SEPARATOR in line))
         yield number, "\t".join(map(_unquoted, line.split("\t"))) if has_cells else line
 
 
-def _sentences(sides: _Sides, labels: tuple[str, str]) -> _Sides:
+def _sentences(sides: _Sides, labels: tuple[str, str], raw: bool) -> _Sides:
     """Without their ids. Whatever else would shift the words' positions is refused."""
     columns, shares_ids = (IdColumn(labels[0]), IdColumn(labels[1])), None
     for number, source, target in sides:
-        (source_id, source), (target_id, target) = map(_sentence, columns, (number, number), (source, target))
+        source_id, source = _sentence(columns[0], number, source, raw)
+        target_id, target = _sentence(columns[1], number, target, raw)
         if source_id and target_id:
             # Some corpora number each language by itself.
             shares_ids = source_id == target_id if shares_ids is None else shares_ids
@@ -126,7 +135,7 @@ def _sentences(sides: _Sides, labels: tuple[str, str]) -> _Sides:
         yield number, source, target
 
 
-def _sentence(column: IdColumn, number: int, line: str) -> tuple[str | None, str]:
+def _sentence(column: IdColumn, number: int, line: str, raw: bool = False) -> tuple[str | None, str]:
     name, sentence = column.split(number, line)
     text = sentence.strip()
     # Further down, a tab is a stray one. Text with tabs between all its words has no spaces.
@@ -135,7 +144,7 @@ def _sentence(column: IdColumn, number: int, line: str) -> tuple[str | None, str
             f"{column.label}, line {number}: a tab starts another column, '{text.split(chr(9))[1][:30]}'; "
             "keep only the sentence, or an id, a tab and the sentence"
         )
-    if text.startswith("<s>"):
+    if text.startswith("<s>") and not raw:
         raise LatentextError(
             f"{column.label}, line {number}: <s> would count as a word and shift every link; "
             "remove <s> and </s>"

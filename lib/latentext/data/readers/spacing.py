@@ -44,8 +44,8 @@ class SpacingCheck:
             number, word = self.example
             raise LatentextError(
                 f"{self.label} {number}: the {self.side} has no spaces between its words, "
-                f"so '{word[:20]}' would be one word; split it first, "
-                "with a segmenter such as jieba, MeCab or PyThaiNLP"
+                f"so '{word[:20]}' would be one word; add --raw (in Python, raw=True), "
+                "or split it with a segmenter first"
             )
 
 

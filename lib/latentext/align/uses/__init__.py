@@ -1,0 +1,1 @@
+"""What links are for: carrying tags and labels across, filtering pairs, and glossaries."""
