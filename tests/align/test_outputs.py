@@ -139,7 +139,7 @@ def test_the_encoder_alone_from_the_command_line(command, tiny, tmp_path):
     assert command("align", "-", *options, "--save", tmp_path, given=given)[1] == ["0-0 1-1 2-2"]
     assert command("align", "-", "--model", tmp_path, given=given)[1] == ["0-0 1-1 2-2"]
     assert "no table" in command("align", "-", *options, "--table", tmp_path / "table", given=given)[0]
-    assert "uses no encoder" in command("align", "-", *options[2:], given=given)[0]
+    assert "uses no encoder" in command("align", "-", "--model", "hmm", *options[2:], given=given)[0]
 
 
 def test_a_fixed_weight_keeps_its_layer_and_neutral_cosine():

@@ -141,5 +141,5 @@ def test_python_reads_a_line_as_the_command_does(form):
     lines = [tuple(map(form.format, pair)) for pair in pairs]
     aligner = latentext.train_aligner(lines)
     assert aligner.details(lines) == latentext.train_aligner(pairs).details(pairs)
-    with pytest.raises(LatentextError, match="takes files"):
+    with pytest.raises(LatentextError, match="makes one from files"):
         aligner.align(CASES / "numbered.en")

@@ -187,7 +187,8 @@ def _linked(
         yield from (Linked(*pairs[row], np.zeros([len(side.words) for side in pairs[row]])) for row in rows)
         return
     if isinstance(model, str) and (model == AUTO or model in NAMED_ALIGNERS):
-        whole = wanted if len(rows) == len(pairs) else text_of(range(len(pairs)))
+        short = [row for row, pair in enumerate(pairs) if max(len(side.words) for side in pair) <= MAX_WORDS]
+        whole = wanted if len(rows) == len(pairs) else text_of(short)
         model = Aligner._train(model, whole, "union", True, None, device, encoder, to_align=words)
     elif encoder:
         raise LatentextError("a trained aligner keeps its encoder; leave the encoder out")

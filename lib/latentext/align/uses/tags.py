@@ -39,10 +39,11 @@ class TaggedPair:
     def __init__(self, source: str, translation: str, where: str, escape: bool) -> None:
         """With `escape`, a bare & or < in the translation is written as XML needs it."""
         self.root = parse_markup(source, where)
-        if (tag := TAG.search(translation)) and (
-            tag["slash"] or tag[0] in source or "</" in translation or "/>" in translation
-        ):
-            raise LatentextError(f"{where}: the translation already has {tag[0][:40]}; give it without tags")
+        for tag in TAG.finditer(translation):
+            if tag["slash"] or tag[0].endswith("/>") or tag[0] in source:  # or it may be text, as <Enter> is
+                raise LatentextError(
+                    f"{where}: the translation already has {tag[0][:40]}; give it without tags"
+                )
         self.source = source
         self.translation = _BARE.sub(lambda found: _ESCAPES[found[0]], translation) if escape else translation
         self.absent: set[int] = set()
@@ -67,9 +68,8 @@ class TaggedPair:
     def words(self) -> tuple[Words, Words]:
         source = _finer(self.source)
         kept = [row for row, (start, _) in enumerate(source.spans) if start not in self.absent]
-        return Words([source.words[row] for row in kept], [source.spans[row] for row in kept]), _finer(
-            self.translation
-        )
+        source = Words([source.words[row] for row in kept], [source.spans[row] for row in kept])
+        return source, _finer(self.translation)
 
     def tagged(self, linked: Linked) -> str:
         return self._filled(self.root, linked, (0, len(linked.target.words)), (0, len(self.translation)))
@@ -90,9 +90,8 @@ class TaggedPair:
                 text = child.opening + self._filled(child, linked, found, (start, end)) + child.closing
             else:
                 self.emptied += span[0] < span[1]
-                start = end = min(
-                    max(self._place(child, linked, span[0], own, free), characters[0]), characters[1]
-                )
+                place = self._place(child, linked, span[0], own, free)
+                start = end = min(max(place, characters[0]), characters[1])
                 text = child.markup()
             parts.append((start, end, order, text))
         pieces, done = [], characters[0]
