@@ -59,6 +59,6 @@ def test_a_glossary_has_whole_terms_and_no_function_words(command):
     assert {term: row["translation"] for term, row in rows.items()} == terms | verbs | {"annual": "jaarlijks"}
     assert (rows["report"]["count"], rows["report"]["term_count"]) == ("30", "30")
     assert (rows["file"]["example"], rows["file"]["example_translation"]) == (
-        "Delete the file.",
-        "Verwijder het bestand.",
+        "Open the file.",
+        "Open het bestand.",
     )

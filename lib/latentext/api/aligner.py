@@ -224,16 +224,21 @@ class Aligner:
         return [with_spans(each, *sides) for each, sides in zip(found, split, strict=True)]
 
     def _details(
-        self, text: ParallelText, direction: Direction | None, threshold: float | None
+        self, text: ParallelText, direction: Direction | None, threshold: float | None, doubt: float = 1.0
     ) -> Iterator[Alignment]:
-        for rows, batch in self._links(text, direction, threshold, scored=True):
+        for rows, batch in self._links(text, direction, threshold, True, doubt):
             columns = rows, batch.by_pair(), batch.confidences_by_pair(), batch.scores.round(4).tolist()
             for row, links, confidences, score in zip(*columns, strict=True):
                 source, target = (side.words(row) for side in text)
                 yield Alignment(links, confidences, [(source[i], target[j]) for i, j in links], score)
 
     def _links(
-        self, text: ParallelText, direction: Direction | None, threshold: float | None, scored: bool = False
+        self,
+        text: ParallelText,
+        direction: Direction | None,
+        threshold: float | None,
+        scored: bool = False,
+        doubt: float = 1.0,
     ) -> Iterator[tuple[range, Links]]:
         if direction is None:
             direction = self._counts.settings.usual_direction if self._counts else "forward"
@@ -248,7 +253,9 @@ class Aligner:
         else:
             assert self._counts is not None
             both = scored and len(self._counts.ways) == 2  # a score needs both sides' words
-            choices = self._counts.choose(known, "union" if both else direction, threshold, text, scored)
+            choices = self._counts.choose(
+                known, "union" if both else direction, threshold, text, scored, doubt
+            )
         return ((rows, links_of(text, choices, direction, rows)) for rows in batches_of_pairs(text))
 
     def translations(

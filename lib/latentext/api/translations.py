@@ -140,7 +140,7 @@ def filter_pairs(
     verdicts = [filtering.Verdict(not fault, fault, None) for fault in faults]
     if rows:
         translated += filtering.decoys(translated) if cutoff is None else []
-        links = _linked(translated, range(len(translated)), model, encoder, device)
+        links = _linked(translated, range(len(translated)), model, encoder, device, filtering.DOUBT)
         judged, cutoffs = filtering.judge(np.array(list(map(filtering.measures, links))), len(rows), cutoff)
         print("cut-offs: {:g} for the source, {:g} for the translation".format(*cutoffs), file=sys.stderr)
         for row, verdict in zip(rows, judged, strict=True):
@@ -172,7 +172,12 @@ def _split(sentence: Sentence) -> Words:
 
 
 def _linked(
-    pairs: Sequence[WordPair], rows: Sequence[int], model: Model, encoder: str | None, device: str
+    pairs: Sequence[WordPair],
+    rows: Sequence[int],
+    model: Model,
+    encoder: str | None,
+    device: str,
+    doubt: float = 1.0,
 ) -> Iterator[Linked]:
     """The pairs in `rows`, aligned. A model that is trained here learns from all."""
 
@@ -195,7 +200,7 @@ def _linked(
     elif not isinstance(model, Aligner):
         require_folder(model)
         model = Aligner._open(Path(model), None, None, device)
-    for row, found in zip(rows, model._details(wanted, "union", FAINT), strict=True):
+    for row, found in zip(rows, model._details(wanted, "union", FAINT, doubt), strict=True):
         confidences = np.zeros([len(side.words) for side in pairs[row]])
         if found.links:
             confidences[tuple(zip(*found.links, strict=True))] = found.confidences

@@ -77,10 +77,11 @@ class CountAligner:
         threshold: float | None = None,
         as_written: ParallelText | None = None,
         scored: bool = False,
+        doubt: float = 1.0,
     ) -> Choices:
         """`threshold` is the posterior that a link needs. `as_written` has the case that `text` may lack.
 
-        Posteriors are kept only if `scored`.
+        Posteriors are kept only if `scored`. An encoder's evidence for every link is divided by `doubt`.
         """
         encoder_leads, similarity = self.settings.encoder_leads, self.settings.similarity
         for_encoder = as_written if as_written and encoder_leads else text
@@ -101,7 +102,7 @@ class CountAligner:
                 for each in cells.values():
                     each **= np.float32(table_weight(self.training_words))
             if evidence:
-                _weigh(views, cells, evidence)
+                _weigh(views, cells, evidence, doubt)
             for way in chosen:
                 prior = self.ways[way].prior
                 if encoder_leads:  # what the prior learnt made up for a weak table, and is too strict now
@@ -182,12 +183,12 @@ def table_weight(training_words: int) -> float:
     return 0.065 * math.log10(1 + training_words / 400)
 
 
-def _weigh(views: dict[str, Chunk], cells: dict[str, np.ndarray], evidence: Evidence) -> None:
+def _weigh(views: dict[str, Chunk], cells: dict[str, np.ndarray], evidence: Evidence, doubt: float) -> None:
     chunk = next(iter(views.values()))
     for row, pair in enumerate(range(chunk.first, chunk.last)):
         if chunk.blocks[row] == chunk.blocks[row + 1]:
             continue
-        factors = evidence(pair)
+        factors = evidence(pair) / doubt
         for way, view in views.items():
             turned = factors if way == "forward" else factors.T
             cells[way][view.blocks[row] : view.blocks[row + 1]].reshape(len(turned), -1)[:, 1:] *= turned

@@ -13,9 +13,11 @@ from latentext.data.readers.segmenting import Words
 
 DECOYS, LEAST_DECOYS = 400, 50
 # Chosen on the validation part of the markup set.
-USUAL_CUTOFFS = (0.7, 0.45)
+USUAL_CUTOFFS = (0.62, 0.45)
 """For text with too few pairs to choose others."""
-SURE, LENGTH_POWER, LOST_ENDING, UNRELATED = 0.7, 0.5, 0.85, 0.75
+SURE, LENGTH_POWER, LOST_ENDING, UNRELATED = 0.7, 0.5, 0.85, 0.65
+DOUBT = 20.0
+"""An aligner takes a pair for a translation, so it links even the unrelated words of two short sentences."""
 GOOD_PAIR_COSTS = (1.5, 6.0)
 """Of dropping a good pair, in faulty ones kept. Translators add words more often than they omit any."""
 
