@@ -12,6 +12,7 @@ from latentext.data.download.fetch import fetch
 from latentext.data.readers.parallel import ParallelText, pair_line, read_pairs
 from latentext.data.settings import DataSettings
 from latentext.errors import LatentextError
+from workflow_support import Workflow, read_rows
 
 SENTENCE = st.lists(st.text("aé\u00a0\u2028я.<", min_size=1, max_size=4).map("x{}".format), max_size=5)
 
@@ -92,3 +93,15 @@ def test_real_gold(real_data, tmp_path, name, sizes):
     assert {
         split: (len(gold.pairs), sum(len(each.sure) for each in gold.annotations)) for split, gold in splits
     } == sizes
+
+
+def test_the_xl_wa_preset_scores_its_test_pairs(real_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = {
+        "pairs": dict.fromkeys(["en-it", "en-nl", "en-ru", "en-hu", "en-et"]),
+        "aligners": dict.fromkeys(["diagonal", "joint-hmm-bert", "joint-hmm-labse"]),
+    }
+    table = "results/xl-wa/embedalign/aer.csv"
+    Workflow("xl-wa", {"data": {"local": str(real_data)}, "embedalign": words}).build(table)
+    row = read_rows(table)[0]
+    assert (row["pair"], row["test_pairs"]) == ("en-es", "245") and 20 < float(row["aer"]) < 35

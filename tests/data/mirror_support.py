@@ -51,6 +51,9 @@ FOLDERS = {
     "*/nedfex/NLP4/*/data4": "hansards",
     "*/MehwishFatimah/paraphrase/*/unused/para-nmt-5m-processed/test-10000": "paranmt",
     "*/orenmel/lexsub/*/datasets": "lexsub",
+    **{
+        f"*/SapienzaNLP/XL-WA/*/data/{code}": f"xl-wa/{code}" for code in ("es", "it", "nl", "ru", "hu", "et")
+    },
 }
 TABLES = "worldtree/tablestore/v2.1/tables"
 WORLDTREE = "WorldtreeExplanationCorpusV2.1_Feb2020"

@@ -55,7 +55,9 @@ def looks_like_json(lines: Lines) -> bool:
 
 def looks_like_conll(lines: Lines) -> bool:
     rows = [split_words(line) for _, line in lines[:200] if line.strip() and not _is_comment(line)]
-    return 2 * sum(len(row) > 1 and bool(_CONLL_TAG.fullmatch(row[-1])) for row in rows) > len(rows)
+    tags = [row[-1] for row in rows if len(row) > 1 and _CONLL_TAG.fullmatch(row[-1])]
+    # A segment may end in E-mail or U-turn.
+    return 2 * len(tags) > len(rows) and any(tag[0] in "OB" for tag in tags)
 
 
 def json_records(lines: Lines, path: Path | str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from icu4py.breakers import WordBreaker
@@ -40,10 +41,21 @@ def segment(text: str, markup: bool = True) -> Words:
     for number, part in enumerate(_OWN_WORDS.split(plain)):
         for piece in [part] if number % 2 else WordBreaker(part, "und"):
             if number % 2 or (piece != " " and _VISIBLE.search(piece)):
-                found.words.append(unicodedata.normalize("NFC", "".join(piece.split())))
-                found.spans.append((places[start], places[start + len(piece)]))
+                found.words.append(_word(piece))
+                found.spans.append(_span(places[start], places[start + len(piece)]))
             start += len(piece)
     return found
+
+
+# A corpus repeats its words and spans, so these share one object for each.
+@lru_cache(2**17)
+def _word(piece: str) -> str:
+    return unicodedata.normalize("NFC", "".join(piece.split()))
+
+
+@lru_cache(2**16)
+def _span(start: int, end: int) -> Span:
+    return start, end
 
 
 def plain_text(text: str) -> str:
