@@ -53,6 +53,7 @@ def test_tags_follow_their_words(saved, source, wanted):
         ("Click <b>Save</b>", "<b>[保存]</b> を", "0-3 1-1"),
         ("See [<b>Save</b>]", "[<b>保存</b>] を", "1-0 2-1 3-2"),
         ("Use <b>Next</b>", "Mit <b>Next</b> (Weiter)", "0-0 1-1 1-3:0.8"),
+        ("H<sub>2</sub>O boils", "H<sub>2</sub>O kocht", "0-0 1-0 2-0 3-1"),
         ("<b>Go</b><i>Now</i>", "<b>Geh</b><i>Jetzt</i>", "0-0 1-1"),
         ("A: <b>Guests wait.</b>", "A: <b>Die Gäste warten.</b>", "0-0 1-1 2-3 3-4 4-5"),
         ("<b>{n}</b> for {language}", "Für {Sprache} <b>{n}</b>", "0-2 1-0 2-1"),
@@ -94,6 +95,8 @@ def test_only_markup_is_escaped_and_nothing_is_lost(saved):
     with pytest.warns(UserWarning, match="segment 2: a tag is left empty"):
         found = latentext.project([("w1", "tw1 & <Enter>"), ("w1 <b>w2</b>", "")], saved)
     assert found == ["tw1 &amp; &lt;Enter>", "<b></b>"]
+    with pytest.warns(UserWarning, match="segment 1: a placeholder may need a space"):
+        assert latentext.project([("w1 w2 w3 {0} w4", "tw2 tw1 tw3 tw4")], saved) == ["tw2 tw1 tw3 {0}tw4"]
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def some_numbers(numbers: Sequence[int]) -> str:
 
 def require_folder(model: str | os.PathLike[str], other_names: Sequence[str] = ()) -> None:
     """For a model that is no aligner's name, and may be a mistyped one."""
-    if "/" not in str(model) and not Path(model).exists():
+    if "/" not in str(model) and not Path(str(model)).exists():
         known = [AUTO, *NAMED_ALIGNERS, *other_names]
         raise LatentextError(f"the model '{model}' is no folder; {suggestion(str(model), known)}")
 

@@ -67,6 +67,7 @@ def project(
         [row for row in rows if tagged[row].emptied],
         "a tag is left empty, since nothing translates its words",
     )
+    _warn([row for row in rows if tagged[row].crowded], "a placeholder may need a space beside it")
     return found
 
 

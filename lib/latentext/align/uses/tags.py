@@ -54,6 +54,8 @@ class TaggedPair:
         self._leave_present(self.root, theirs + Counter(renamed))
         self.emptied = 0
         """Elements that had words, and got none."""
+        self.crowded = 0
+        """Placeholders that found no gap, in a translation with spaces between its words."""
 
     def _leave_present(self, parent: Element, present: Counter[str]) -> None:
         """A placeholder that the translation has is a word like any other."""
@@ -86,7 +88,7 @@ class TaggedPair:
         parts = []
         for order, (child, span, found) in enumerate(zip(parent.children, spans, carried, strict=True)):
             if found:
-                start, end = places[found[0]][0], places[found[1] - 1][1]
+                start, end = self._part_of_word(child, places[found[0]][0], places[found[1] - 1][1])
                 text = child.opening + self._filled(child, linked, found, (start, end)) + child.closing
             else:
                 self.emptied += span[0] < span[1]
@@ -99,6 +101,17 @@ class TaggedPair:
             pieces += [self.translation[done:start], text]
             done = end
         return "".join(pieces) + self.translation[done : characters[1]]
+
+    def _part_of_word(self, element: Element, start: int, end: int) -> Span:
+        """The tag in H<sub>2</sub>O keeps to its characters, if the translation has them."""
+        content, text = self.source[element.start : element.end], self.translation[start:end]
+        before = self.source[: element.start - len(element.opening)][-1:]
+        after = self.source[element.end + len(element.closing) :][:1]
+        is_part = (before.isalnum() or after.isalnum()) and content.isalnum() and "&" not in text
+        if is_part and not element.children and (before + content + after).strip() in text:
+            start += text.index(content)
+            return start, start + len(content)
+        return start, end
 
     def _place(self, element: Element, linked: Linked, place: int, parent: Span, free: list[int]) -> int:
         """The character before which an element without text goes."""
@@ -113,6 +126,7 @@ class TaggedPair:
             chosen = carry_place(linked, place, free, list(holes))
         if chosen in holes:
             return holes[chosen]
+        self.crowded += bool(PLACEHOLDER.fullmatch(element.opening) and " " in self.translation)
         spans = linked.target.spans
         follows_space = place and any(
             map(str.isspace, TAG.sub("", self.source[linked.source.spans[place - 1][1] : element.start]))
