@@ -20,6 +20,7 @@ from latentext.cli import (
     explore,
     fast_align,
     files,
+    score_links,
     steer,
     train,
     translations,
@@ -76,9 +77,9 @@ class _SentencesByDefault(TyperGroup):
         return super().parse_args(ctx, args if named else ["sentences", *args])
 
 
-align.score.command("sentences")(files.score)
+score_links.score.command("sentences")(files.score)
 app.add_typer(
-    align.score,
+    score_links.score,
     name="score",
     cls=_SentencesByDefault,
     help="Score sentences or word links. `score MODEL ...` is short for `score sentences MODEL ...`.",
