@@ -20,9 +20,11 @@ from latentext.cli import (
     explore,
     fast_align,
     files,
-    project,
+    score_links,
     steer,
     train,
+    translations,
+    working_directory,
 )
 from latentext.errors import plain_errors
 from latentext.runtime.signals import unwinding_on_signals
@@ -52,18 +54,21 @@ for command in (
     definitions.lookup,
     definitions.submit,
     align.align,
+    translations.project,
+    translations.filter_,
+    translations.glossary,
     fast_align.atools,
     align.substitute,
     files.corpus,
     explore.explore,
-    project.init,
-    project.plan,
+    working_directory.init,
+    working_directory.plan,
     doctor.doctor,
-    project.clean,
-    project.stages,
+    working_directory.clean,
+    working_directory.stages,
     compare.compare,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 class _SentencesByDefault(TyperGroup):
@@ -72,9 +77,9 @@ class _SentencesByDefault(TyperGroup):
         return super().parse_args(ctx, args if named else ["sentences", *args])
 
 
-align.score.command("sentences")(files.score)
+score_links.score.command("sentences")(files.score)
 app.add_typer(
-    align.score,
+    score_links.score,
     name="score",
     cls=_SentencesByDefault,
     help="Score sentences or word links. `score MODEL ...` is short for `score sentences MODEL ...`.",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from latentext.align.counts.agreement import agree, average
+from latentext.align.counts.hmm import MAX_JUMP
 from latentext.align.counts.joint_start import joint_ibm1
 from latentext.align.counts.priors import Diagonal, Jumps, Offsets, Prior, Uniform
 from latentext.align.counts.table import Chunk, Entries, TranslationTable, chunks
@@ -27,6 +28,10 @@ PRIORS: dict[str, type[Prior]] = {"ibm1": Uniform, "ibm2": Offsets, "diagonal": 
 _TABLE = ("starts", "sources", "probabilities")
 MANY_CELLS = 2**22
 """Up to here, full tables cost less than compiling the loops that avoid them."""
+ENCODED_CELLS = 2**16
+STAYING = 4
+"""With centred similarities, how much likelier the next word is to have the same partner, as an article and
+its noun have in a language without articles. From the validation files of XL-WA."""
 Evidence = Callable[[int], np.ndarray]
 """For a pair's number, [target words, source words] factors on its translation probabilities."""
 
@@ -72,12 +77,13 @@ class CountAligner:
         threshold: float | None = None,
         as_written: ParallelText | None = None,
         scored: bool = False,
+        doubt: float = 1.0,
     ) -> Choices:
         """`threshold` is the posterior that a link needs. `as_written` has the case that `text` may lack.
 
-        Posteriors are kept only if `scored`.
+        Posteriors are kept only if `scored`. An encoder's evidence for every link is divided by `doubt`.
         """
-        encoder_leads = self.settings.encoder_leads
+        encoder_leads, similarity = self.settings.encoder_leads, self.settings.similarity
         for_encoder = as_written if as_written and encoder_leads else text
         evidence = self.similarities.evidence(for_encoder) if self.similarities else None
         text = ParallelText(
@@ -87,17 +93,22 @@ class CountAligner:
         words = {"forward": len(text.target.tokens), "reverse": len(text.source.tokens)}
         chosen = {way: np.full(words[way], UNLINKED, np.int16) for way in self.settings.ways(direction)}
         best = {way: np.zeros(words[way] * scored, np.float32) for way in chosen}
-        for chunk in progress(chunks(text, self._chunk_cells()), "aligning", unit=" chunks"):
+        # An encoder takes minutes over a chunk of the usual size.
+        size = ENCODED_CELLS if evidence else self._chunk_cells()
+        total = sum(1 for _ in chunks(text, size))
+        for chunk in progress(chunks(text, size), "aligning", unit=" chunks", total=total):
             views, cells = self._cells(chunk, list(chosen))
             if encoder_leads:
                 for each in cells.values():
                     each **= np.float32(table_weight(self.training_words))
             if evidence:
-                _weigh(views, cells, evidence)
+                _weigh(views, cells, evidence, doubt)
             for way in chosen:
                 prior = self.ways[way].prior
                 if encoder_leads:  # what the prior learnt made up for a weak table, and is too strict now
                     prior = type(prior)(prior.null_probability)
+                    if isinstance(prior, Jumps) and similarity and similarity.centred:
+                        prior.parameters[MAX_JUMP] *= STAYING
                 prior.posteriors(views[way], cells[way], self.threads)
             if self.settings.agreement:
                 average(chunk, views["reverse"], cells["forward"], cells["reverse"], self.threads)
@@ -172,12 +183,12 @@ def table_weight(training_words: int) -> float:
     return 0.065 * math.log10(1 + training_words / 400)
 
 
-def _weigh(views: dict[str, Chunk], cells: dict[str, np.ndarray], evidence: Evidence) -> None:
+def _weigh(views: dict[str, Chunk], cells: dict[str, np.ndarray], evidence: Evidence, doubt: float) -> None:
     chunk = next(iter(views.values()))
     for row, pair in enumerate(range(chunk.first, chunk.last)):
         if chunk.blocks[row] == chunk.blocks[row + 1]:
             continue
-        factors = evidence(pair)
+        factors = evidence(pair) / doubt
         for way, view in views.items():
             turned = factors if way == "forward" else factors.T
             cells[way][view.blocks[row] : view.blocks[row + 1]].reshape(len(turned), -1)[:, 1:] *= turned
