@@ -9,19 +9,28 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
+from scipy.special import expit
 
 from latentext.errors import LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.changes import Change, Edit, Edited, applied, by_sentence, safe_changes, words
-from latentext.vae.editing.sides import Sides
+from latentext.vae.editing.changes import (
+    Edit,
+    Edited,
+    applied,
+    by_sentence,
+    differences,
+    safe_changes,
+    words,
+)
+from latentext.vae.editing.sides import Sides, held_out_accuracy
 from latentext.vae.editing.writer import Pairs, Writer
 
 # The five tuned constants. The last four make a draft's score, with its log-probability.
-CUE_WEIGHTS = (0, 0, 1, 1, 2, 2, 4)  # one draft each; at 0 the writer has its own way
+CUE_WEIGHTS = (0, 0, 1, 1, 2, 4)  # one draft each; at 0 the writer has its own way
 DIRECTION_WEIGHT = 18.0  # on the cosine between the change of meaning and the pairs' direction
-SIDE_WEIGHT = 3.0  # on the log-odds by which the draft falls short of the wanted side
+PROGRESS_WEIGHT = 14.0  # on the gain in `Sides.places`, up to the wanted examples' mean
 WORD_PRICE = 0.5
-ALLOWANCE = 7.0  # so that an edit is made if its score is above zero
+ALLOWANCE = 3.0  # so that an edit is made if its score is above zero
 
 PAIRS, STUDIED = 12, 32
 PLAIN_PAIRS = (  # they show only what a small edit looks like
@@ -40,53 +49,63 @@ class Editor:
         if not self._direction.any():
             raise LatentextError("the direction between the two sides is zero; give examples that differ")
         away, toward = attribute.examples(writer.autoencoder)
-        self._sides = Sides(writer, away, toward)
-        self.accuracy = self._sides.accuracy
+        texts, has = np.array([*away, *toward], object), np.repeat([False, True], [len(away), len(toward)])
+        self._sides = Sides(writer, [*away, *toward], meanings := writer.meanings([*away, *toward]), has)
+        self.accuracy = held_out_accuracy(writer, texts, meanings, has) if away[1:] and toward[1:] else None
         self.pairs = _varied(_given_pairs(away, toward)) or self._make_pairs(away, toward)
         self._prompt = writer.prompt([*PLAIN_PAIRS, *self.pairs[::-1]][-PAIRS:])
 
     def __call__(self, texts: Sequence[str], amount: float = 1.0) -> list[Edited]:
         def edits(sentences: list[str]) -> Iterator[Edit]:
-            lacking = self._sides.log_odds(sentences, self._writer.meanings(sentences)) <= 0
-            best = iter(self._best(list(compress(sentences, lacking)), CUE_WEIGHTS, amount))
-            for lacks in lacking:
-                score, changes = next(best) if lacks else (None, [])
-                made = score is not None and score > 0
-                yield Edit("edited" if made else "unsure" if lacks else "already", score, changes * made)
+            # The worse the examples can be told apart, the surer the classifier must be to skip a sentence.
+            has = expit(self._sides.log_odds(sentences, self._writer.meanings(sentences)))
+            lacking = list(compress(sentences, has <= 1.5 - (self.accuracy or 1)))
+            best = self._best(lacking, CUE_WEIGHTS, amount)
+            for text in sentences:
+                score, draft = best.get(text, (None, text))
+                if score is not None and score > 0:
+                    yield Edit("edited", score, [change for change, *_ in differences(text, draft)])
+                else:
+                    yield Edit("unsure" if text in lacking else "already", score, [])
 
         return by_sentence(texts, self._writer.fits, edits)
 
     def _best(
         self, sentences: list[str], cue_weights: Sequence[float], amount: float
-    ) -> list[tuple[float | None, list[Change]]]:
-        """Each sentence's best draft, with its score. A negative `amount` wants the other side."""
-        writer, sign = self._writer, np.sign(amount)
-        bonuses = [weight * amount * self._sides.cues for weight in cue_weights]
+    ) -> dict[str, tuple[float, str]]:
+        """The score and text of each sentence's best draft. A negative `amount` wants the other side."""
+        writer, sides, sign = self._writer, self._sides, np.sign(amount)
+        found = writer.drafts(
+            self._prompt, sentences, [weight * amount * sides.cues for weight in cue_weights]
+        )
         options = [
-            (row, likelihood - WORD_PRICE * size, changes)
-            for row, own in enumerate(writer.drafts(self._prompt, sentences, bonuses))
+            (source, applied(source, changes), likelihood - WORD_PRICE * size)
+            for source, own in zip(sentences, found, strict=True)
             for draft, likelihood in own.items()
-            for changes, size in safe_changes(sentences[row], draft, writer.is_common)
+            for changes, size in safe_changes(source, draft, writer.is_common)
         ]
-        sources = [sentences[row] for row, *_ in options]
-        drafts = [applied(sentences[row], changes) for row, _, changes in options]
+        sources, drafts = [each[0] for each in options], [each[1] for each in options]
         before, after = np.split(writer.meanings(sources + drafts), 2)
         lengths = np.linalg.norm(after - before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
+        start, end = ((sign * sides.places(each)).clip(max=1) for each in (before, after))
         cosines = sign * (after - before) @ self._direction / lengths
-        start, end = sign * self._sides.log_odds(sources, before), sign * self._sides.log_odds(drafts, after)
-        gains = abs(amount) * DIRECTION_WEIGHT * cosines + SIDE_WEIGHT * end.clip(max=0)
-        found: list[list[tuple[float, list[Change]]]] = [[] for _ in sentences]
-        for (row, merit, changes), gain in compress(zip(options, gains, strict=True), end > start):
-            found[row].append((float(ALLOWANCE * min(abs(amount), 1) + merit + gain), changes))
-        return [max(own) if own else (None, []) for own in found]
+        gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.trust * (end - start)
+        moved = sign * (sides.log_odds(drafts, after) - sides.log_odds(sources, before)) > 0
+        scored = [
+            (float(merit + abs(amount) * (ALLOWANCE + gain)), draft, source)
+            for (source, draft, merit), gain in compress(zip(options, gains, strict=True), moved)
+        ]
+        return {source: (score, draft) for score, draft, source in sorted(scored)}  # the last one stays
 
     def _make_pairs(self, away: Sequence[str], toward: Sequence[str]) -> Pairs:
         """The best edits of the examples, either way. Their direction is free of the examples' topics."""
         self._prompt, found = self._writer.prompt(PLAIN_PAIRS), []
         for side, sign in ((away, 1), (toward, -1)):
             texts = sorted(filter(self._writer.fits, dict.fromkeys(side)), key=_unusual_length)[:STUDIED]
-            for text, (score, changes) in zip(texts, self._best(texts, (2, 2), sign), strict=True):
-                found += [(score, (text, applied(text, changes))[::sign])] if score and score > 0 else []
+            found += [
+                (score, (text, draft)[::sign])
+                for text, (score, draft) in self._best(texts, (2, 2), sign).items()
+            ]
         if pairs := _varied([pair for _, pair in sorted(found, reverse=True)]):
             before, after = map(self._writer.meanings, zip(*pairs, strict=True))
             self._direction = (after - before).mean(axis=0)

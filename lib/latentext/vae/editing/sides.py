@@ -4,39 +4,46 @@ from collections.abc import Sequence
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
 
 from latentext.vae.editing.writer import Writer
 
 
 class Sides:
-    def __init__(self, writer: Writer, away: Sequence[str], toward: Sequence[str]) -> None:
-        texts, has = [*away, *toward], np.repeat([False, True], [len(away), len(toward)])
-        spellings = [piece.strip().lower().replace("’", "'") for piece in writer.pieces]
-        self._tokenize, self._word_of = writer.tokenize, np.unique(spellings, return_inverse=True)[1]
-        self._words = np.unique(self._word_of[np.concatenate(list(map(writer.tokenize, texts)))])
-        features, right = self._features(texts, writer.meanings(texts)), []
-        if (folds := min(5, len(away), len(toward))) > 1:
-            for known, held_out in StratifiedKFold(folds).split(features, has):
-                weights, bias, _ = self._fit(features[known], has[known])
-                right += list((features[held_out] @ weights + bias > 0) == has[held_out])
-        self.accuracy = float(np.mean(right)) if right else None
-        self._weights, self._bias, odds = self._fit(features, has)
-        self.cues = np.bincount(self._words, odds, len(spellings))[self._word_of]
+    """The sum of two classifiers, since a joint one leans on the tokens alone."""
+
+    def __init__(self, writer: Writer, texts: Sequence[str], meanings: np.ndarray, has: np.ndarray) -> None:
+        self._writer = writer
+        self._words = np.unique(writer.word_of[np.concatenate(list(map(writer.tokenize, texts)))])
+        used = self._used(texts)
+        self._odds = np.subtract(
+            *(np.log(used[side].mean(axis=0) * len(has) / 2 + 1) for side in (has, ~has))
+        )
+        # Tokens are scaled by their log-odds, as in Wang and Manning (2012).
+        self._tokens = LogisticRegression(max_iter=1000, class_weight="balanced").fit(used * self._odds, has)
+        self._low, self._line = (low := meanings[~has].mean(axis=0)), meanings[has].mean(axis=0) - low
+        noise = sum(meanings[side].var(axis=0).sum() / side.sum() for side in (has, ~has))
+        self.trust = max(1 - noise / (self._line @ self._line + 1e-9), 0) ** 2
+        """In `places`, from 0 to 1. With few examples, the line between the means is mostly their topics."""
+        self.cues = np.bincount(self._words, self._odds, len(writer.word_of))[writer.word_of]
         """For each token, the log of how much more often the examples with the attribute use it."""
 
+    def places(self, meanings: np.ndarray) -> np.ndarray:
+        """From -1 at the mean of the examples that lack the attribute, to 1 at the mean of the others."""
+        return 2 * (meanings - self._low) @ self._line / (self._line @ self._line + 1e-9) - 1
+
     def log_odds(self, texts: Sequence[str], meanings: np.ndarray) -> np.ndarray:
-        return self._features(texts, meanings) @ self._weights + self._bias
+        by_tokens = self._used(texts) * self._odds @ self._tokens.coef_[0] + self._tokens.intercept_
+        return by_tokens + 2 * self.places(meanings)
 
-    def _features(self, texts: Sequence[str], meanings: np.ndarray) -> np.ndarray:
-        used = [np.isin(self._words, self._word_of[self._tokenize(text)]) for text in texts]
-        return np.hstack([np.reshape(used, (len(texts), len(self._words))), meanings])
+    def _used(self, texts: Sequence[str]) -> np.ndarray:
+        used = [np.isin(self._words, self._writer.word_of[self._writer.tokenize(text)]) for text in texts]
+        return np.reshape(used, (len(texts), len(self._words)))
 
-    def _fit(self, features: np.ndarray, has: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
-        """Logistic regression. Tokens are scaled by their log-odds (Wang and Manning, 2012)."""
-        tokens, meanings = np.hsplit(features, [len(self._words)])
-        odds = np.subtract(*(np.log(tokens[side].mean(axis=0) * len(has) / 2 + 1) for side in (has, ~has)))
-        scale = 4 / np.sqrt(meanings.var(axis=0).sum() + 1e-9)  # about the length of a sentence's tokens
-        scales = np.concatenate([odds, np.full(meanings.shape[1], scale)])
-        model = LogisticRegression(max_iter=1000, class_weight="balanced").fit(features * scales, has)
-        return model.coef_[0] * scales, model.intercept_[0], odds
+
+def held_out_accuracy(writer: Writer, texts: np.ndarray, meanings: np.ndarray, has: np.ndarray) -> float:
+    """By five-fold cross-validation. Lines with one number share a fold, since they may be a pair."""
+    folds, right = np.r_[: (~has).sum(), : has.sum()] % 5, 0
+    for held in (folds == fold for fold in np.unique(folds)):
+        sides = Sides(writer, texts[~held].tolist(), meanings[~held], has[~held])
+        right += np.sum((sides.log_odds(texts[held].tolist(), meanings[held]) > 0) == has[held])
+    return float(right / len(has))

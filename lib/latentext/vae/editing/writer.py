@@ -39,6 +39,8 @@ class Writer:
         self.model, self.tokenizer = pretrained.model, pretrained.tokenizer
         self.tokenizer.encode_special_tokens = True  # as the text that they are
         self.pieces = self.tokenizer.decode_batch([[token] for token in range(pretrained.config.vocab_size)])
+        spellings = [piece.strip().lower().replace("’", "'") for piece in self.pieces]
+        self.word_of = np.unique(spellings, return_inverse=True)[1]  # one number for " The" and "the"
         is_word = regex.compile(r" ?[\p{L}\p{M}]+|['’]\p{Ll}*").fullmatch
         self.no_word = torch.tensor([not is_word(piece) for piece in self.pieces], device=self.device)
         self.middle = self._encode("\nAfter:")
