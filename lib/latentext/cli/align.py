@@ -54,7 +54,7 @@ def align(
     encoder: Encoder = None,
     raw: Annotated[
         bool | None,
-        Option("--raw/--tokenized", help="Split text as people write it; or only at spaces, in any case."),
+        Option("--raw/--tokenized", help="Split text as people write it; or only at spaces, unchecked."),
     ] = None,
     columns: Columns = None,
     tune: Annotated[
@@ -202,11 +202,10 @@ def _read(
 
     if raw or is_structured:
         return alignable_text(split(), "pair" if is_structured else "line"), sentences
-    pairs = read_pairs(bitext.path, bitext.target_path, bitext.encoding, lower=not cased)
-    first = list(islice(pairs, PAIRS_CHECKED))
-    if raw is None:
-        fix = "add --raw to split it into words, or --tokenized to split only at spaces"
-        require_tokenised(first, f"{file_label(bitext.path)}, line", fix)
+    pairs = read_pairs(bitext.path, bitext.target_path, bitext.encoding, not cased, check_spacing=raw is None)
+    first = list(islice(pairs, PAIRS_CHECKED if raw is None else 0))
+    fix = "add --raw to split it into words, or --tokenized to split only at spaces"
+    require_tokenised(first, f"{file_label(bitext.path)}, line", fix)
     return alignable_text(chain(first, pairs), "line"), sentences
 
 

@@ -95,7 +95,7 @@ class CountAligner:
         best = {way: np.zeros(words[way] * scored, np.float32) for way in chosen}
         # An encoder takes minutes over a chunk of the usual size.
         size = ENCODED_CELLS if evidence else self._chunk_cells()
-        total = sum(1 for _ in chunks(text, size))
+        total = sum(1 for _ in chunks(text, size)) if evidence else None
         for chunk in progress(chunks(text, size), "aligning", unit=" chunks", total=total):
             views, cells = self._cells(chunk, list(chosen))
             if encoder_leads:

@@ -1,5 +1,6 @@
 """Sentences and their translations as people keep them: in lines, a table or a translation memory."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +13,12 @@ from latentext.data.readers.sentences import read_columns
 from latentext.data.readers.settings import FileSettings
 from latentext.errors import LatentextError, first_line
 
-_MEMORIES = {".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff"}
+_MEMORY_NAME = re.compile(r"\.(tmx|xlf|(sdl|mq)?xliff)(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 _UNITS = ("{*}tu", "{*}trans-unit", "{*}segment")
 """Of TMX, XLIFF 1 and XLIFF 2."""
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_CODES = ("{*}bpt", "{*}ept", "{*}it", "{*}ph", "{*}ut")
-"""Elements that hold the original format's code."""
+_CODES = {"bpt": "", "ept": "", "it": "", "ph": " ", "ut": " ", "x": " "}
+"""Elements for the original format's code, and what takes their place. A lone one may be a line break."""
 
 
 class Bitext(NamedTuple):
@@ -29,7 +30,7 @@ class Bitext(NamedTuple):
 
     @property
     def is_memory(self) -> bool:
-        return not _MEMORIES.isdisjoint(Path(str(self.path).lower()).suffixes)
+        return bool(_MEMORY_NAME.search(str(self.path)))
 
     @property
     def unit(self) -> str:
@@ -44,10 +45,8 @@ class Bitext(NamedTuple):
         if self.is_memory:
             return ((number, *sides) for number, sides in enumerate(self._memory_pairs(), start=1))
         if self.columns:
-            return (
-                (number, one, other)
-                for number, (one, other) in read_columns(self.path, self.columns, settings)
-            )
+            rows = read_columns(self.path, self.columns, settings, with_empty=True)
+            return ((number, one, other) for number, (one, other) in rows)
         return read_sentences(self.path, self.target_path, self.encoding, raw=True)
 
     def without(self, kept: dict[int, bool]) -> list[str]:
@@ -103,15 +102,14 @@ class Bitext(NamedTuple):
             yield from ((_text(unit.get(source)), _text(unit.get(target))) for unit in units)
 
     def _languages(self, present: list[str], source: str) -> list[str]:
-        """`en` stands for `en-us`, if that is the only English."""
-        chosen = sorted(present, key=lambda each: each != source)
+        def named(name: str) -> str | None:
+            """`en` stands for `en-us`, and the other way round, if that is the only English."""
+            found = [each for each in present if each.split("-")[0] == name or each == name.split("-")[0]]
+            return name if name in present else found[0] if len(found) == 1 else None
+
+        chosen = sorted(present, key=lambda each: each != named(source))
         if self.columns:
-            chosen = [
-                each
-                for name in map(_language, self.columns)
-                for each in present
-                if each == name or (name not in present and each.startswith(f"{name}-"))
-            ]
+            chosen = [found for name in self.columns if (found := named(_language(name)))]
         if len(chosen) != 2 or chosen[0] == chosen[1]:
             raise LatentextError(
                 f"{self.path} has the languages {', '.join(present)}; "
@@ -125,12 +123,11 @@ def _language(code: str | None) -> str:
 
 
 def _text(element: Any) -> str:
-    """A space takes the place of each code, since a line break is one of them."""
     if element is None:
         return ""
-    for code in list(element.iter(*_CODES, "{*}x")):
+    for code in list(element.iter(*(f"{{*}}{name}" for name in _CODES))):
         code.clear(keep_tail=True)
-        code.text = " "
+        code.text = _CODES[etree.QName(code).localname]
     return " ".join("".join(element.itertext()).split())
 
 

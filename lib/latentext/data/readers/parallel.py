@@ -35,7 +35,11 @@ def split_words(line: str) -> list[str]:
 
 
 def read_pairs(
-    path: Path | str, target_path: Path | str | None = None, encoding: str | None = None, lower: bool = True
+    path: Path | str,
+    target_path: Path | str | None = None,
+    encoding: str | None = None,
+    lower: bool = True,
+    check_spacing: bool = True,
 ) -> Iterator[Pair]:
     """A user's text: a pair for each line, of `source ||| target` or of two files. Either side may be empty.
 
@@ -49,9 +53,9 @@ def read_pairs(
     number = 0
     for number, source, target in read_sentences(path, target_path, encoding):
         pair = _words(source, lower), _words(target, lower)
-        if not source.isascii():
+        if check_spacing and not source.isascii():
             sources.add(number, *pair)
-        if not target.isascii():
+        if check_spacing and not target.isascii():
             targets.add(number, *pair[::-1])
         yield pair
     sources.finish(number)
@@ -175,9 +179,10 @@ def _one_file(lines: Iterator[tuple[int, str]], label: str) -> _Sides:
             sides[0] = sides[0].removesuffix("\t")
         if len(sides) != 2:
             name = "tabs" if separator == "\t" else f"'{SEPARATOR}'"
+            table = ", or name a table's two --columns" if is_first else ""
             raise LatentextError(
                 f"{label}, line {number}: {len(sides) - 1} {name} where one is needed; "
-                f"write 'source {SEPARATOR} target' on each line, or give two parallel files"
+                f"write 'source {SEPARATOR} target' on each line, or give two parallel files{table}"
             )
         yield number, sides[0], sides[1]
 

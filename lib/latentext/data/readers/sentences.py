@@ -62,12 +62,15 @@ def read_items(
 
 
 def read_columns(
-    path: Path | str, columns: Sequence[str], settings: FileSettings = _DETECT
+    path: Path | str, columns: Sequence[str], settings: FileSettings = _DETECT, with_empty: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
-    """The line number and cleaned cells, in the order of `columns`, of each row that has any of them."""
+    """The line number and cleaned cells, in the order of `columns`, of each row that has any of them.
+
+    `with_empty` gives the other rows too, for output that has a line for each.
+    """
     for number, cells in _read(path, columns, settings):
         cells = [clean(cell) for cell in cells]
-        if any(cells):
+        if with_empty or any(cells):
             yield number, cells
 
 
