@@ -1,8 +1,13 @@
+import codecs
 import csv
 
+import numpy as np
 import pytest
 
 import latentext
+from latentext.align.uses.linked import Linked
+from latentext.align.uses.terms import find_terms
+from latentext.data.readers.segmenting import segment
 from parallel_support import cipher
 
 GOOD = [tuple(map(" ".join, pair)) for pair in cipher(300, 7).pairs]
@@ -62,3 +67,26 @@ def test_a_glossary_has_whole_terms_and_no_function_words(command):
         "Open the file.",
         "Open het bestand.",
     )
+
+
+def test_a_glossary_file_is_one_that_excel_reads(command, tmp_path):
+    terms = {"file": "Datei", "size": "Größe"}
+    lines = [f"The {term}{mark}\tDie {word}{mark}\n" for term, word in terms.items() for mark in ".?!"]
+    arguments, text = ("glossary", "-", "-o", path := tmp_path / "terms.csv"), "".join(lines * 5).encode()
+    assert command(*arguments, given=text)[:2] == (0, [])
+    assert path.read_bytes().startswith(codecs.BOM_UTF8 + b"term,")
+    rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert {row["term"]: row["translation"] for row in rows} == terms
+    assert "terms.csv exists" in command(*arguments, given=text)[0]
+
+
+def test_terms_end_with_hyphenated_words_and_at_a_dash():
+    sides = "the e-mail address - sign-in", "die E-Mail-Adresse - Anmeldung"
+    links = np.zeros((9, 8))
+    links[[1, 3, 4, 6, 8], [1, 3, 5, 7, 7]] = 1
+    terms = find_terms([sides], [Linked(*map(segment, sides), links)], [{"the", "in"}, {"die"}], 4, 1)
+    assert {each.term: each.translation for each in terms} == {
+        "e-mail address": "E-Mail-Adresse",
+        "address": "Adresse",
+        "sign-in": "Anmeldung",
+    }

@@ -56,11 +56,13 @@ def test_tags_follow_their_words(saved, source, wanted):
         ("H<sub>2</sub>O boils", "H<sub>2</sub>O kocht", "0-0 1-0 2-0 3-1"),
         ("<b>Go</b><i>Now</i>", "<b>Geh</b><i>Jetzt</i>", "0-0 1-1"),
         ("A: <b>Guests wait.</b>", "A: <b>Die Gäste warten.</b>", "0-0 1-1 2-3 3-4 4-5"),
+        ("Hi <ph>&lt;br/&gt;</ph>you", "Hallo <ph>&lt;br/&gt;</ph>du", "0-0 1-1"),
+        ("Hi <ph>you</ph>", "Hallo <ph>du</ph>", "0-0 1-1"),
         ("<b>{n}</b> for {language}", "Für {Sprache} <b>{n}</b>", "0-2 1-0 2-1"),
     ],
 )
 def test_edges(source, wanted, links):
-    assert tagged(source, re.sub("<[^>]*>", "", wanted), links) == wanted
+    assert tagged(source, re.sub("<[^>]*>|&lt;br/&gt;", "", wanted), links) == wanted
 
 
 TEXTS = st.lists(st.sampled_from([*"aB .,[]()é\u0301面😀", "word ", "&amp;", "  "]), max_size=8).map("".join)
@@ -75,7 +77,9 @@ SEGMENTS = st.recursive(
 
 
 @settings(max_examples=400)
-@given(SEGMENTS, st.lists(TEXTS | st.sampled_from(["&", "< ", "]]>"])).map("".join), st.integers(0, 99))
+@given(
+    SEGMENTS, st.lists(TEXTS | st.sampled_from(["&", "&no;", "< ", "]]>"])).map("".join), st.integers(0, 99)
+)
 def test_any_links_give_well_formed_output_with_each_tag_once_and_the_same_text(source, translation, seed):
     pair, random = TaggedPair(source, translation, "here", True), np.random.default_rng(seed)
     shape = [len(side.words) for side in pair.words()]
@@ -97,6 +101,21 @@ def test_only_markup_is_escaped_and_nothing_is_lost(saved):
     assert found == ["tw1 &amp; &lt;Enter>", "<b></b>"]
     with pytest.warns(UserWarning, match="segment 1: a placeholder may need a space"):
         assert latentext.project([("w1 w2 w3 {0} w4", "tw2 tw1 tw3 tw4")], saved) == ["tw2 tw1 tw3 {0}tw4"]
+    with pytest.warns(UserWarning, match="segment 1: a placeholder may need a space"):
+        latentext.project([("w1 w2 w3 <b>{0}</b> w4", "tw2 tw1 tw3 tw4")], saved)
+    assert latentext.project([("w1 &own;", "&own;&nbsp;F&E;")], saved) == ["&own;&nbsp;F&amp;E;"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "message"),
+    [({"en": "w1", "de": "tw1"}, "pair 1 is not a source"), (("w1", "tw1 \ud83d"), "pair 1 is not valid")],
+)
+def test_what_is_no_pair_of_texts_is_refused(saved, pair, message):
+    for use in (latentext.project, latentext.filter_pairs, latentext.glossary):
+        with pytest.raises(latentext.LatentextError, match=message):
+            use([pair], saved)
+    with pytest.raises(latentext.LatentextError, match=message):
+        latentext.project_labels([pair], [[]], saved)
 
 
 @pytest.fixture
@@ -128,6 +147,30 @@ def test_conll(project, translation, tags):
     )
 
 
+@pytest.mark.parametrize("sentences", [1, 2])
+def test_a_chinese_line_is_a_sentence_and_not_a_word(project, sentences):
+    lines = project("w1 O\nw2 O\n\n" * sentences, "面包师卖面包\n" * sentences)[1]
+    assert lines == ["面包师\tO", "卖\tO", "面包\tO", ""] * sentences
+
+
+def test_a_source_with_nothing_to_carry_is_not_passed_over(project, command):
+    with pytest.warns(UserWarning, match="has no tag or placeholder"):
+        assert project("w1 PER\n", "tw1\n") == (0, ["tw1"])
+    assert "reads no TMX or XLIFF" in command("project", "a.xlf", "-")[0]
+
+
+def test_json_moves_every_list_of_spans_with_their_other_fields(project):
+    span = {"start": 0, "end": 2, "label": "A", "id": "Q1", "text": "w1"}
+    record = {"text": "w1 w2 w3", "spans": [], "labels": ["news"]}
+    source = record | {"entities": [span | {"token_start": 0}], "label": [[6, 8, "B"]]}
+    (line,) = project(json.dumps(source), "tw2 tw1 tw3")[1]
+    assert json.loads(line) == record | {
+        "text": "tw2 tw1 tw3",
+        "entities": [span | {"start": 4, "end": 7, "text": "tw1"}],
+        "label": [[8, 11, "B"]],
+    }
+
+
 def test_json_keeps_its_shape_and_nested_spans(project):
     objects = {"id": 7, "text": "w1 w2 w3", "spans": [{"start": 0, "end": 2, "label": "A"}]}
     (line,) = project(json.dumps(objects), '{"text": "tw2 tw1 tw3"}')[1]
@@ -157,6 +200,7 @@ def test_a_label_without_a_translation_is_left_out(saved):
         ("w1 O\nw2 O\nw3 PER\n", "a b c", "line 3: 'PER' is no tag"),
         ('{"text": "w1", "spans": [[0, 9, "A"]]}', "a", "line 1: [0, 9, 'A'] is no span"),
         ('{"text": "w1"}', "a", "no line has a list of spans"),
+        ('{"text": "w1", "id": "\\ud83d"}', "a", "line 1 is not valid Unicode"),
         ('[{"text": "w1"}]', "a", "one JSON object on each line"),
     ],
 )

@@ -16,11 +16,13 @@ PAIRS = [("w1 w2, w3.", "tw2 tw1, tw3."), ("w4 & w5", "")]
 TMX = """<?xml version="1.0" encoding="{}"?><!DOCTYPE tmx SYSTEM "tmx14.dtd">
 <tmx version="1.4"><header srclang="en-US"/><body>
 <tu><tuv xml:lang="de-DE"><seg>tw2 tw1, tw3.</seg></tuv>{}
-<tuv xml:lang="EN-us"><seg>w1 <bpt i="1">{{\\b </bpt>w2, w3.<ept i="1">}}</ept></seg></tuv></tu>
+<tuv xml:lang="EN-us"><seg>w1 <bpt i="1">{{\\b </bpt>w2, w3<ept i="1">}}</ept>.</seg></tuv></tu>
 <tu><tuv xml:lang="en-US"><seg>w4 &amp;
  w5</seg></tuv></tu></body></tmx>"""
 FILES = {
     "a.tmx": TMX.format("utf-8", "").encode(),
+    "region.tmx": TMX.format("utf-8", "").replace('srclang="en-US"', 'srclang="en"').encode(),
+    "a.tmx.txt": b"w1 w2, w3.\ttw2 tw1, tw3.\nw4 & w5\t\n",
     "wide.tmx": TMX.format("utf-16", "").encode("utf-16"),
     "a.tmx.gz": gzip.compress(TMX.format("utf-8", "").encode()),
     "one.xlf": b"""<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2"><file><body><group>
@@ -66,9 +68,15 @@ def test_every_format_gives_the_same_pairs_and_is_filtered_into_itself(name, tmp
     assert latentext.read_pairs(path, columns=columns) == PAIRS
     with pytest.warns(UserWarning, match="2: an empty side"):
         assert command("align", path, "--raw", *options)[1] == ["0-1 1-0 2-2 3-3 4-4", ""]
-    kept = tmp_path / f"kept-{name.removesuffix('.gz')}"
+    kept = tmp_path / f"kept-{name}"
     assert command("filter", path, "-o", kept, "--cutoff", 0.2, *options)[0] == 0
     assert latentext.read_pairs(kept, columns=columns) == PAIRS[:1]
+    assert kept.read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
+
+
+def test_an_empty_row_of_a_table_keeps_its_place(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,en,de\n1,w1,tw1\n2,,\n3,w3,tw3\n")
+    assert latentext.read_pairs(path, columns=("en", "de")) == [("w1", "tw1"), ("", ""), ("w3", "tw3")]
 
 
 def test_a_memory_of_three_languages_needs_two_named(tmp_path):
@@ -76,6 +84,9 @@ def test_a_memory_of_three_languages_needs_two_named(tmp_path):
     with pytest.raises(latentext.LatentextError, match="has the languages de-de, fr, en-us; name two"):
         latentext.read_pairs(path)
     assert latentext.read_pairs(path, columns=("fr", "de"))[0] == ("un", "tw2 tw1, tw3.")
+    path.write_bytes(FILES["a.tmx"].replace(b"de-DE", b"en-GB"))
+    with pytest.raises(latentext.LatentextError, match="has the languages en-gb, en-us; name two"):
+        latentext.read_pairs(path, columns=("en", "fr"))
     path.write_bytes(FILES["a.tmx"][:-20])
     with pytest.raises(latentext.LatentextError, match="no whole XML file"):
         latentext.read_pairs(path)
@@ -95,6 +106,7 @@ def test_text_that_is_not_tokenised_is_refused(command):
     given = b"a , b . ||| ab , cd .\nab cd ||| Hello, world!\nab ||| Good night.\n"
     assert "line 2: the target is not tokenised, so 'Hello,'" in command("align", "-", given=given)[0]
     assert command("align", "-", "--tokenized", given=given)[0] == 0
+    assert command("align", "-", "--tokenized", given="a b c ||| 面包师卖面包".encode())[0] == 0
     assert command("align", "-", given=b"Mr. Li , of Acme Inc. ||| Herr Li , von Acme Inc.\n")[0] == 0
     with pytest.raises(latentext.LatentextError, match=r"pair 1: the source is not tokenised.*raw=True"):
         latentext.train_aligner([("Good night.", "x")])

@@ -3,12 +3,12 @@
 import os
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, get_args
+from typing import TYPE_CHECKING, Literal, Self, TypeVar, get_args
 
 from latentext.align import choosing
 from latentext.align.counts.aligner import CountAligner, fit_counts
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 
 LEAST_TRANSLATION = 0.001
 Sentence = str | Sequence[str]
+_Side = TypeVar("_Side", bound=Sentence)
 
 
 def alignable_text(pairs: Iterable[Pair], unit: str = "pair") -> ParallelText:
@@ -329,7 +330,7 @@ def _numbered(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[int,
     if isinstance(pairs, str) or not isinstance(pairs, Iterable):
         raise LatentextError("give a list of (source, target); `latentext.read_pairs` makes one from files")
     for number, pair in enumerate(pairs, start=1):
-        if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
+        if isinstance(pair, str | Mapping | Set) or not isinstance(pair, Collection) or len(pair) != 2:
             raise LatentextError(
                 f"pair {number} is not a source and a target; give a list of (source, target)"
             )
@@ -339,14 +340,23 @@ def _numbered(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[int,
 def sentence_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[Sentence, Sentence]]:
     for number, pair in _numbered(pairs):
         source, target = (side if isinstance(side, str) else _words(side, f"pair {number}") for side in pair)
-        yield source, target
+        yield _encodable(source, number), _encodable(target, number)
 
 
 def text_pairs(pairs: Iterable[tuple[Sentence, Sentence]]) -> Iterator[tuple[str, str]]:
     for number, (source, target) in _numbered(pairs):
         if not (isinstance(source, str) and isinstance(target, str)):
             raise LatentextError(f"pair {number} is not two strings; give raw text as it was written")
-        yield source, target
+        yield _encodable(source, number), _encodable(target, number)
+
+
+def _encodable(sentence: _Side, number: int) -> _Side:
+    """Text that was cut by its length in UTF-16 can end in half an emoji."""
+    try:
+        "".join(sentence).encode()
+    except UnicodeError:
+        raise LatentextError(f"pair {number} is not valid Unicode; repair or remove it") from None
+    return sentence
 
 
 def word_pairs(pairs: Iterable[tuple[Sentence, Sentence]], raw: bool = False) -> Iterator[Pair]:

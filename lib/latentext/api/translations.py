@@ -83,7 +83,7 @@ def project_labels(
 
     They count characters in a string, and words in a list of words.
     """
-    given, spans = list(sentence_pairs(pairs)), list(labels)
+    given, spans = list(sentence_pairs(pairs)), list(labels) if isinstance(labels, Iterable) else []
     if len(given) != len(spans):
         raise LatentextError(f"{len(given)} pairs have {len(spans)} lists of labels; give each pair one list")
     words = [(_split(source), _split(target)) for source, target in given]
@@ -124,14 +124,8 @@ def filter_pairs(
     require_threshold(cutoff, "cut-off")
     given = list(text_pairs(pairs))
     words = [(segment(source), segment(target)) for source, target in given]
-    faults = [
-        "empty"
-        if not (one.words and other.words)
-        else "too long"
-        if max(len(one.words), len(other.words)) > MAX_WORDS
-        else None
-        for one, other in words
-    ]
+    lengths = ([len(side.words) for side in pair] for pair in words)
+    faults = ["empty" if 0 in each else "too long" if max(each) > MAX_WORDS else None for each in lengths]
     rows = [row for row, pair in enumerate(words) if not (faults[row] or filtering.is_copy(pair))]
     translated, aligned = [words[row] for row in rows], set(rows)
     vocabulary = filtering.Vocabulary(translated)

@@ -1,15 +1,19 @@
 """Commands that put word links to use: project, filter and glossary."""
 
 import csv
+import io
 import json
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
-from typing import IO, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
+from xopen import xopen
 
 import latentext
 from latentext.align.settings import AUTO, NAMED_ALIGNERS
@@ -21,6 +25,7 @@ from latentext.data.readers import labelled
 from latentext.data.readers.bitext import Bitext
 from latentext.data.readers.labelled import Lines
 from latentext.data.readers.lines import ENCODING_OPTION, file_label, read_lines
+from latentext.data.readers.markup import PLACEHOLDER, TAG
 from latentext.data.readers.parallel import split_words
 from latentext.data.readers.segmenting import segment
 from latentext.data.readers.settings import FileSettings
@@ -62,6 +67,8 @@ def project(
     FileSettings.parse({"encoding": encoding}, "options")
     if source == translation == "-":
         raise LatentextError("standard input can be only one of the two files; name the other")
+    if Bitext(source).is_memory or Bitext(translation).is_memory:
+        raise LatentextError("project reads no TMX or XLIFF file; give its segments, one on each line")
     sources, targets = (
         list(read_lines(path, encoding, True, ENCODING_OPTION)) for path in (source, translation)
     )
@@ -75,6 +82,11 @@ def project(
     names = source, translation
     if kind == "markup":
         pairs = _paired([line for _, line in sources], [line for _, line in targets], names)
+        if not any(TAG.search(line) or PLACEHOLDER.search(line) for _, line in sources):
+            warnings.warn(
+                f"{file_label(source)} has no tag or placeholder to carry; if it has labels, add --format",
+                stacklevel=1,
+            )
         sys.stdout.writelines(f"{line}\n" for line in latentext.project(pairs, **aligner))
     elif kind == "conll":
         _project_conll(sources, targets, names, tokenized, aligner)
@@ -88,8 +100,10 @@ def _project_conll(
     sentences = list(labelled.read_conll(sources, names[0]))
     blocks = [[columns[0] for _, columns in rows] for rows in labelled.conll_rows(targets)]
     lines = [line for _, line in targets if line.strip()]
-    has_word_lines = labelled.looks_like_conll(targets) or all(len(split_words(line)) == 1 for line in lines)
-    if not has_word_lines or len(lines) == len(sentences) != len(blocks):
+    # A Chinese sentence looks like one word, so the number of lines has a say.
+    has_line_each = len(sentences) in (len(lines), len(targets))
+    has_word_lines = not has_line_each and all(len(split_words(line)) == 1 for line in lines)
+    if not (has_word_lines or labelled.looks_like_conll(targets)):
         blocks = [
             split_words(line) if tokenized else segment(line, markup=False).words for _, line in targets
         ]
@@ -103,9 +117,16 @@ def _project_conll(
 def _project_json(sources: Lines, targets: Lines, names: tuple[str, str], aligner: dict[str, Any]) -> None:
     """Each record keeps its other fields, and its spans their key and shape."""
     records = list(labelled.json_records(sources, names[0]))
-    key = labelled.span_key(records, names[0])
+    keys = labelled.span_keys([record for _, record in records], names[0])
+    # In place of its label, a span carries itself and its key.
     labels = [
-        labelled.checked_labels(each.get(key) or [], len(each["text"]), where) for where, each in records
+        [
+            (*labelled.checked_labels([span], len(record["text"]), where)[0][:2], (key, span))
+            for key in keys
+            if isinstance(record.get(key), list)
+            for span in record[key]
+        ]
+        for where, record in records
     ]
     texts = [line for _, line in targets]
     if labelled.looks_like_json(targets):
@@ -114,9 +135,10 @@ def _project_json(sources: Lines, targets: Lines, names: tuple[str, str], aligne
     for (_, record), (_, text), found in zip(
         records, pairs, latentext.project_labels(pairs, labels, **aligner), strict=True
     ):
-        as_objects = any(isinstance(each, dict) for each in record.get(key) or [])
         record.pop("tokens", None)  # they are the source's
-        record |= {"text": text, key: [each._asdict() if as_objects else each for each in found]}
+        record |= {"text": text} | {key: [] for key in keys if isinstance(record.get(key), list)}
+        for start, end, (key, span) in found:
+            record[key].append(labelled.moved_span(span, start, end, text))
         print(json.dumps(record, ensure_ascii=False))
 
 
@@ -168,23 +190,16 @@ def filter_(
     rows = list(bitext.rows())
     verdicts = latentext.filter_pairs([(one, other) for _, one, other in rows], cutoff=cutoff, **aligner)
     texts = bitext.without({number: each.keep for (number, *_), each in zip(rows, verdicts, strict=True)})
-    for path, text in zip(outputs, texts, strict=False):
-        with output_path(path, overwrite) as temporary:
-            temporary.write_bytes(text.encode())
-    sys.stdout.write("" if outputs else texts[0])
+    for kept, text in zip_longest(outputs, texts):
+        _write(kept, text, overwrite)
     faults = [
         (number, each.reason, *(each.scores or ("", "")), *sides)
         for (number, *sides), each in zip(rows, verdicts, strict=True)
         if not each.keep
     ]
     if dropped:
-        with (
-            output_path(dropped, overwrite) as temporary,
-            temporary.open("w", encoding="utf-8", newline="") as table,
-        ):
-            _write_csv(
-                table, (bitext.unit, "reason", "source_score", "target_score", "source", "target"), faults
-            )
+        header = bitext.unit, "reason", "source_score", "target_score", "source", "target"
+        _write(dropped, _csv_text(header, faults), overwrite)
     else:
         sys.stderr.writelines(f"{bitext.unit} {number}: {reason}\n" for number, reason, *_ in faults)
     reasons = ", ".join(
@@ -201,26 +216,41 @@ def glossary(
     aligner: dict[str, Any],
     file: File,
     target: Target = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write it to this file, which Excel opens if it is a .csv."),
+    ] = None,
     max_words: Annotated[int, Option(min=1, help="In a term of the source.")] = 4,
     min_count: Annotated[int, Option(min=1, help="How often a term must have a translation.")] = 2,
     columns: Columns = None,
     encoding: Encoding = None,
     as_json: Json = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Print the source's terms and their translations as CSV, each with its counts and an example."""
     from latentext.align.uses.terms import Term
 
+    if output:
+        check_output(output, overwrite, [file, target])
     pairs = latentext.read_pairs(file, target, columns=columns, encoding=encoding)
     terms = latentext.glossary(pairs, max_words=max_words, min_count=min_count, **aligner)
-    if as_json:
-        sys.stdout.writelines(json.dumps(each._asdict(), ensure_ascii=False) + "\n" for each in terms)
-    else:
-        _write_csv(sys.stdout, Term._fields, terms)
+    records = (json.dumps(each._asdict(), ensure_ascii=False) + "\n" for each in terms)
+    _write(output, "".join(records) if as_json else _csv_text(Term._fields, terms), overwrite)
 
 
-def _write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def _csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     """An apostrophe keeps a spreadsheet from running a sentence as a formula."""
-    csv.writer(file, lineterminator="\n").writerows(
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
         [f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]", cell) else cell for cell in row]
         for row in (header, *rows)
     )
+    return text.getvalue()
+
+
+def _write(path: Path | None, text: str, overwrite: bool) -> None:
+    """Compressed as the name says, or printed. Excel takes a CSV for UTF-8 only with a byte-order mark."""
+    if path is None:
+        sys.stdout.write(text)
+        return
+    with output_path(path, overwrite) as temporary, xopen(temporary, "wb", threads=0) as file:
+        file.write(text.encode("utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8"))

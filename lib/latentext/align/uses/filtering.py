@@ -41,6 +41,7 @@ class Vocabulary:
 
     def __init__(self, translated: Iterable[WordPair]) -> None:
         self.balance = Counter[str]()
+        """For each word, the pairs that translate it less those that keep it."""
         for source, target in translated:
             kept = {word.casefold() for word in target.words}
             for word in {word.casefold() for word in source.words}:
@@ -49,7 +50,10 @@ class Vocabulary:
     def needs_translation(self, sentence: str) -> bool:
         """Not if it has only names, numbers and code. An unseen word with a capital is taken for a name."""
         words = [word.strip(".,:;!?()\"'“”") for word in sentence.split()]
-        return any(self.balance[word.casefold()] >= word.istitle() for word in words if _is_ordinary(word))
+        return any(
+            self.balance[word.casefold()] >= (1 if word.istitle() else 0)
+            for word in filter(_is_ordinary, words)
+        )
 
 
 def _is_ordinary(word: str) -> bool:

@@ -1,7 +1,9 @@
 """Puts a segment's inline tags and placeholders into its translation."""
 
+import html
 import re
 from collections import Counter
+from html.entities import html5
 from itertools import accumulate, islice, pairwise
 
 import regex
@@ -12,8 +14,7 @@ from latentext.data.readers.markup import ENTITY, PLACEHOLDER, TAG, Element, par
 from latentext.data.readers.segmenting import Span, Words, segment
 from latentext.errors import LatentextError
 
-_BARE = re.compile(f"(?!{ENTITY.pattern})&|<|(?<=\\]\\])>")
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_SPECIAL = re.compile(f"{ENTITY.pattern}|&|<|(?<=\\]\\])>")
 _JOINT = regex.compile(r"(?V1)(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})([.:])(?=\p{Lu})")
 _HOLE = re.compile(r"(?<=\s)(?=\s|[,.](?!\w)|$)|^(?=\s)")
 """Where a word seems to have been taken out."""
@@ -21,6 +22,16 @@ _HOLE = re.compile(r"(?<=\s)(?=\s|[,.](?!\w)|$)|^(?=\s)")
 
 def has_markup(source: str) -> bool:
     return bool(TAG.search(source) or ENTITY.search(source))
+
+
+def _escaped(translation: str, source: str) -> str:
+    """An entity stays if it is HTML's or the source's own. `R&D;` has none."""
+
+    def escaped(found: re.Match[str]) -> str:
+        is_entity = found[0][1:] in html5 or found[0].startswith("&#") or found[0] in ENTITY.findall(source)
+        return found[0] if is_entity else html.escape(found[0])
+
+    return _SPECIAL.sub(escaped, translation)
 
 
 def _finer(text: str) -> Words:
@@ -45,7 +56,7 @@ class TaggedPair:
                     f"{where}: the translation already has {tag[0][:40]}; give it without tags"
                 )
         self.source = source
-        self.translation = _BARE.sub(lambda found: _ESCAPES[found[0]], translation) if escape else translation
+        self.translation = _escaped(translation, source) if escape else translation
         self.absent: set[int] = set()
         """Where the source's placeholders stand that the translation lacks."""
         ours, theirs = (Counter(PLACEHOLDER.findall(TAG.sub(" ", each))) for each in (source, translation))
@@ -115,7 +126,8 @@ class TaggedPair:
 
     def _place(self, element: Element, linked: Linked, place: int, parent: Span, free: list[int]) -> int:
         """The character before which an element without text goes."""
-        stands_for_a_word = bool(PLACEHOLDER.search(element.markup())) or element.name in ("x", "ph")
+        has_placeholder = bool(PLACEHOLDER.search(TAG.sub("", element.markup())))
+        stands_for_a_word = has_placeholder or element.name in ("x", "ph")
         holes = {
             words_in(linked.target, hole.start(), hole.start())[0]: hole.start()
             for hole in (_HOLE.finditer(self.translation) if stands_for_a_word else ())
@@ -126,7 +138,7 @@ class TaggedPair:
             chosen = carry_place(linked, place, free, list(holes))
         if chosen in holes:
             return holes[chosen]
-        self.crowded += bool(PLACEHOLDER.fullmatch(element.opening) and " " in self.translation)
+        self.crowded += has_placeholder and " " in self.translation
         spans = linked.target.spans
         follows_space = place and any(
             map(str.isspace, TAG.sub("", self.source[linked.source.spans[place - 1][1] : element.start]))

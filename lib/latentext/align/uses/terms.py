@@ -12,22 +12,7 @@ from latentext.data.readers.segmenting import Span, Words
 SURE = 0.4
 LEAST_SHARE = 0.1
 """Of a term's occurrences. A rarer translation is most often a wrong link."""
-_ALSO_ENGLISH = {
-    "can",
-    "will",
-    "may",
-    "might",
-    "must",
-    "shall",
-    "also",
-    "just",
-    "ll",
-    "re",
-    "ve",
-    "don",
-    "doesn",
-    "isn",
-}
+_ALSO_ENGLISH = "can will may might must shall also just ll re ve don doesn isn"
 """Its list lacks the modal verbs, and has contractions whole."""
 Key = tuple[str, ...]
 
@@ -55,7 +40,7 @@ def function_words(sentences: Iterable[Words]) -> set[str]:
     counts = Counter(word.casefold() for each in sentences for word in each.words if word.isalpha())
     lists = [set(stopwords.get_stopwords(language)) for language in stopwords.AVAILABLE_LANGUAGES]
     best = max(lists, key=lambda words: sum(counts[word] for word in words))
-    best |= _ALSO_ENGLISH if "the" in best else set()
+    best.update(_ALSO_ENGLISH.split() if "the" in best else ())
     return best if sum(counts[word] for word in best) > counts.total() / 10 else set()
 
 
@@ -71,7 +56,7 @@ def find_terms(
     for row, linked in enumerate(links):
         sources, targets = map(_content_words, (linked.source, linked.target), ignored)
         sure = (linked.confidences >= SURE) & sources[:, None] & targets
-        for span in _candidates(linked.source.words, sources, max_words):
+        for span in _candidates(linked.source, sources, max_words):
             totals[key := _key(linked.source, span)] += 1
             if other := _translation(linked.target.words, targets, sure, span):
                 spelling = (
@@ -110,27 +95,40 @@ def _text(sentence: str, side: Words, span: Span) -> str:
     return sentence[side.spans[span[0]][0] : side.spans[span[1] - 1][1]]
 
 
+def _hyphens(side: Words) -> set[int]:
+    """The places of those that join two words, unlike a dash."""
+    return {
+        place
+        for place in range(1, len(side.words) - 1)
+        if side.words[place] == "-" and side.spans[place + 1][0] - side.spans[place - 1][1] == 1
+    }
+
+
 def _content_words(side: Words, ignored: Collection[str]) -> np.ndarray:
-    """A lone small letter counts only before a hyphen, as in e-mail."""
+    """A function word or a lone small letter counts only beside a hyphen, as in sign-in and e-mail."""
+    joined = {place + step for place in _hyphens(side) for step in (-1, 1)}
     return np.array(
         [
             word[0].isalpha()
-            and (after == "-" or (word.casefold() not in ignored and (len(word) > 1 or not word.islower())))
-            for word, after in zip(side.words, [*side.words[1:], ""], strict=False)
+            and (
+                place in joined or (word.casefold() not in ignored and (len(word) > 1 or not word.islower()))
+            )
+            for place, word in enumerate(side.words)
         ],
         bool,
     )
 
 
-def _candidates(words: Sequence[str], content: np.ndarray, max_words: int) -> Iterator[Span]:
-    """Runs of content words, which hyphens may join."""
+def _candidates(side: Words, content: np.ndarray, max_words: int) -> Iterator[Span]:
+    """Runs of content words. None starts or ends inside a hyphenated word."""
+    hyphens = _hyphens(side)
     for start in np.flatnonzero(content).tolist():
         size = 0
-        for place in range(start, len(words)):
+        for place in range(start, len(content)):
             size += content[place]
-            if size > max_words or not (content[place] or words[place] == "-"):
+            if start - 1 in hyphens or size > max_words or not (content[place] or place in hyphens):
                 break
-            if content[place]:
+            if content[place] and place + 1 not in hyphens:
                 yield start, place + 1
 
 

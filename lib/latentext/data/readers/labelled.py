@@ -23,7 +23,7 @@ class Label(NamedTuple):
 
     start: int
     end: int
-    label: str
+    label: Any
 
 
 class Labelled(NamedTuple):
@@ -68,6 +68,9 @@ def json_records(lines: Lines, path: Path | str) -> Iterator[tuple[str, dict[str
         where = f"{file_label(path)}, line {number}"
         try:
             record = json.loads(line)
+            json.dumps(record, ensure_ascii=False).encode()
+        except UnicodeError:
+            raise LatentextError(f"{where} is not valid Unicode; repair or remove it") from None
         except (ValueError, RecursionError):
             record = None
         if not (isinstance(record, dict) and isinstance(record.get("text"), str)):
@@ -75,13 +78,23 @@ def json_records(lines: Lines, path: Path | str) -> Iterator[tuple[str, dict[str
         yield where, record
 
 
-def span_key(records: Sequence[tuple[str, dict[str, Any]]], path: Path | str) -> str:
-    for key in SPAN_KEYS:
-        if any(isinstance(record.get(key), list) for _, record in records):
-            return key
+def span_keys(records: Sequence[dict[str, Any]], path: Path | str) -> list[str]:
+    """Those that hold spans. A list of strings is the classes of the whole text."""
+    lists = [(key, each[key]) for each in records for key in SPAN_KEYS if isinstance(each.get(key), list)]
+    classes = {key for key, values in lists if values and all(isinstance(each, str) for each in values)}
+    if keys := list(dict.fromkeys(key for key, _ in lists if key not in classes)):
+        return keys
     raise LatentextError(
         f"{file_label(path)}: no line has a list of spans; put them under one of {', '.join(SPAN_KEYS)}"
     )
+
+
+def moved_span(span: Any, start: int, end: int, text: str) -> Any:
+    """A span of JSON at its place in another `text`. An object keeps what does not count tokens."""
+    if not isinstance(span, dict):
+        return [start, end, span[2]]
+    moved = span | {"start": start, "end": end} | ({"text": text[start:end]} if "text" in span else {})
+    return {key: value for key, value in moved.items() if key not in ("token_start", "token_end")}
 
 
 def conll_rows(lines: Lines) -> Iterator[list[tuple[int, list[str]]]]:

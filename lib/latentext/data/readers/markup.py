@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from latentext.errors import LatentextError
 
 TAG = re.compile(
-    # In TMX and XLIFF, these hold the original format's code, which is no text.
-    r"""<(?P<code>bpt|ept|it|ut|ph(?=[^<>]*\s(?:id|x)=["']\d))\s[^<>]*(?<!/)>.*?</(?P=code)>"""
+    # In TMX and XLIFF, these hold the original format's code, which is no text. DITA's <ph> holds text.
+    r"""<(?P<code>(?:bpt|ept|it|ut)(?=\s)|ph(?=[^<>]*(?:\s(?:id|x)=["']\d|>&lt;[^<>]*&gt;</ph>)))"""
+    r"""(?:\s[^<>]*)?(?<!/)>.*?</(?P=code)>"""
     r"""|<(?P<slash>/?)(?P<name>\w[\w:.-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?/?>"""
     r"|<!--.*?-->|<\?.*?\?>",
     re.DOTALL,
