@@ -173,6 +173,7 @@ geometry:
 
 # The table of control; see docs/editing.md.
 control:
+  # Every model shifts. Only llamavae-plus also runs `edit`, unless `edit_with` lists others.
   sentences: 50
   curve_sentences: 20
   attributes:

@@ -62,6 +62,8 @@ geometry:
   disentanglement: {path: presets/smoke-roles.txt, factors: {attribute: null, modifier: null, predicate: [V]}}
 
 control:
+  writer: tiny:llama-gqa
+  rival: tiny:chat
   sentences: 3
   curve: [0.5, 1.0]
   curve_sentences: 2

@@ -1,4 +1,4 @@
-# Editing review sentences, beside the systems that were built for it. See docs/editing.md.
+# Editing Yelp's sentiment and ParaDetox's rudeness, beside other systems. See docs/editing.md.
 
 results_dir: results/yelp
 scale: "two CPU cores: a 135M decoder and 14,400 unlabelled sentences"
@@ -22,14 +22,14 @@ models:
 control:
   sentences: null
   curve: [0.5, 1.0, 2.0]
-  curve_sentences: 25
+  curve_sentences: 20
   attributes:
     sentiment:
       dataset: yelp
       classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english
       label: POSITIVE
-    negation: {sentences: 40}
-    past-tense: {pattern: '\b(was|were)\b', opposite: '\b(is|are|am)\b|''(m|re)\b', sentences: 40}
+    rudeness: {dataset: paradetox, classifier: unitary/toxic-bert, label: toxic}
+    negation: null
 
 geometry:
   pairs: 100

@@ -295,10 +295,10 @@ def attribute_of(wildcards):
 
 
 def attribute_sources(wildcards):
-    """Yelp, or the user's two files, or else the corpus, whose sentences a pattern sorts."""
+    """A built-in dataset, or the user's two files, or else the corpus, whose sentences a pattern sorts."""
     settings, corpus = attribute_of(wildcards), wildcards.corpus
     if settings.dataset:
-        return [PATHS.dataset("yelp"), PATHS.dataset("yelp-systems")]
+        return [PATHS.dataset(settings.dataset), *[PATHS.dataset("yelp-systems")] * (settings.dataset == "yelp")]
     sides = {"lacking": settings.lacking, "having": settings.having}
     splits = [PATHS.split(corpus, split) for split in ("train", CONFIG.control.split)]
     own = PATHS.own_files(f"control.attributes.{wildcards.attribute}", sides)

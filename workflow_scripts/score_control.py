@@ -1,4 +1,4 @@
-"""Score every model's moves towards one attribute, beside the copied input and published systems."""
+"""Score every model's moves towards one attribute, beside the copied input and other systems."""
 
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from latentext.storage.files import read_record, write_record
 def main(
     task: Path,
     records: list[Path],
+    rival: Path | None,
     classifier: Path | None,
     fluency: Path,
     scores: Path,
@@ -32,6 +33,8 @@ def main(
         ("the input", "copy", read.sources),
         *((name, "published", own) for name, own in read.systems.items()),
     ]
+    if rival:
+        given.append(((asked := read_record(rival))["name"], "prompted", asked["outputs"]))
     moves: list[dict[str, Any]] = [
         {
             "name": name,
@@ -43,9 +46,12 @@ def main(
         for count in (None, curve_sentences)
         for name, method, outputs in given
     ]
-    moves += [{"name": file.stem, **move} for file in records for move in read_record(file)["moves"]]
+    steered = {file.stem: read_record(file) for file in records}
+    moves += [{"name": name, **move} for name, record in steered.items() for move in record["moves"]]
+    writer = next(filter(None, (record["writer"] for record in steered.values())), None)
     scorer = Scorer(read, judge, language_model, seed)
     rows = [move | scorer(outputs) for move in moves if (outputs := move.pop("outputs"))]
-    against = f"{len(read.references)} people's rewrites" if read.references else "the input"
+    against = "people's rewrites" if read.references else "the input"
     about = {"data": read.data, "examples": sum(map(len, read.examples)), "bleu_against": against}
-    write_record(scores, about | {"judge": judge.name, "fluency_model": fluency_name, "rows": rows})
+    models = {"judge": judge.name, "fluency_model": fluency_name, "writer": writer}
+    write_record(scores, about | models | {"rows": rows})

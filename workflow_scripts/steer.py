@@ -2,24 +2,26 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from latentext.evaluation.control.outputs import steer
 from latentext.evaluation.control.settings import ControlSettings
 from latentext.evaluation.control.tasks import Task
 from latentext.report.tables.writing import write_csv
+from latentext.storage.backbones import Backbone
 from latentext.storage.files import write_record
+from latentext.storage.whereabouts import last_name
 from latentext.vae.inference import TrainedAutoencoder
 
 
 def main(
-    model: Path, task: Path, record: Path, readable: Path, settings: ControlSettings, device: str = "auto"
+    model: Path,
+    writer: Path | None,
+    task: Path,
+    record: Path,
+    readable: Path,
+    settings: ControlSettings,
+    device: str = "auto",
 ) -> None:
-    read = Task.read(task)
-    moves = steer(TrainedAutoencoder(model.parent, device), read, settings)
-    columns = {"sentence": read.sources} | {
-        each["method"]: each["outputs"] for each in moves if not each["curve"]
-    }
-    wanted = ["having"] * len(read.sources[0]) + ["lacking"] * len(read.sources[1])
-    write_csv(readable, pd.DataFrame({"wanted": wanted} | {key: a + b for key, (a, b) in columns.items()}))
-    write_record(record, {"moves": moves})
+    read, backbone = Task.read(task), Backbone.read(writer) if writer else None
+    moves = steer(TrainedAutoencoder(model.parent, device), backbone, read, settings)
+    write_csv(readable, read.beside({each["method"]: each["outputs"] for each in moves if not each["curve"]}))
+    write_record(record, {"moves": moves, "writer": backbone and last_name(backbone.name)})

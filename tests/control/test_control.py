@@ -3,20 +3,24 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import sacrebleu
 import torch
+import transformers
 
 from latentext.data.catalog.registry import dataset
 from latentext.data.store import DatasetFiles
 from latentext.errors import LatentextError
 from latentext.evaluation.control.judges import open_judge, sides_by_pattern
+from latentext.evaluation.control.rival import Rival, cleaned, most_alike
 from latentext.evaluation.control.scores import Scorer
 from latentext.evaluation.control.settings import AttributeSettings
-from latentext.evaluation.control.tasks import Task, own_task, yelp_task
+from latentext.evaluation.control.tasks import Task, own_task, paradetox_task, yelp_task
 from latentext.metrics.bleu import corpus_bleu4, tokenised_bleu4_statistics
 from latentext.metrics.fluency import Fluency
 from latentext.metrics.perplexity import perplexity
+from latentext.report.tables.layouts import FURTHER_SEED
 from latentext.storage.backbone_records import write_backbone_record
 from latentext.storage.backbones import fetch
 from workflow_support import Workflow, config, read_rows
@@ -58,6 +62,86 @@ def test_the_scorer_gives_the_published_outputs_figures(yelp, tmp_path):
     scorer = Scorer(task, open_judge(settings, task.examples, tmp_path / "judge.json", "cpu"), fluency, 0)
     row = scorer(task.systems["DualRL"])
     assert (*(round(row[key], 1) for key in ("accuracy", "bleu", "g")), round(row["perplexity"])) == DUAL_RL
+
+
+def test_paradetox_follows_its_protocol(real_data):
+    files = DatasetFiles.scan(dataset("paradetox"), real_data / "paradetox", "local")
+    table = pd.read_csv(files.path("paradetox.tsv"), sep="\t", keep_default_na=False)
+    for split, rows in (("test", table[-500:]), ("validation", table[-1000:-500])):
+        task = paradetox_task(files, split).limited(500, None)
+        assert task.is_possible and list(map(len, [*task.examples, *task.sources])) == [500, 500, 0, 500]
+        rude, *rewrites = task.tokenised([rows[column] for column in rows])
+        assert task.sources[1] == rude and not {*rude, *rewrites[0]} & {*task.examples[0], *task.examples[1]}
+        references = [[text or None for text in each] for each in rewrites]
+        row = Scorer(task, open_judge(TENSE, [], None, "cpu"), None, 0)([[], list(map(str.upper, rude))])
+        assert row["bleu"] == pytest.approx(sacrebleu.corpus_bleu(rude, references, tokenize="none").score)
+        assert row["unchanged"] == 100
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("yelp", "i do n't think it 's well-made , sir !"),
+        ("paradetox", "i don 't think it 's well - made , sir !"),
+    ],
+)
+def test_outputs_are_tokenised_as_the_dataset_is(name, expected):
+    outputs = [["I don’t think it's well-made, Sir!"], [expected]]
+    assert Task("", [], [], dataset=name).tokenised(outputs) == [[expected], [expected]]
+
+
+@pytest.mark.parametrize(("biases", "side"), [((1, 2), 1), ((-1, -2), 0)])
+def test_a_multi_label_judge_asks_about_its_label_alone(tiny, tmp_path, biases, side):
+    folder, options = tiny("bert").folder(), {"problem_type": "multi_label_classification"}
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
+        folder, num_labels=2, id2label={0: "toxic", 1: "threat"}, **options
+    )
+    model.classifier.load_state_dict({"weight": 0 * model.classifier.weight, "bias": torch.tensor(biases)})
+    for part in (model, transformers.AutoTokenizer.from_pretrained(folder)):
+        part.save_pretrained(tmp_path / "judge")
+    write_backbone_record(str(tmp_path / "judge"), tmp_path / "judge.json")
+    settings = AttributeSettings(dataset="paradetox", classifier="judge", label="toxic")
+    assert open_judge(settings, [], tmp_path / "judge.json", "cpu").sides(["a fox"]) == [side]
+
+
+def test_the_rival_answers_as_the_stock_model_does(tiny):
+    away, toward = ["bad tea", "a cold bed"], ["a warm bed", "good tea"]
+    pairs = most_alike(away, toward)
+    assert pairs == [("bad tea", "good tea"), ("a cold bed", "a warm bed")]
+    rival, sentences = Rival(tiny("chat"), "cpu"), ["the soup was cold", "no", "the bread was old and dry"]
+    stock, expected = transformers.AutoModelForCausalLM.from_pretrained(tiny("chat").folder()), []
+    for text in sentences:
+        chat, limit = rival.chat(pairs, text), 2 * len(rival.tokenizer.tokenize(text)) + 16
+        answer = stock.generate(torch.tensor([chat]), max_new_tokens=limit, do_sample=False)[0, len(chat) :]
+        expected.append(cleaned(rival.tokenizer.decode(answer, skip_special_tokens=True), text))
+    too_long = "x" * 2000
+    assert rival([*sentences, too_long], away, toward) == [*expected, too_long] and len(set(expected)) == 3
+    with pytest.raises(LatentextError, match=r"control\.rival.*no chat template"):
+        Rival(tiny("gpt2"), "cpu")
+
+
+@pytest.mark.parametrize("answer", ['Here is the sentence:\n\n"Good tea."', "Good tea.\nI changed a word."])
+def test_the_rivals_answer_is_cleaned(answer):
+    assert cleaned(answer, "Bad tea.") == "Good tea."
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, ["llamavae-plus-beta0.0"]),
+        ({"models": {"llamavae-plus": None}}, ["llamavae-beta0.0"]),
+        ({"control": {"edit_with": ["aae"]}, "seeds": 2}, ["aae", f"aae{FURTHER_SEED}1"]),
+        ({"control": {"edit_with": []}}, []),
+    ],
+)
+def test_few_models_edit(changes, expected):
+    parsed = config(**changes)
+    assert [run for run in parsed.scored_runs("wordnet") if parsed.edits("wordnet", run)] == expected
+
+
+def test_an_unknown_model_cannot_edit():
+    with pytest.raises(LatentextError, match=r"control\.edit_with: 'aee' is not among the models"):
+        config(control={"edit_with": ["aee"]})
 
 
 def test_perplexity_is_the_stock_models(tiny):
@@ -127,16 +211,21 @@ def test_a_users_attribute_joins_the_table_and_an_absent_one_is_noted(tmp_path, 
     Workflow("smoke", {"models": models, "control": {"attributes": attributes}}).build(
         "results/smoke/control.csv"
     )
-    copy, *moves = read_rows("results/smoke/control.csv")
+    copy, rival, *moves = read_rows("results/smoke/control.csv")
     assert (copy["method"], copy["accuracy"], copy["bleu"], copy["sentences"]) == (
         "copy",
         "0.0",
         "100.0",
         "4",
     )
-    assert [(row["name"], row["method"]) for row in moves] == [("aae", "shift"), ("aae", "edit")]
+    assert (rival["name"], rival["method"], copy["unchanged"]) == ("tiny:chat", "prompted", "100.0")
+    assert [(row["name"], row["method"], row["writer"]) for row in moves] == [
+        ("aae", "shift", ""),
+        ("aae", "edit", "tiny:llama-gqa"),
+    ]
     assert "absent: not run" in Path("results/smoke/control.json").read_text()
     assert [row["amount"] for row in read_rows("results/smoke/control-by-amount.csv")] == [
+        "",
         "",
         "1.0",
         "2.0",

@@ -30,6 +30,7 @@ FOLDERS = {
     "*/luofuli/DualRL/*/data/yelp": "yelp",
     "*/luofuli/DualRL/*/references/yelp": "yelp/references",
     "*/luofuli/DualRL/*/outputs/yelp": "yelp/systems",
+    "*/s-nlp/paradetox/*/paradetox": "paradetox",
     **{
         f"*/amao0o0/SynWMD/*/data/downstream/STS/STS{year}-en-test/{folder}": f"sts/{folder}"
         for year, (_, folder) in STS.items()

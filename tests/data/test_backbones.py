@@ -115,13 +115,13 @@ def test_a_mirror_without_the_pinned_commit_gives_its_own_and_says_so(hub, monke
 
 
 def test_every_shipped_name_has_a_pin():
-    key = r"\b(?:encoder|decoder|checkpoint|classifier|\w*model)"
+    key = r"\b(?:encoder|decoder|checkpoint|classifier|rival|writer|\w*model)"
     name = r"([A-Za-z][\w-]*/[\w.-]+)"
     shipped = set()
     for file in (ROOT / "config.yaml", *ROOT.glob("presets/*.yaml")):
         shipped |= set(re.findall(rf"{key}: {name}\s", yaml.safe_dump(yaml.safe_load(file.read_text()))))
     for file in ROOT.glob("lib/**/*.py"):
-        shipped |= set(re.findall(rf'{key}: str = (?:Field\(\s*)?"{name}"', file.read_text()))
+        shipped |= set(re.findall(rf'{key}: str(?: \| None)? = (?:Field\(\s*)?"{name}"', file.read_text()))
     pins = backbones.pinned_commits()
     assert {"HuggingFaceTB/SmolLM2-360M", "Elron/bleurt-base-512"} < shipped
     unpinned = {each for each in shipped if not re.fullmatch("[0-9a-f]{40}", pins.get(each) or "")}

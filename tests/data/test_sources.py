@@ -9,6 +9,7 @@ import yaml
 
 from data.mirror_support import local_mirror
 from latentext.data.catalog.corpora import CORPORA
+from latentext.data.catalog.paradetox import read_paradetox
 from latentext.data.catalog.parallel import GOLD_SETS, PARALLEL_CORPORA
 from latentext.data.catalog.registry import datasets
 from latentext.data.catalog.sentence_tasks import PROBES
@@ -68,6 +69,8 @@ def examples(files, scratch):
         yield from corpus.test_sentences(files) if corpus.test_sentences else []
     if name == "yelp-systems":
         yield from (read_sides(files, f"systems/{system}/test.{{}}.tsf") for system in SYSTEMS)
+    if name == "paradetox":
+        yield from read_paradetox(files)
     if name in PARALLEL_CORPORA:
         yield from PARALLEL_CORPORA[name].pairs(files)
     if name in GOLD_SETS:

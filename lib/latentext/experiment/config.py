@@ -166,6 +166,14 @@ class Config(Settings):
         return self
 
     @model_validator(mode="after")
+    def _editing_models(self) -> Self:
+        for key in self.control.edit_with or ():
+            _require(
+                "control.edit_with", key, list(dict.fromkeys(map(unswept, self.models))), "among the models"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _own_autoencoders(self) -> Self:
         for name in self.reconstruction.autoencoders:
             if name in self.runs or name in self.models:
@@ -261,6 +269,14 @@ class Config(Settings):
             else:
                 names.append(key)
         return names
+
+    def edits(self, corpus: str, run: str) -> bool:
+        """Whether the table of control has `edit` with this run, besides the shift."""
+        entry, models = self.runs[run].entry, list(map(unswept, self.models))
+        usual = ["llamavae-plus" if "llamavae-plus" in models else models[0]]
+        first = next((name for name in self.run_names(corpus) if self.runs[name].entry == entry), None)
+        wanted = usual if self.control.edit_with is None else self.control.edit_with
+        return unswept(entry) in wanted and run.partition(FURTHER_SEED)[0] == first
 
     def starts(self) -> list[str]:
         """The runs of LlaMaVAE and Optimus that begin from their backbones, with the first seed."""

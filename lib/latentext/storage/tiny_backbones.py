@@ -47,7 +47,9 @@ DECODERS: dict[str, tuple[str, dict[str, Any]]] = {
     "pythia": ("gpt_neox", _WIDE),
     "olmo2": ("olmo2", _WIDE | {"num_key_value_heads": 4}),
 }
-KINDS = [*DECODERS, "bert", "bleurt", "openai-gpt", "sentence-t5"]
+_CHAT = ("llama", DECODERS["llama-gqa"][1] | {"max_position_embeddings": 16 * POSITIONS})
+_CHAT_TEMPLATE = "{% for turn in messages %}{{ turn.role }}: {{ turn.content }}\n{% endfor %}assistant: "
+KINDS = [*DECODERS, "bert", "bleurt", "chat", "openai-gpt", "sentence-t5"]
 
 
 def build_tiny(kind: str, folder: Path) -> Path:
@@ -57,8 +59,9 @@ def build_tiny(kind: str, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        if kind in DECODERS:
-            tokenizer, (family, options) = byte_tokenizer(), DECODERS[kind]
+        if kind in DECODERS or kind == "chat":
+            tokenizer, (family, options) = byte_tokenizer(), DECODERS.get(kind, _CHAT)
+            tokenizer.chat_template = _CHAT_TEMPLATE if kind == "chat" else None
             special = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
             options = _LAYERS | options | special | {"vocab_size": len(tokenizer)}
             config = transformers.AutoConfig.for_model(family, **options)

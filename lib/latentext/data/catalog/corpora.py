@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from latentext.data.catalog.github import github_archive, github_files
+from latentext.data.catalog.paradetox import PARADETOX
 from latentext.data.catalog.yelp import YELP, YELP_SYSTEMS, read_yelp
 from latentext.data.declaration import Dataset, Download
 from latentext.data.readers.lines import read_lines
@@ -262,4 +263,4 @@ CORPORA = {
         ),
     )
 }
-DATASETS = [*(corpus.dataset for corpus in CORPORA.values()), YELP_SYSTEMS]
+DATASETS = [*(corpus.dataset for corpus in CORPORA.values()), YELP_SYSTEMS, PARADETOX]

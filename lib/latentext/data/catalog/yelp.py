@@ -92,6 +92,12 @@ def read_yelp(files: DatasetFiles, split: str) -> Iterator[str]:
                 yield line
 
 
+def tokenised(text: str) -> str:
+    """As the reviews are: in lower case, and split as in the Penn Treebank."""
+    spaced = re.sub(r"(?<=\w)(n't|'(?:[smd]|re|ve|ll))\b", r" \1", text.lower().replace("’", "'"))
+    return " ".join(re.findall(r"'?\w+(?:[-/.:']\w+)*|\.\.\.|--|``|''|\S", spaced))
+
+
 def _lines(path: Path) -> Iterator[str]:
     return (line for _, line in read_lines(path, "latin-1" if path.name in _REWRITES else None))
 

@@ -57,8 +57,10 @@ def _classifier(backbone: Backbone, label: str, device: str) -> Judge:
         raise LatentextError(f"'{backbone.name}' has no label '{label}'; {suggestion(label, labels)}")
 
     def sides(sentences: Sequence[str]) -> list[int]:
-        found = classify(list(sentences), batch_size=AT_ONCE, truncation=True)
-        return [int(each["label"] == label) for each in found]
+        found = classify(list(sentences), batch_size=AT_ONCE, truncation=True, top_k=None)
+        if classify.model.config.problem_type == "multi_label_classification":  # each label is a yes or no
+            return [int(any(each["label"] == label and each["score"] > 0.5 for each in own)) for own in found]
+        return [int(own[0]["label"] == label) for own in found]
 
     return Judge(backbone.name, sides)
 

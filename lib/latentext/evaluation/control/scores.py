@@ -27,6 +27,8 @@ class Scorer:
         def flat(sides: Sides) -> list[str]:
             return [text for side, own in zip(sides, outputs, strict=True) for text in side[: len(own)]]
 
+        if self.task.dataset == "paradetox":  # Yelp's protocol scores outputs as they are
+            outputs = self.task.tokenised(outputs)
         texts, sources = flat(outputs), flat(self.task.sources)
         if new := sorted(set(texts) - self._judged.keys(), key=lambda text: (len(text), text)):
             self._judged |= dict(zip(new, self.judge.sides(new), strict=True))

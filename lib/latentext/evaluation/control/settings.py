@@ -7,12 +7,13 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_v
 
 from latentext.data.readers.settings import FileSettings
 from latentext.storage.schema import Settings, named_entries
+from latentext.vae.options import WRITER
 
 
 class AttributeSettings(FileSettings):
-    dataset: Literal["yelp"] | None = None
-    """Yelp's sentiment, with people's rewrites and published systems' outputs. Give this, or `having` and
-    `lacking`, or a `pattern` alone to take the sentences from each corpus."""
+    dataset: Literal["yelp", "paradetox"] | None = None
+    """Yelp's sentiment, or ParaDetox's rudeness, which is only taken away. Both have people's rewrites. Give
+    this, or `having` and `lacking`, or a `pattern` alone to take the sentences from each corpus."""
     having: str | None = Field(None, min_length=1)
     """A file of sentences that have the attribute."""
     lacking: str | None = Field(None, min_length=1)
@@ -25,7 +26,8 @@ class AttributeSettings(FileSettings):
     """A Hugging Face text classifier, to judge outputs. With neither this nor `pattern`, a logistic
     regression on the examples' words does."""
     label: str | None = Field(None, coerce_numbers_to_str=True)
-    """The classifier's label for sentences that have the attribute."""
+    """The classifier's label for sentences that have the attribute. It must be the likeliest or, with a
+    multi-label classifier, have a probability above one half."""
     sentences: PositiveInt | None = None
     """In place of `control.sentences`."""
 
@@ -52,7 +54,14 @@ class AttributeSettings(FileSettings):
 
 class ControlSettings(Settings):
     attributes: dict[str, AttributeSettings] = Field(default_factory=dict)
-    """Every autoencoder moves test sentences from each side of each to the other."""
+    """Every autoencoder moves test sentences from each side of each to the other, by a plain shift."""
+    edit_with: list[str] | None = None
+    """The models that also run `edit`, each at its first beta. It takes about a CPU second a sentence, and
+    hardly depends on the decoder. If unset, `llamavae-plus`, or without it the first model."""
+    writer: str = Field(WRITER, min_length=1)
+    """The causal language model that drafts the edits."""
+    rival: str | None = Field("HuggingFaceTB/SmolLM2-360M-Instruct", min_length=1)
+    """An instruction-tuned model that is shown the examples and asked for each rewrite; `null` for none."""
     examples: PositiveInt = 500
     """The most that a model is given for each side."""
     sentences: PositiveInt | None = None

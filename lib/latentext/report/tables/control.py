@@ -15,10 +15,26 @@ from latentext.storage.files import read_record
 METHOD = (
     "Each sentence is moved to the attribute's other side. Accuracy is the share that the judge then puts "
     "there. G is the geometric mean of accuracy and BLEU. It rewards copying and ignores grammar, so read it "
-    "with the perplexity."
+    "with the perplexity. Unchanged is the share of sentences that came back as they were."
 )
-PUBLISHED = "published outputs, scored here; the system was trained with sentiment labels"
-COLUMNS = ["corpus", "attribute", "name", "method", "amount", "accuracy", "bleu", "g", "perplexity"]
+OTHERS = {
+    "copy": "",
+    "published": "published outputs, scored here; the system was trained with sentiment labels",
+    "prompted": "an instruction-tuned model, shown examples of both sides, and not the attribute's name",
+}
+"""The methods that use none of our models, with their notes."""
+COLUMNS = [
+    "corpus",
+    "attribute",
+    "name",
+    "method",
+    "amount",
+    "accuracy",
+    "bleu",
+    "g",
+    "perplexity",
+    "unchanged",
+]
 
 
 def write_control(
@@ -36,11 +52,14 @@ def write_control(
         found = [place | _row(each, results / "models" / corpus, scale) for each in record["rows"]]
         found = over_repeats(found, "method", "amount", "curve")
         found.sort(key=lambda row: paper_order(row) if row["model"] else (-1,))
-        rows += [row | about | {"split": split} for row in found]
+        writers = {"edit": record["writer"]}
+        rows += [row | about | {"split": split, "writer": writers.get(row["method"])} for row in found]
         notes.append(
             f"{corpus}, {attribute}: {found[0]['sentences']:,} {split} sentences and {record['examples']:,} "
             f"examples of {record['data']}, judged by {record['judge']}. BLEU is against "
             f"{record['bleu_against']}. Perplexity: {record['fluency_model']}."
+            + f" `edit` drafts with {record['writer']}."
+            * bool(record["writer"])
         )
     whole, by_amount = (
         [{key: value for key, value in row.items() if key != "curve"} for row in rows if row["curve"] == part]
@@ -56,6 +75,6 @@ def write_control(
 
 
 def _row(scored: Row, models: Path, scale: str) -> Row:
-    if scored["method"] in ("copy", "published"):
-        return {"model": None, **scored, "notes": PUBLISHED if scored["method"] == "published" else ""}
+    if scored["method"] in OTHERS:
+        return {"model": None, **scored, "notes": OTHERS[scored["method"]]}
     return {"model": None, **scored, **model_columns(models / scored["name"]), "notes": scale}

@@ -174,8 +174,10 @@ LAYOUTS = {
             Score("BLEU", "bleu", 1),
             Score("G", "g", 1),
             Score("Perplexity ↓", "perplexity", 0),
+            Score("Unchanged", "unchanged", 1, ranks=False),
         ),
-        method="G is the geometric mean of accuracy and BLEU. It ignores grammar; see the perplexity.",
+        method="G is the geometric mean of accuracy and BLEU. It ignores grammar; see the perplexity. "
+        "Unchanged is the percentage of sentences that came back as they were.",
     ),
     "embedalign/aer": TableLayout(
         "Word alignment",
