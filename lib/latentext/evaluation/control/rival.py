@@ -57,12 +57,11 @@ class Rival:
             pairs = pairs[1:]
         chats = {text: self.chat(pairs, text) for text in sentences}
         limits = {text: 2 * len(self.tokenizer.tokenize(text)) + 16 for text in chats}
-        texts = sorted(
-            (text for text in chats if len(chats[text]) + limits[text] <= self.span), key=limits.get
-        )
+        texts = [text for text in chats if len(chats[text]) + limits[text] <= self.span]
+        texts.sort(key=limits.__getitem__)
         if not texts:
             return list(sentences)
-        shared = os.path.commonprefix([chats[text][:-1] for text in texts])  # noqa: RUF071
+        shared = list(os.path.commonprefix([chats[text][:-1] for text in texts]))  # noqa: RUF071
         self._run([shared], [0], prompt := PrefixRecorder())
         rewrites: dict[str, str] = {}
         for start in progress(range(0, len(texts), AT_ONCE), "rewriting", unit="batch"):
