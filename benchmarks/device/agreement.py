@@ -107,8 +107,11 @@ def _autoencoder(
     points, same = ours.encode(few), []
     for options in ({}, {"beams": 3}, {"top_k": 5, "top_p": 0.9}):
         same += list(np.equal(ours.decode(points, **options), theirs.decode(points, **options)))
+    writer = tiny("llama-gqa").name
     same += list(
-        np.equal(*(each.edit(few[:2], SENTENCES[8:24], SENTENCES[24:40]) for each in (ours, theirs)))
+        np.equal(
+            *(each.edit(few[:2], SENTENCES[8:24], SENTENCES[24:40], writer=writer) for each in (ours, theirs))
+        )
     )
     return found | {"same_outputs": float(np.mean(same))}
 

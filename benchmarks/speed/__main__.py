@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -122,24 +123,19 @@ def rounding(corpus: Path, models: list[Path], sentences: int = 300, pairs: Path
 
 
 @app.command()
-def editing(model: Path, corpus: Path, toward: Path, away: Path, sentences: int = 48) -> None:
-    """`edit` and `reconstruct` of the same sentences: as whole commands, and for each further sentence."""
-    texts, program = read_split(corpus / "validation.txt"), [sys.executable, "-m", "latentext.cli"]
-    with tempfile.TemporaryDirectory() as folder:
-        file, direction, nowhere = Path(folder, "texts.txt"), f"{folder}/direction.json", Path(os.devnull)
-        examples = ["--toward", str(toward), "--away", str(away)]
-        measure([*program, "direction", str(model), *examples, "-o", direction], nowhere)
-        seconds = []
-        for count in (1, sentences):
-            file.write_text("\n".join(texts[:count]), encoding="utf-8")
-            edit, _ = measure([*program, "edit", str(model), str(file), "--direction", direction], nowhere)
-            plain, _ = measure([*program, "reconstruct", str(model), str(file)], nowhere)
-            print(
-                f"{count} sentences: edit {edit:.1f} s, reconstruct {plain:.1f} s, ratio {edit / plain:.1f}"
-            )
-            seconds.append((edit, plain))
-    edit, plain = ((many - one) / (sentences - 1) for one, many in zip(*seconds, strict=True))
-    print(f"each further sentence: edit {edit:.3f} s, reconstruct {plain:.3f} s, ratio {edit / plain:.1f}")
+def editing(model: Path, sentences: Path, toward: Path, away: Path) -> None:
+    """CPU seconds to learn an attribute from its examples, and then to edit each of the file's sentences."""
+    import torch
+
+    import latentext
+
+    torch.set_num_threads(1)
+    loaded, texts, start = latentext.load(model), read_split(sentences), time.process_time()
+    editor = loaded.editor(loaded.attribute(toward, away))
+    learnt = time.process_time()
+    editor(texts)
+    each = (time.process_time() - learnt) / len(texts)
+    print(f"{learnt - start:.0f} s to load the writer and learn, then {each:.2f} s for each of {len(texts)}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from latentext.data.readers.sentences import is_sentence, read_columns, read_ite
 from latentext.data.settings import FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.changes import applied
+from latentext.vae.editing.changes import UNCHANGED, Change, applied
 from latentext.vae.options import WRITER, DecodingOptions, EncodingOptions, Movement
 
 if TYPE_CHECKING:
@@ -46,7 +46,6 @@ with_attribute = with_flags(
         for name in FileSettings.model_fields
     },
 )
-UNCHANGED = {"already": "already on that side", "unsure": "with no good edit", "too long": "too long"}
 
 
 @with_reading
@@ -68,26 +67,23 @@ def edit(
     loaded, outcomes = load(model, device), Counter[str]()
     attribute = attribute_in(loaded).reversed() if amount < 0 else attribute_in(loaded)
     for numbers, texts in files.checked_batches(loaded, lines, label, files.DECODED_AT_ONCE, ANY_LENGTH):
-        for number, edited in zip(
-            numbers, loaded.editor(attribute, writer=writer)(texts, abs(amount)), strict=True
-        ):
+        editor = loaded.editor(attribute, writer=writer)
+        for number, edited in zip(numbers, editor(texts, abs(amount)), strict=True):
             outcomes.update(each.outcome for each in edited.sentences)
-            marked = [
-                change._replace(
-                    new=f"[-{change.old}-]{{+{change.new}+}}".removeprefix("[--]").removesuffix("{++}")
-                )
-                for each in edited.sentences
-                for change in each.changes
-            ]
             sentences = [
-                each._asdict() | {"changes": [c._asdict() for c in each.changes]} for each in edited.sentences
+                each._asdict() | {"changes": list(map(Change._asdict, each.changes))}
+                for each in edited.sentences
             ]
-            text = applied(edited.input, marked) if diff else edited.text
+            text = applied(edited.input, list(map(_marked, edited.changes))) if diff else edited.text
             show(text, as_json, line=number, input=edited.input, sentences=sentences)
         sys.stdout.flush()
     left = "".join(f", {outcomes[name]:,} {why}" for name, why in UNCHANGED.items() if outcomes[name])
     print(f"Sentences: {outcomes['edited']:,} edited{left}.", file=sys.stderr)
-    if outcomes and (accuracy := loaded.editor(attribute, writer=writer).accuracy) is not None:
+    if (
+        outcomes
+        and attribute.away
+        and (accuracy := loaded.editor(attribute, writer=writer).accuracy) is not None
+    ):
         print(
             f"The examples' two sides can be told apart {accuracy:.0%} of the time (chance: 50%).",
             file=sys.stderr,
@@ -131,16 +127,14 @@ def direction(
     overwrite: Overwrite = False,
     device: Device = "auto",
 ) -> None:
-    """Save examples and the direction between them, for `edit` and `shift` with this model."""
+    """Save the direction between two lists of examples, for `edit` and `shift` with this model."""
     if output.suffix != ".json":
         raise LatentextError(f"{output} cannot hold a direction; name a file that ends in .json")
     check_output(output, overwrite, list(given.values()))
     attribute = _attribute(given, reading)(load(model, device))
     with output_path(output, overwrite) as path:
         attribute.save(path)
-    print(
-        f"{output}: the direction, with {len(attribute.away + attribute.toward):,} examples", file=sys.stderr
-    )
+    print(f"{output}: the direction between the examples", file=sys.stderr)
 
 
 @with_reading

@@ -63,8 +63,9 @@ class PrefixRecorder:
 
     def __init__(self, earlier: "PrefixRecorder | None" = None) -> None:
         self.layers: dict[int, KeysAndValues] = {}
-        self.prefix, self.length = (earlier.layers, earlier.length) if earlier else ({}, 0)
-        self.start = self.length
+        self.prefix: Mapping[int, KeysAndValues] = earlier.layers if earlier else {}
+        self.start: int = earlier.length if earlier else 0
+        self.length: int = self.start
 
     def attend(self, layer: int, query: Tensor, key: Tensor, value: Tensor, **options: Any) -> Tensor:
         self.layers[layer], self.length = (key, value), self.start + key.shape[2]

@@ -45,12 +45,12 @@ class Answers(NamedTuple):
         if not all(sides):
             raise LatentextError("both boxes need examples; type at least one sentence in each")
         edits = {
-            label: self.offered.model(name).edit(source, *sides, amount=amount)
+            label: self.offered.model(name).edit(source, *sides, amount=amount, details=True)
             for label, name in self._chosen(first, second).items()
         }
         like, unlike = (f"“{side[0]}”" + f" and {len(side) - 1} more" * (len(side) > 1) for side in sides)
         about = f"“{source}”, moved by {amount:g} toward {like}, away from {unlike}."
-        return note(about, "inputs") + marked_edits(source, edits)
+        return note(about, "inputs") + marked_edits(edits)
 
     def neighbours(self, first: str, second: str, source: str, radius: str, dimension: str, seed: str) -> str:
         (source,), found = _filled(source), {}

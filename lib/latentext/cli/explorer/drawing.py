@@ -1,10 +1,11 @@
 """The explorer's HTML. Every sentence passes through `escape`."""
 
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 from html import escape
 
 import numpy as np
+
+from latentext.vae.editing.changes import UNCHANGED, Edit, Edited
 
 ACCENT = "#c2410c"
 
@@ -59,19 +60,24 @@ def _under(label: str, markup: str) -> str:
     return f'<p class="labelled"><small>{escape(label)}</small><span>{markup}</span></p>'
 
 
-def marked_edits(source: str, edits: Mapping[str, str]) -> str:
+def marked_edits(edits: Mapping[str, Edited]) -> str:
     return "".join(
-        _under(label + ", unchanged" * (text == source), _marked(source.split(), text.split()))
-        for label, text in edits.items()
+        _under(f"{label}: {'; '.join(map(_outcome, edited.sentences))}", _marked(edited))
+        for label, edited in edits.items()
     )
 
 
-def _marked(old: list[str], new: list[str]) -> str:
-    parts = []
-    for kind, start, stop, first, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        gone, come = escape(" ".join(old[start:stop])), escape(" ".join(new[first:end]))
-        parts += [come] if kind == "equal" else [gone and f"<del>{gone}</del>", come and f"<ins>{come}</ins>"]
-    return " ".join(filter(None, parts))
+def _outcome(edit: Edit) -> str:
+    return f"score {edit.score:.1f}" if edit.outcome == "edited" else f"unchanged, {UNCHANGED[edit.outcome]}"
+
+
+def _marked(edited: Edited) -> str:
+    markup, done = "", 0
+    for start, end, old, new in edited.changes:
+        markup += escape(edited.input[done:start])
+        markup += (old and f"<del>{escape(old)}</del>") + (new and f"<ins>{escape(new)}</ins>")
+        done = end
+    return markup + escape(edited.input[done:])
 
 
 def sentence_table(

@@ -15,6 +15,7 @@ _NUMBER = regex.compile(
     r"(?i)(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half|hundred|thousand"
     r"|\w+illion|(twen|thir|fou?r|fif|six|seven|eigh|nine)(ty|teen))s?(-[\w-]+)?"
 )
+UNCHANGED = {"already": "already on that side", "unsure": "with no good edit", "too long": "too long"}
 
 
 class Change(NamedTuple):
@@ -32,8 +33,15 @@ class Edit(NamedTuple):
 
 class Edited(NamedTuple):
     input: str
-    text: str
     sentences: list[Edit]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for edit in self.sentences for change in edit.changes]
+
+    @property
+    def text(self) -> str:
+        return applied(self.input, self.changes)
 
 
 def by_sentence(
@@ -51,11 +59,7 @@ def by_sentence(
         outcome, score, changes = edits.get(sentence, Edit("too long", None, []))
         return Edit(outcome, score, [Change(start + at, start + end, *rest) for at, end, *rest in changes])
 
-    found = [[placed(*each) for each in own] for own in split]
-    return [
-        Edited(text, applied(text, [change for edit in own for change in edit.changes]), own)
-        for text, own in zip(texts, found, strict=True)
-    ]
+    return [Edited(text, [placed(*each) for each in own]) for text, own in zip(texts, split, strict=True)]
 
 
 def applied(source: str, changes: Sequence[Change]) -> str:

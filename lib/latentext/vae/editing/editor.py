@@ -4,6 +4,7 @@ The editor first makes pairs of before and after from the examples. The writer i
 changes to each sentence. The autoencoder's encoder chooses the draft that moves most nearly as the pairs do.
 """
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -11,7 +12,7 @@ from itertools import compress
 import numpy as np
 from scipy.special import expit
 
-from latentext.errors import LatentextError
+from latentext.errors import CutOffWarning, LatentextError
 from latentext.vae.editing.attribute import Attribute
 from latentext.vae.editing.changes import (
     Edit,
@@ -48,7 +49,7 @@ class Editor:
         self._writer, self._direction = writer, attribute.direction[: writer.autoencoder.meaning_size]
         if not self._direction.any():
             raise LatentextError("the direction between the two sides is zero; give examples that differ")
-        away, toward = attribute.examples(writer.autoencoder)
+        away, toward = (attribute.away, attribute.toward) if attribute.away else self._imagined()
         texts, has = np.array([*away, *toward], object), np.repeat([False, True], [len(away), len(toward)])
         self._sides = Sides(writer, [*away, *toward], meanings := writer.meanings([*away, *toward]), has)
         self.accuracy = held_out_accuracy(writer, texts, meanings, has) if away[1:] and toward[1:] else None
@@ -101,7 +102,9 @@ class Editor:
         """The best edits of the examples, either way. Their direction is free of the examples' topics."""
         self._prompt, found = self._writer.prompt(PLAIN_PAIRS), []
         for side, sign in ((away, 1), (toward, -1)):
-            texts = sorted(filter(self._writer.fits, dict.fromkeys(side)), key=_unusual_length)[:STUDIED]
+            texts = sorted(filter(self._writer.fits, dict.fromkeys(filter(None, side))), key=_unusual_length)[
+                :STUDIED
+            ]
             found += [
                 (score, (text, draft)[::sign])
                 for text, (score, draft) in self._best(texts, (2, 2), sign).items()
@@ -110,6 +113,18 @@ class Editor:
             before, after = map(self._writer.meanings, zip(*pairs, strict=True))
             self._direction = (after - before).mean(axis=0)
         return pairs
+
+    def _imagined(self) -> tuple[Sequence[str], Sequence[str]]:
+        """Examples for a bare direction: draws from the prior, moved each way and decoded."""
+        model, draws = (
+            self._writer.autoencoder,
+            np.random.default_rng(0).normal(size=(96, len(self._direction))),
+        )
+        points = np.concatenate([draws - self._direction, draws + self._direction])
+        with warnings.catch_warnings(action="ignore", category=CutOffWarning):
+            texts = model.decode(np.pad(points, [(0, 0), (0, model.latent_size - model.meaning_size)]))
+        texts = [text if self._writer.fits(text) else "" for text in texts]
+        return texts[: len(draws)], texts[len(draws) :]
 
 
 def _given_pairs(away: Sequence[str], toward: Sequence[str]) -> Pairs:

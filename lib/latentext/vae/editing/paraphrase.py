@@ -25,15 +25,20 @@ def paraphrase(writer: Writer, texts: Sequence[str], seed: int) -> list[Edited]:
         np.random.default_rng(seed).normal(size=(DRAFTS, len(writer.pieces))),
     )
 
-    def held(text: str) -> list[str]:
-        return sorted(filter(None, facts(text, writer.is_common)))
+    def rewords(text: str, draft: str) -> bool:
+        """A change of one word is too often one of tense or person."""
+        old, new = (sorted(filter(None, facts(each, writer.is_common))) for each in (text, draft))
+        sizes = [
+            max(gone.stop - gone.start, come.stop - come.start) for _, gone, come in differences(text, draft)
+        ]
+        return old == new and sum(sizes) > 1 and bool(words(text) ^ words(draft))
 
     def nearest(sentences: list[str]) -> Iterator[Edit]:
         for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise / 2)), strict=True):
-            kept = [each for each in drafts if held(each) == held(text) and words(each) - words(text)]
-            meanings = writer.meanings([text, *kept])
-            distances = np.linalg.norm(meanings[1:] - meanings[0], axis=1)
-            changes = [change for change, *_ in differences(text, kept[distances.argmin()])] if kept else []
-            yield Edit("edited" if kept else "unsure", None, changes)
+            meanings = writer.meanings([text, *(kept := [each for each in drafts if rewords(text, each)])])
+            best = kept[np.linalg.norm(meanings[1:] - meanings[0], axis=1).argmin()] if kept else text
+            yield Edit(
+                "edited" if kept else "unsure", None, [change for change, *_ in differences(text, best)]
+            )
 
     return by_sentence(texts, writer.fits, nearest)
