@@ -70,6 +70,13 @@ def flow_folder(model_folder):
 
 
 @pytest.fixture
+def swapping_writer(monkeypatch, tiny):
+    from editing_support import use_swapping_writer
+
+    use_swapping_writer(monkeypatch.setattr, tiny("llama-gqa").folder())
+
+
+@pytest.fixture
 def command(monkeypatch, capsys):
     """Gives the exit status or error line, the lines of standard output, and standard error."""
 

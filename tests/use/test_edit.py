@@ -9,6 +9,7 @@ import torch
 
 import latentext
 from latentext import LatentextError
+from latentext.vae.editing.writer import Writer
 from training_support import SENTENCES
 
 STORED = Path(__file__).parents[1] / "stored/v1"
@@ -17,6 +18,7 @@ GOOD, BAD = (
     [f"{thing} is {word} {time}" for thing in THINGS for time in ("now", "again")] for word in ("good", "bad")
 )
 TOWARD, AWAY = GOOD[:12], BAD[:12]
+pytestmark = pytest.mark.usefixtures("swapping_writer")
 
 
 @pytest.fixture(scope="module")
@@ -48,13 +50,45 @@ def test_an_edit_changes_the_attribute_and_nothing_else(folder, noise):
     assert model.edit(BAD[12:], TOWARD, AWAY) == GOOD[12:]
     assert model.edit(GOOD[12:], TOWARD, AWAY, amount=-1) == BAD[12:]
     assert model.edit(BAD[12:], direction=model.direction(TOWARD, AWAY)) == GOOD[12:]
+    assert model.edit(BAD[12:], TOWARD[::-1], AWAY[1:]) == GOOD[12:]  # unpaired
     assert model.edit(BAD[-1], GOOD[0], BAD[0]) == GOOD[-1]
 
 
 def test_what_needs_no_edit_stays(model):
-    assert model.edit([GOOD[-1], "", BAD[-1], " "], TOWARD, AWAY) == [GOOD[-1], "", GOOD[-1], ""]
+    assert model.edit([GOOD[-1], "", BAD[-1], " "], TOWARD, AWAY) == [GOOD[-1], "", GOOD[-1], " "]
     assert model.edit(BAD, TOWARD, AWAY, amount=0) == BAD
     assert model.edit([], TOWARD, AWAY) == []
+
+
+def test_pairs_are_shown_to_the_writer_and_otherwise_made_from_the_examples(model):
+    given, made = (model.editor(model.attribute(TOWARD, away)) for away in (AWAY, BAD[13:]))
+    assert given.pairs == list(zip(AWAY, TOWARD, strict=True))[:2] and given.accuracy == 1
+    assert made.pairs and all(new == old.replace("bad", "good") for old, new in made.pairs)
+    assert model.editor(model.attribute(GOOD[::2], GOOD[1::2][1:] + GOOD[:1])).pairs != made.pairs
+
+
+def test_the_command_keeps_bytes_marks_changes_and_counts_outcomes(command, folder, files):
+    line = f" my  tea is\tbad now! {GOOD[-1]}! my car is my car! " + "tea " * 300
+    Path("in.txt").write_text(line + "\r\n")
+    Path("pairs.csv").write_text(
+        "after,before\n" + "".join(f"{text},{text.replace('good', 'bad')}\n" for text in TOWARD)
+    )
+    _, lines, said = command("edit", folder, "in.txt", *files)
+    assert (
+        lines == [line.replace("bad", "good")] == command("edit", folder, "in.txt", "--pairs", "pairs.csv")[1]
+    )
+    assert "1 edited" in said and "1 too long" in said and "100% are put on the right side" in said
+    assert command("edit", folder, "in.txt", *files, "--diff")[1] == [line.replace("bad", "[-bad-]{+good+}")]
+    first, second, third, _ = json.loads(*command("edit", folder, "in.txt", *files, "--json")[1])["sentences"]
+    assert first["score"] > 0 and first["changes"] == [{"start": 12, "end": 15, "old": "bad", "new": "good"}]
+    assert second["outcome"] == "already" and not third["changes"]
+
+
+def test_a_draft_that_the_writer_finds_unlikely_is_not_taken(model, monkeypatch):
+    monkeypatch.setattr(Writer, "drafts", lambda self, prompt, texts, _: [{GOOD[-1]: -99.0} for _ in texts])
+    edited = model.edit(BAD[-1], TOWARD, AWAY, details=True)
+    ((outcome, score, changes),) = edited.sentences
+    assert edited.text == BAD[-1] and outcome == "unsure" and score < 0 and not changes
 
 
 def test_the_commands_give_a_line_for_each_line_with_examples_or_a_saved_direction(command, folder, files):
@@ -63,8 +97,8 @@ def test_the_commands_give_a_line_for_each_line_with_examples_or_a_saved_directi
     for name in ("edit", "shift"):
         for source in (files, ("--direction", "good.json")):
             assert command(name, folder, "-", *source, given=given)[:2] == (0, expected)
-    (line,) = command("edit", folder, BAD[0], *files, "--json")[1]
-    assert json.loads(line) == {"line": 1, "input": BAD[0], "text": GOOD[0]}
+    Path("in.csv").write_text('text\n"my tea\nis bad now"\n')
+    assert command("edit", folder, "in.csv", *files)[1] == ["my tea is good now"]
 
 
 def test_examples_may_be_files_and_a_mistyped_one_is_no_sentence(model, folder, files, command):
@@ -111,8 +145,8 @@ def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):
         (["edit", "a b", "--toward", "good.txt", "--away", "good.txt"], "give examples that differ"),
         (["edit", "a b", "--direction", "other.json"], "other.json does not hold a direction"),
         (["edit", "a b", "--toward", "good.txt", "--away", "bad.csv", "--amount", "nan"], "amount"),
-        (["edit", "long.txt", "--toward", "good.txt", "--away", "bad.csv"], "long.txt, line 2: 300 tokens"),
-        (["paraphrase", "long.txt"], "long.txt, line 2: 300 tokens"),
+        (["edit", "a b", "--pairs", "bad.csv"], "after"),
+        (["shift", "long.txt", "--toward", "good.txt", "--away", "bad.csv"], "long.txt, line 2: 300 tokens"),
         (["direction", "--toward", "good.txt", "--away", "bad.csv", "-o", "other.json"], "name another file"),
     ],
 )
@@ -129,11 +163,10 @@ def test_bad_input_gets_one_line_and_loses_nothing(command, folder, files, argum
     assert Path("other.json").read_text() == contents["other.json"]
 
 
-def test_a_paraphrase_has_other_words_and_ignores_its_neighbours(command):
-    folder, texts = STORED / "models/llamavae-word-code", ["a red fox", "", "we sing"]
-    found = (model := latentext.load(folder)).paraphrase(texts)
-    assert found[1] == "" and found[0] not in ("", texts[0]) and found[2] == model.paraphrase(texts[2])
-    assert command("paraphrase", folder, "-", given="\n".join(texts).encode())[:2] == (0, found)
+def test_a_paraphrase_has_other_words_and_the_same_numbers(command, folder, model):
+    texts, expected = [" owls  is bad", "", "my tea is 7"], [" red sea  is bad", "", "my tea is 7"]
+    assert model.paraphrase(texts) == expected
+    assert command("paraphrase", folder, "-", given="\n".join(texts).encode())[:2] == (0, expected)
 
 
 def test_the_parts_of_an_old_word_code_model_have_names_and_weights(model):
@@ -147,5 +180,9 @@ def test_the_parts_of_an_old_word_code_model_have_names_and_weights(model):
 def test_a_stored_direction_is_still_the_one_between_its_examples():
     model = latentext.load(folder := STORED / "models/llamavae-learnt-code")
     stored, fresh = model._attribute(folder / "direction.json"), model.attribute(SENTENCES[:2], SENTENCES[2:])
-    for part in ("direction", "probe", "centre"):
-        np.testing.assert_allclose(getattr(stored, part), getattr(fresh, part), atol=1e-3)
+    np.testing.assert_allclose(stored.direction, fresh.direction, atol=1e-3)
+    assert model.edit("my tea is 7", direction=folder / "direction.json") in ("my tea is 7", "my bed is 7")
+
+
+def test_a_stored_direction_of_the_second_format_edits(model):
+    assert model.edit(BAD[12:], direction=STORED.parent / "v2/direction.json") == GOOD[12:]

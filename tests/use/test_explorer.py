@@ -5,10 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-import latentext
 from training_support import SENTENCES, WORDS
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
@@ -28,13 +28,17 @@ def held(*arguments, real=Model.interpolate, **options):
         time.sleep(0.05)
     return real(*arguments, **options)
 Model.interpolate = held
+from editing_support import use_swapping_writer
+use_swapping_writer(setattr, "writer")
 cli.main()
 """
 
 
 @pytest.fixture(scope="module")
-def folder(model_folder, flow_folder, tmp_path_factory):
+def folder(model_folder, flow_folder, tiny, tmp_path_factory):
     folder = tmp_path_factory.mktemp("explorer")
+    shutil.copytree(tiny("llama-gqa").folder(), folder / "writer")
+    shutil.copy(Path(__file__).parents[1] / "editing_support.py", folder)
     for name in ("first", "second"):
         shutil.copytree(model_folder, folder / "results/models/toy" / name)
     (folder / "results/corpora/toy").mkdir(parents=True)
@@ -180,12 +184,9 @@ def test_every_tab_with_two_models(visit, model_folder, width):
     page.get_by_label("Away from").fill(OWLS)
     press(page, "Edit the first sentence")
     expect(page.locator("#edit .labelled")).to_have_count(2)
-    edited = latentext.load(model_folder).edit(OWLS, SEA, OWLS).split()
-    come, gone = (
-        " ".join(page.locator("#edit span").first.locator(tag).all_inner_texts()) for tag in ("ins", "del")
-    )
-    assert come.split() == [word for word in edited if word not in OWLS.split()] != []
-    assert gone.split() == [word for word in OWLS.split() if word not in edited]
+    expect(page.locator("#edit small").first).to_contain_text("first: score")
+    expect(page.locator("#edit del").first).to_have_text("owls")
+    expect(page.locator("#edit ins").first).to_have_text("red sea")
     picture(page, "edit")
 
     tab(page, "Traverse")

@@ -83,7 +83,7 @@ def test_the_last_vector_is_checked_before_the_first_is_decoded(command, model_f
 
 
 @pytest.mark.parametrize("name", ["edit", "shift"])
-def test_the_inputs_options_are_not_the_examples(command, model_folder, name):
+def test_the_inputs_options_are_not_the_examples(command, model_folder, swapping_writer, name):
     Path("in.txt").write_text(SENTENCES[2])
     expected = command(name, model_folder, "in.txt", *EXAMPLES)[1]
     Path("in.csv").write_text(f"id;body\n1;{SENTENCES[2]}\n", "utf-16")

@@ -26,18 +26,19 @@ def test_the_tutorial(options):
         r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.M | re.S
     )
     flags = " ".join(f"--{key} '{value}'" for key, value in options.items())
+    writer = f"--writer '{options['decoder']}'"
     # The tests already run in the environment.
-    Path("run").write_text(f'#!/bin/sh\n[ "$2" = train ] && exec "$@" {flags}\nexec "$@"\n')
+    Path("run").write_text(f'#!/bin/sh\n[ "$2" = train ] && exec "$@" {flags}\nexec "$@" {writer}\n')
     Path("run").chmod(0o755)
     done = subprocess.run(
         ["bash", "-ec", commands], env=program_environment(), capture_output=True, text=True
     )
     assert done.returncode == 0 and "held-out sentences" in done.stderr, done.stderr
-    assert len(commands.splitlines()) == 3 and done.stdout.count("\n") == 1 and done.stdout.strip()
+    assert len(commands.splitlines()) == 2 and done.stdout.count("\n") == 1 and done.stdout.strip()
 
 
 @pytest.mark.filterwarnings("ignore::latentext.CutOffWarning")
-def test_the_notebook(options, capsys):
+def test_the_notebook(options, swapping_writer, capsys):
     notebook, names = nbformat.read(ROOT / "docs/tutorial.ipynb", 4), {}
     nbformat.validate(notebook)
     first, *others = (cell.source for cell in notebook.cells if cell.cell_type == "code")

@@ -79,15 +79,13 @@ def edit(
         sys.stdout.flush()
     left = "".join(f", {outcomes[name]:,} {why}" for name, why in UNCHANGED.items() if outcomes[name])
     print(f"Sentences: {outcomes['edited']:,} edited{left}.", file=sys.stderr)
-    if (
-        outcomes
-        and attribute.away
-        and (accuracy := loaded.editor(attribute, writer=writer).accuracy) is not None
-    ):
-        print(
-            f"The examples' two sides can be told apart {accuracy:.0%} of the time (chance: 50%).",
-            file=sys.stderr,
-        )
+    if outcomes and attribute.away and editor.accuracy is not None:
+        print(f"Examples: {editor.accuracy:.0%} are put on the right side; chance is 50%.", file=sys.stderr)
+
+
+def _marked(change: Change) -> Change:
+    _, _, old, new = change
+    return change._replace(new=(old and f"[-{old}-]") + (new and f"{{+{new}+}}"))
 
 
 @with_decoding

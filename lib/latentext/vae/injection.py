@@ -74,9 +74,9 @@ class PrefixRecorder:
             query, joined(prefix_key, own=key), joined(prefix_value, own=value), **options
         )
 
-    def branches(self, rows: list[int], positions: list[int]) -> "GrowingCache":
-        """For going on with these rows, each as it was before its position."""
-        cache, lengths = GrowingCache({}, self.prefix), torch.tensor(positions) - self.start
+    def branches(self, rows: list[int], places: list[int]) -> "GrowingCache":
+        """For going on with these rows, each after so many of its own tokens."""
+        cache, lengths = GrowingCache({}, self.prefix), torch.tensor(places)
         for layer, (key, value) in self.layers.items():
             cache.layers[layer] = torch.stack([key, value])[:, :, :, : lengths.max()][:, rows]
             cache.lengths[layer] = int(lengths.max())

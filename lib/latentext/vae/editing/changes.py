@@ -30,6 +30,10 @@ class Edit(NamedTuple):
     score: float | None
     changes: list[Change]
 
+    @classmethod
+    def between(cls, old: str, new: str, score: float | None = None) -> "Edit":
+        return cls("edited", score, [change for change, *_ in differences(old, new)])
+
 
 class Edited(NamedTuple):
     input: str
@@ -94,7 +98,7 @@ def facts(text: str, is_common: Callable[[str], bool]) -> list[str | None]:
     return found
 
 
-def differences(source: str, draft: str) -> Iterator[tuple[Change, slice, slice]]:
+def differences(source: str, draft: str) -> Iterator[tuple[Change, range, range]]:
     """Each change, with its units in the source and in the draft. Spacing alone is no change."""
     draft = draft.replace("'", "’") if "’" in source and "'" not in source else draft
     old, new = (
@@ -114,20 +118,20 @@ def differences(source: str, draft: str) -> Iterator[tuple[Change, slice, slice]
         else:
             start, stop, text = 0, old[last][0], draft[: new[end][0]]
         if kind != "equal":
-            yield Change(start, stop, source[start:stop], text), slice(first, last), slice(begin, end)
+            yield Change(start, stop, source[start:stop], text), range(first, last), range(begin, end)
 
 
-def safe_changes(source: str, draft: str, is_common: Callable[[str], bool]) -> list[tuple[list[Change], int]]:
-    """The draft's changes that leave the facts alone, and their size in words.
+def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> list[tuple[str, int]]:
+    """The source with those of the draft's changes that leave its facts alone, and their size in words.
 
     A writer likes to shorten as it goes, so they are also offered without its deletions.
     """
     old, new = facts(source, is_common), facts(draft, is_common)
     sizes = {
-        change: max(len(old[gone]), len(new[come]))
+        change: max(len(gone), len(come))
         for change, gone, come in differences(source, draft)
-        if list(filter(None, old[gone])) == list(filter(None, new[come]))
+        if [old[at] for at in gone if old[at]] == [new[at] for at in come if new[at]]
     }
     added = words(" ".join(change.new for change in sizes))
-    moved_or_new = [change for change in sizes if change.new or added & words(change.old)]
-    return [(own, sum(sizes[change] for change in own)) for own in (list(sizes), moved_or_new) if own]
+    fewer = [change for change in sizes if change.new or added & words(change.old)]  # a moved word must go
+    return [(applied(source, own), sum(map(sizes.__getitem__, own))) for own in (list(sizes), fewer) if own]

@@ -14,15 +14,7 @@ from scipy.special import expit
 
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.changes import (
-    Edit,
-    Edited,
-    applied,
-    by_sentence,
-    differences,
-    safe_changes,
-    words,
-)
+from latentext.vae.editing.changes import Edit, Edited, by_sentence, safe_drafts, words
 from latentext.vae.editing.sides import Sides, held_out_accuracy
 from latentext.vae.editing.writer import Pairs, Writer
 
@@ -65,25 +57,21 @@ class Editor:
             for text in sentences:
                 score, draft = best.get(text, (None, text))
                 if score is not None and score > 0:
-                    yield Edit("edited", score, [change for change, *_ in differences(text, draft)])
+                    yield Edit.between(text, draft, score)
                 else:
                     yield Edit("unsure" if text in lacking else "already", score, [])
 
         return by_sentence(texts, self._writer.fits, edits)
 
-    def _best(
-        self, sentences: list[str], cue_weights: Sequence[float], amount: float
-    ) -> dict[str, tuple[float, str]]:
+    def _best(self, texts: list[str], weights: Sequence[int], amount: float) -> dict[str, tuple[float, str]]:
         """The score and text of each sentence's best draft. A negative `amount` wants the other side."""
         writer, sides, sign = self._writer, self._sides, np.sign(amount)
-        found = writer.drafts(
-            self._prompt, sentences, [weight * amount * sides.cues for weight in cue_weights]
-        )
+        found = writer.drafts(self._prompt, texts, [weight * amount * sides.cues for weight in weights])
         options = [
-            (source, applied(source, changes), likelihood - WORD_PRICE * size)
-            for source, own in zip(sentences, found, strict=True)
+            (source, safe, likelihood - WORD_PRICE * size)
+            for source, own in zip(texts, found, strict=True)
             for draft, likelihood in own.items()
-            for changes, size in safe_changes(source, draft, writer.is_common)
+            for safe, size in safe_drafts(source, draft, writer.is_common)
         ]
         sources, drafts = [each[0] for each in options], [each[1] for each in options]
         before, after = np.split(writer.meanings(sources + drafts), 2)
@@ -102,13 +90,9 @@ class Editor:
         """The best edits of the examples, either way. Their direction is free of the examples' topics."""
         self._prompt, found = self._writer.prompt(PLAIN_PAIRS), []
         for side, sign in ((away, 1), (toward, -1)):
-            texts = sorted(filter(self._writer.fits, dict.fromkeys(filter(None, side))), key=_unusual_length)[
-                :STUDIED
-            ]
-            found += [
-                (score, (text, draft)[::sign])
-                for text, (score, draft) in self._best(texts, (2, 2), sign).items()
-            ]
+            fitting = [text for text in dict.fromkeys(side) if text and self._writer.fits(text)]
+            best = self._best(sorted(fitting, key=_unusual_length)[:STUDIED], (2, 2), sign)
+            found += [(score, (text, draft)[::sign]) for text, (score, draft) in best.items()]
         if pairs := _varied([pair for _, pair in sorted(found, reverse=True)]):
             before, after = map(self._writer.meanings, zip(*pairs, strict=True))
             self._direction = (after - before).mean(axis=0)
@@ -116,10 +100,8 @@ class Editor:
 
     def _imagined(self) -> tuple[Sequence[str], Sequence[str]]:
         """Examples for a bare direction: draws from the prior, moved each way and decoded."""
-        model, draws = (
-            self._writer.autoencoder,
-            np.random.default_rng(0).normal(size=(96, len(self._direction))),
-        )
+        model = self._writer.autoencoder
+        draws = np.random.default_rng(0).normal(size=(96, model.meaning_size))
         points = np.concatenate([draws - self._direction, draws + self._direction])
         with warnings.catch_warnings(action="ignore", category=CutOffWarning):
             texts = model.decode(np.pad(points, [(0, 0), (0, model.latent_size - model.meaning_size)]))

@@ -20,25 +20,19 @@ PAIRS = (
 
 def paraphrase(writer: Writer, texts: Sequence[str], seed: int) -> list[Edited]:
     """Every sentence has the same random numbers, so its place in a file does not matter."""
-    prompt, noise = (
-        writer.prompt(PAIRS),
-        np.random.default_rng(seed).normal(size=(DRAFTS, len(writer.pieces))),
-    )
+    prompt = writer.prompt(PAIRS)
+    noise = np.random.default_rng(seed).normal(scale=0.5, size=(DRAFTS, len(writer.pieces)))
 
     def rewords(text: str, draft: str) -> bool:
         """A change of one word is too often one of tense or person."""
         old, new = (sorted(filter(None, facts(each, writer.is_common))) for each in (text, draft))
-        sizes = [
-            max(gone.stop - gone.start, come.stop - come.start) for _, gone, come in differences(text, draft)
-        ]
-        return old == new and sum(sizes) > 1 and bool(words(text) ^ words(draft))
+        size = sum(max(len(gone), len(come)) for _, gone, come in differences(text, draft))
+        return old == new and size > 1 and bool(words(text) ^ words(draft))
 
     def nearest(sentences: list[str]) -> Iterator[Edit]:
-        for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise / 2)), strict=True):
+        for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise)), strict=True):
             meanings = writer.meanings([text, *(kept := [each for each in drafts if rewords(text, each)])])
-            best = kept[np.linalg.norm(meanings[1:] - meanings[0], axis=1).argmin()] if kept else text
-            yield Edit(
-                "edited" if kept else "unsure", None, [change for change, *_ in differences(text, best)]
-            )
+            distances = np.linalg.norm(meanings[1:] - meanings[0], axis=1)
+            yield Edit.between(text, kept[distances.argmin()]) if kept else Edit("unsure", None, [])
 
     return by_sentence(texts, writer.fits, nearest)

@@ -5,6 +5,7 @@ It has the sentence before it as it writes, so it keeps the other words and mend
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import regex
@@ -21,14 +22,19 @@ from latentext.vae.language_model import attention_span
 
 LONGEST, TOKENS_AT_ONCE = 128, 256
 Pairs = Sequence[tuple[str, str]]
+Rows = list[list[int]]
 
 
 @dataclass
 class Draft:
     row: int
-    start: int  # its position, after the prompt, its sentence and the word "After"
+    before: int  # tokens between the prompt and the draft: its sentence, and the word "After"
     tokens: list[int]
     likelihood: float
+
+    @property
+    def last(self) -> int:
+        return self.before + len(self.tokens) - 1
 
 
 class Writer:
@@ -44,19 +50,15 @@ class Writer:
         is_word = regex.compile(r" ?[\p{L}\p{M}]+|['’]\p{Ll}*").fullmatch
         self.no_word = torch.tensor([not is_word(piece) for piece in self.pieces], device=self.device)
         self.middle = self._encode("\nAfter:")
-        self.room = (
-            attention_span(pretrained.config) // 2
-        )  # for the prompt; a sentence and its draft get as much
+        self.room = attention_span(pretrained.config) // 2  # half for the prompt, half for the rest
         self.longest = min(LONGEST, self.room // 2 - len(self.middle) - 1)
 
     def tokenize(self, sentence: str) -> list[int]:
         return self._encode(" " + " ".join(sentence.split()))
 
-    def fits(self, sentence: str) -> bool:
+    def fits(self, text: str) -> bool:
         """With room for the encoder to read a longer draft."""
-        return len(self.tokenize(sentence)) <= self.longest and self.autoencoder.can_encode(
-            sentence, share=0.5
-        )
+        return len(self.tokenize(text)) <= self.longest and self.autoencoder.can_encode(text, share=0.5)
 
     def meanings(self, texts: Sequence[str]) -> np.ndarray:
         distinct, rows = np.unique(np.array(list(map(clean, texts)), dtype=object), return_inverse=True)
@@ -84,7 +86,7 @@ class Writer:
         It leaves the sentence at the likeliest place and token not yet taken, counting the gain in bonus.
         """
         tokens, found = list(map(self.tokenize, sentences)), [dict[str, float]() for _ in sentences]
-        batches: list[list[int]] = []
+        batches: Rows = []
         for row in sorted(range(len(tokens)), key=lambda row: -len(tokens[row])):
             if not batches or len(batches[-1]) * len(tokens[batches[-1][0]]) >= TOKENS_AT_ONCE:
                 batches.append([])
@@ -98,52 +100,37 @@ class Writer:
                     found[batch[draft.row]].setdefault(text.strip(), draft.likelihood)
         return found
 
-    def _write(
-        self, prompt: PrefixRecorder, sources: list[list[int]], bonuses: Sequence[np.ndarray]
-    ) -> list[Draft]:
-        copies, copying, drafts = (
-            [own + self.middle + own[:-1] for own in sources],
-            PrefixRecorder(prompt),
-            [],
-        )
-        hidden = self._run(copies, [prompt.length] * len(copies), copying)
+    def _write(self, prompt: PrefixRecorder, sources: Rows, bonuses: Sequence[np.ndarray]) -> list[Draft]:
+        copies = [own + self.middle + own[:-1] for own in sources]
+        hidden, drafts = self._run(copies, [prompt.length] * len(copies), read := PrefixRecorder(prompt)), []
         for row, own in enumerate(sources):
             before, places = len(own) + len(self.middle), range(len(own))
             scores = self.head(hidden[row, before - 1 : len(copies[row])]).float().log_softmax(dim=1)
-            scores += (scores[places, own].cumsum(dim=0) - scores[places, own])[
-                :, None
-            ]  # with the copy so far
+            copying = scores[places, own][:, None]
+            scores += copying.cumsum(dim=0) - copying  # [places, vocabulary]: the copy so far, then a token
             scores[places, own] = scores[:, self.no_word] = -torch.inf
             for bonus in map(scores.new_tensor, bonuses):
                 best, tokens = (scores + bonus).max(dim=1)
                 token = int(tokens[place := int((best - bonus[own]).argmax())])
-                drafts.append(
-                    Draft(row, prompt.length + before, [*own[:place], token], scores[place, token].item())
-                )
+                drafts.append(Draft(row, before, [*own[:place], token], scores[place, token].item()))
                 scores[place, token] = -torch.inf
-        going, positions = drafts, [draft.start + len(draft.tokens) - 1 for draft in drafts]
-        cache = copying.branches([draft.row for draft in drafts], positions)
+        going, cache = drafts, read.branches([each.row for each in drafts], [each.last for each in drafts])
         while going:  # greedily, to the line's end or to a few tokens more than the sentence has
-            positions = [draft.start + len(draft.tokens) - 1 for draft in going]
-            hidden = self._run([draft.tokens[-1:] for draft in going], positions, cache)[:, 0]
+            positions = [prompt.length + each.last for each in going]
+            hidden = self._run([each.tokens[-1:] for each in going], positions, cache)[:, 0]
             steps, tokens = self.head(hidden).float().log_softmax(dim=1).max(dim=1)
-            rows = []
-            for row, (draft, step, token) in enumerate(
-                zip(going, steps.tolist(), tokens.tolist(), strict=True)
-            ):
-                draft.tokens, draft.likelihood = [*draft.tokens, token], draft.likelihood + step
-                rows += [row] * (
-                    "\n" not in self.pieces[token] and len(draft.tokens) <= draft.start - prompt.length
-                )
-            if len(rows) < len(going):
-                cache.select(tokens.new_tensor(rows))
-                going = [going[row] for row in rows]
+            for each, step, token in zip(going, steps.tolist(), tokens.tolist(), strict=True):
+                each.tokens, each.likelihood = [*each.tokens, token], each.likelihood + step
+            on = ["\n" not in self.pieces[it.tokens[-1]] and len(it.tokens) <= it.before for it in going]
+            if not all(on):
+                cache.select(tokens.new_tensor(on).nonzero()[:, 0])
+                going = list(compress(going, on))
         return drafts
 
     def _encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids
 
-    def _run(self, rows: list[list[int]], starts: list[int], context: Context) -> Tensor:
+    def _run(self, rows: Rows, starts: list[int], context: Context) -> Tensor:
         """[rows, tokens, hidden]. Shorter rows are padded at their ends, which no real token sees."""
         width = max(map(len, rows))
         tokens = torch.tensor([own + [0] * (width - len(own)) for own in rows], device=self.device)
