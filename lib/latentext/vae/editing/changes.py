@@ -117,8 +117,14 @@ def differences(source: str, draft: str) -> Iterator[tuple[Change, range, range]
             )
         else:
             start, stop, text = 0, old[last][0], draft[: new[end][0]]
-        if kind != "equal":
+        if kind != "equal":  # a word that takes a mark's place must not run into its neighbours
+            text += " " * _touch(text, source[stop:])
+            text = " " * _touch(source[:start], text + source[stop:]) + text
             yield Change(start, stop, source[start:stop], text), range(first, last), range(begin, end)
+
+
+def _touch(left: str, right: str) -> bool:
+    return left[-1:].isalnum() and right[:1].isalnum()
 
 
 def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> list[tuple[str, int]]:

@@ -92,7 +92,7 @@ class Editor:
         for side, sign in ((away, 1), (toward, -1)):
             fitting = [text for text in dict.fromkeys(side) if text and self._writer.fits(text)]
             best = self._best(sorted(fitting, key=_unusual_length)[:STUDIED], (2, 2), sign)
-            found += [(score, (text, draft)[::sign]) for text, (score, draft) in best.items()]
+            found += [(score, (old, new) if sign > 0 else (new, old)) for old, (score, new) in best.items()]
         if pairs := _varied([pair for _, pair in sorted(found, reverse=True)]):
             before, after = map(self._writer.meanings, zip(*pairs, strict=True))
             self._direction = (after - before).mean(axis=0)
