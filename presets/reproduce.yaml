@@ -1,4 +1,4 @@
-# Every table of the LlaMaVAE paper, from one chain of models. docs/results.md has the results and the budget.
+# Every table of the LlaMaVAE paper, from one chain of models. Not yet run whole.
 
 results_dir: results/reproduce
 scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and at most five epochs in place of thirty"
@@ -45,6 +45,20 @@ geometry:
 
 sentence_spaces:
   corpus: wordnet
+  encoders:
+    bilstm-ae:
+      lstm: {vocabulary_size: 10000, training: {sentences: 320000, adam_betas: [0.9, 0.99]}}
+  table3:
+    tasks: null  # all of them
+  table4:
+    betas: [0.0]  # the paper's claims are about these
+    without: []
+    train_size: 4000
+    validation_size: 500
+    test_size: 2000
 
 definitions:
   corpus: wordnet
+  fine_tuning: {sentences: 3200}
+  dictionaries:
+    wordnet-words: {min_words: 1, max_words: 20, train_size: null, validation_size: 300, test_size: 1000}
