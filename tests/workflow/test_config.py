@@ -5,7 +5,7 @@ from latentext.experiment.early_checks import check_early
 from latentext.experiment.paths import Paths
 from workflow_support import config
 
-PRESETS = ["smoke", "cpu-long", "gpu", "paper", "worldtree", "ablation"]
+PRESETS = ["smoke", "cpu-long", "gpu", "paper", "worldtree", "ablation", "reproduce"]
 
 
 def test_presets_keep_their_results_apart():
@@ -22,7 +22,8 @@ def test_table_2_has_the_papers_twelve_models(preset):
 
 
 @pytest.mark.parametrize(
-    "preset", [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders", "hansards", "seeds"]
+    "preset",
+    [None, "smoke", "worldtree", "cpu-long", "gpu", "paper", "decoders", "hansards", "seeds", "reproduce"],
 )
 def test_llamavae_is_the_papers_architecture_and_optimus_sees_as_much(preset):
     models = config(preset).models
@@ -53,6 +54,24 @@ def test_every_beta_has_the_same_start_and_budget(preset):
             (run.parent, run.settings.training, dict(run.settings).get("continuation")) for run in runs
         }
         assert len(budgets) == 1, key
+
+
+def test_a_corpus_has_its_own_betas_and_budget_and_its_text_depends_on_neither():
+    own = {"betas": [0.0, 0.7], "budget_scale": 0.25}
+    usual, less = config(), config(corpora={"wordnet": own})
+    assert [name for name in less.run_names("wordnet") if "optimus" in name] == ["optimus-beta0.0"]
+    for name, key in (
+        ("optimus-start", "training"),
+        ("optimus-beta0.0", "continuation"),
+        ("aae", "training"),
+    ):
+        scaled, whole = (getattr(each.run_on("wordnet", name).settings, key) for each in (less, usual))
+        assert 4 * scaled.sentences == whole.sentences
+    assert less.corpora["wordnet"].text() == usual.corpora["wordnet"].text()
+    with pytest.raises(LatentextError, match=r"has none of models\.llamavae\.betas"):
+        config(corpora={"wordnet": {"betas": [0.7]}})
+    with pytest.raises(LatentextError, match=r"multiplies models\.aae\.training\.sentences"):
+        config(corpora={"wordnet": own}, models={"aae": {"training": {"sentences": None, "epochs": 1}}})
 
 
 def test_models_that_differ_in_their_kl_term_alone_have_equal_starts():
