@@ -49,7 +49,7 @@ def test_our_recipe_goes_with_llamavae_unless_it_is_named():
 def test_every_beta_has_the_same_start_and_budget(preset):
     whole = config(preset)
     for key in whole.models:
-        runs = [run for name in whole.run_names("wordnet") if (run := whole.runs[name]).entry == key]
+        runs = [run for name in whole.run_names(whole.main_corpus) if (run := whole.runs[name]).entry == key]
         budgets = {
             (run.parent, run.settings.training, dict(run.settings).get("continuation")) for run in runs
         }
