@@ -180,13 +180,15 @@ def test_every_tab_with_two_models(visit, model_folder, width):
     picture(page, "interpolate")
 
     tab(page, "Edit")
-    page.get_by_label("Toward").fill(SEA)
-    page.get_by_label("Away from").fill(OWLS)
+    first(page).fill(source := "<b> owls hunt at night")  # a word that touches a tag is never edited
+    page.get_by_label("Toward").fill("<b> red sea hunt at night")
+    page.get_by_label("Away from").fill(source)
     press(page, "Edit the first sentence")
     expect(page.locator("#edit .labelled")).to_have_count(2)
     expect(page.locator("#edit small").first).to_contain_text("first: score")
     expect(page.locator("#edit del").first).to_have_text("owls")
     expect(page.locator("#edit ins").first).to_have_text("red sea")
+    assert page.locator("#edit b").count() == 0
     picture(page, "edit")
 
     tab(page, "Traverse")
