@@ -51,6 +51,11 @@ def test_no_draft_changes_a_name_a_number_an_address_or_an_emoji(old, new):
         ("it (is) so", "it (never is) so", "it (never is) so"),
         ("Tom is here.", "Is Tom here?", "Is Tom here?"),
         ("It is cafe\u0301 (new) .", "It was café new.", "It was cafe\u0301 (new) ."),
+        ("It is at O'Neil's", "It was at O'Hara's", "It was at O'Neil's"),
+        ("It is for d'Arcy", "It was for d'Orsay", "It was for d'Arcy"),
+        ("It is for {name}", "It was for {user}", "It was for {name}"),
+        ("It is in `git is slow`", "It was in `git was slow`", "It was in `git is slow`"),
+        ("It is a\nvery big one", "It was a big one", "It was a\nvery big one"),
     ],
 )
 def test_what_a_writer_miscopies_is_put_back(source, draft, expected):

@@ -9,7 +9,8 @@ import regex
 from sentencex import get_sentence_boundaries
 
 _LITERAL = r"(?<!\S)(?=\S*(?:[\d_@#/\\]|\w\.\w))\S*[^\s.,;:!?]"  # numbers, codes and addresses
-_UNIT = regex.compile(_LITERAL + r"|\w+(?:['’-]\w+)*|(?=\S)\X")
+_MARKED = r"(?<!\w)`[^`\s][^`]*`|\{[^{}]+\}"  # `code` and {placeholders}
+_UNIT = regex.compile(rf"{_MARKED}|{_LITERAL}|\w+(?:['’-]\w+)*|(?=\S)\X")
 _PLAIN = regex.compile(r"[\p{L}\p{M}'-]+|[.,;:!?]")
 _NUMBER = regex.compile(
     r"(?i)(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half|hundred|thousand"
@@ -89,10 +90,9 @@ def facts(text: str, is_common: Callable[[str], bool]) -> list[str | None]:
     """
     found: list[str | None] = []
     for before, unit in zip([".", *(own := units(text))], own, strict=False):
-        head = unit.partition("'")[0]
-        is_plain = head in (head.lower(), "I") or (
-            before in ".!?:\"'(" and head.istitle() and is_common(head)
-        )
+        head = regex.sub(r"('\p{Ll}*)+$", "", unit)  # "O'Neil" of "O'Neil's"
+        opens = before in ".!?:\"'(" and head.istitle()
+        is_plain = head in (head.lower(), "I") or (opens and is_common(head))
         name = head.lower() if _NUMBER.fullmatch(head) else None if is_plain else head
         found.append(name if _PLAIN.fullmatch(unit) else unit)
     return found
@@ -101,34 +101,31 @@ def facts(text: str, is_common: Callable[[str], bool]) -> list[str | None]:
 def differences(source: str, draft: str) -> Iterator[tuple[Change, range, range]]:
     """Each change, with its units in the source and in the draft. Spacing alone is no change."""
     draft = draft.replace("'", "’") if "’" in source and "'" not in source else draft
-    old, new = (
-        [*(unit.span() for unit in _UNIT.finditer(text)), (len(text),) * 2] for text in (source, draft)
-    )
-    for kind, first, last, begin, end in SequenceMatcher(
-        None, units(source), units(draft), False
-    ).get_opcodes():
-        if kind == "replace":
-            start, stop, text = old[first][0], old[last - 1][1], draft[new[begin][0] : new[end - 1][1]]
-        elif first and begin:  # with the space before it
-            start, stop, text = (
-                old[first - 1][1],
-                old[last - 1][1],
-                draft[new[begin - 1][1] : new[end - 1][1]],
-            )
-        else:
-            start, stop, text = 0, old[last][0], draft[: new[end][0]]
-        if kind != "equal":  # a word that takes a mark's place must not run into its neighbours
-            text += " " * _touch(text, source[stop:])
-            text = " " * _touch(source[:start], text + source[stop:]) + text
+    matcher = SequenceMatcher(None, units(source), units(draft), autojunk=False)
+    for kind, first, last, begin, end in matcher.get_opcodes():
+        if kind != "equal":
+            start, stop = _span(source, first, last, with_space=kind != "replace")
+            text = draft[slice(*_span(draft, begin, end, with_space=kind != "replace"))]
+            text += _gap(text, source[stop:])
+            text = _gap(source[:start], text + source[stop:]) + text
             yield Change(start, stop, source[start:stop], text), range(first, last), range(begin, end)
 
 
-def _touch(left: str, right: str) -> bool:
-    return left[-1:].isalnum() and right[:1].isalnum()
+def _span(text: str, first: int, last: int, with_space: bool) -> tuple[int, int]:
+    """Where these units lie. Their space is the one before them, or at the text's start the one after."""
+    starts, ends = zip(*(unit.span() for unit in _UNIT.finditer(text)), (len(text), len(text)), strict=True)
+    if not with_space:
+        return starts[first], ends[last - 1]
+    return (ends[first - 1], ends[last - 1]) if first else (0, starts[last])
+
+
+def _gap(left: str, right: str) -> str:
+    """A word that takes a mark's place must not run into its neighbours."""
+    return " " if left[-1:].isalnum() and right[:1].isalnum() else ""
 
 
 def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> list[tuple[str, int]]:
-    """The source with those of the draft's changes that leave its facts alone, and their size in words.
+    """The source with those of the draft's changes that keep its facts and lines, and their size in words.
 
     A writer likes to shorten as it goes, so they are also offered without its deletions.
     """
@@ -137,7 +134,8 @@ def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> li
         change: max(len(gone), len(come))
         for change, gone, come in differences(source, draft)
         if [old[at] for at in gone if old[at]] == [new[at] for at in come if new[at]]
+        and "\n" not in change.old
     }
     added = words(" ".join(change.new for change in sizes))
     fewer = [change for change in sizes if change.new or added & words(change.old)]  # a moved word must go
-    return [(applied(source, own), sum(map(sizes.__getitem__, own))) for own in (list(sizes), fewer) if own]
+    return [(applied(source, own), sum(sizes[each] for each in own)) for own in (list(sizes), fewer) if own]
