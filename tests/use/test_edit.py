@@ -1,5 +1,6 @@
 """`edit`, `shift`, `direction` and `paraphrase`, on a model that knows a small language."""
 
+import copy
 import json
 from pathlib import Path
 
@@ -58,6 +59,30 @@ def test_what_needs_no_edit_stays(model):
     assert model.edit([GOOD[-1], "", BAD[-1], " "], TOWARD, AWAY) == [GOOD[-1], "", GOOD[-1], " "]
     assert model.edit(BAD, TOWARD, AWAY, amount=0) == BAD
     assert model.edit([], TOWARD, AWAY) == []
+
+
+def test_what_the_encoder_cannot_read_stays_and_stops_nothing(model, command, folder, files):
+    lines = ["👍👍", BAD[-1], "今天 很好 不错 bad"]
+    expected = [lines[0], GOOD[-1], lines[2]]
+    assert model.edit(lines, TOWARD, AWAY) == expected
+    Path("in.txt").write_text("\n".join(lines), "utf-8")
+    _, printed, said = command("edit", folder, "in.txt", *files)
+    assert printed == expected and "1 edited, 2 with no good edit" in said
+
+
+def test_the_same_examples_in_another_order_are_refused(model):
+    with pytest.raises(LatentextError, match="give examples that differ"):
+        model.edit(BAD, GOOD, GOOD[::-1] + GOOD[:1])
+
+
+def test_a_model_remembers_its_last_four_attributes_and_can_be_copied(folder):
+    model = latentext.load(folder)
+    attributes = [model.attribute(good, bad) for good, bad in zip(GOOD[:5], BAD, strict=False)]
+    editors = list(map(model.editor, attributes[:4]))
+    assert list(map(model.editor, attributes[3::-1])) == editors[::-1]
+    model.editor(attributes[4])
+    assert model.editor(attributes[0]) is editors[0] and model.editor(attributes[3]) is not editors[3]
+    assert copy.deepcopy(model).edit(BAD[-1], direction=attributes[0]) == GOOD[-1]
 
 
 def test_pairs_are_shown_to_the_writer_and_otherwise_made_from_the_examples(model):
@@ -146,6 +171,7 @@ def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):
         (["edit", "a b", "--direction", "other.json"], "other.json does not hold a direction"),
         (["edit", "a b", "--toward", "good.txt", "--away", "bad.csv", "--amount", "nan"], "amount"),
         (["edit", "a b", "--pairs", "bad.csv"], "after"),
+        (["edit", "a b", "--toward", "good.txt", "--away", "bad.csv", "--writer", ""], "the writer is ''"),
         (["shift", "long.txt", "--toward", "good.txt", "--away", "bad.csv"], "long.txt, line 2: 300 tokens"),
         (["direction", "--toward", "good.txt", "--away", "bad.csv", "-o", "other.json"], "name another file"),
     ],

@@ -239,16 +239,15 @@ class Model(Evaluable):
         With `details`, each is an `Edited`, which has its sentences' outcomes, scores and changes.
         """
         amount = Movement.parse({"amount": amount}, "edit").amount
-        given = readable(self._autoencoder, texts, as_written=True)
+        given = checked_sentences(texts, as_written=True)
         if direction is not None and toward is None and away is None:
             attribute = self._attribute(direction)
         elif direction is None and toward is not None and away is not None:
             attribute = self.attribute(toward, away)
         else:
             raise LatentextError("give both `toward` and `away`, or else `direction`")
-        edited = self.editor(attribute.reversed() if amount < 0 else attribute, writer=writer)(
-            given, abs(amount)
-        )
+        editor = self.editor(attribute.reversed() if amount < 0 else attribute, writer=writer)
+        edited = editor(given, abs(amount))
         found = edited if details else [each.text for each in edited]
         return found[0] if isinstance(texts, str) else found
 
@@ -259,7 +258,8 @@ class Model(Evaluable):
         attribute = self._attribute(direction)
         key = (writer, attribute.direction.tobytes(), attribute.away, attribute.toward)
         found = self._editors.get(key) or Editor(self._writer(writer), attribute)
-        self._editors = dict([*self._editors.items(), (key, found)][-KEPT_EDITORS:])
+        others = [each for each in self._editors.items() if each[0] != key]
+        self._editors = dict([*others, (key, found)][-KEPT_EDITORS:])
         return found
 
     def paraphrase(self, texts: Texts, *, seed: int = 0, writer: str = WRITER) -> Any:
@@ -299,6 +299,8 @@ class Model(Evaluable):
         return self.encode(sentences[0] if isinstance(texts, str) else sentences)
 
     def _writer(self, name: str) -> Writer:
+        if not (isinstance(name, str | os.PathLike) and name):
+            raise LatentextError(f"the writer is {name!r:.40}; give a Hugging Face id or a folder")
         if name not in self._writers:
             self._writers[name] = Writer(fetch(os.fspath(name)), self._autoencoder)
         return self._writers[name]

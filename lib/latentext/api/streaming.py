@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Line = tuple[int, str]
 ROWS_AT_ONCE = 1024
-ANY_LENGTH = 0
+ANY_LENGTH, ANY_TEXT = 0, -1
 
 
 def line_batches(
@@ -27,6 +27,7 @@ def line_batches(
     """Numbers and texts. Refuses a line too long for the encoder, or over `longest` decoder's tokens.
 
     With `ANY_LENGTH`, for a command that goes sentence by sentence, it refuses neither.
+    With `ANY_TEXT` it also takes a line that the encoder cannot read.
     """
     from latentext.vae.readability import refuse_unreadable  # imports torch
 
@@ -34,10 +35,11 @@ def line_batches(
     while batch := list(islice(remaining, at_once)):
         numbers, texts = [number for number, _ in batch], [text for _, text in batch]
         places = [f"{label}, line {number}: " for number in numbers]
-        refuse_unreadable(encoder, texts, places)
-        if longest != ANY_LENGTH:
+        if longest != ANY_TEXT:
+            refuse_unreadable(encoder, texts, places)
+        if longest not in (ANY_LENGTH, ANY_TEXT):
             _refuse_long(places, encoder.lengths(texts), encoder.max_tokens, "this model's encoder")
-        if longest:
+        if longest and longest != ANY_TEXT:
             _refuse_long(places, map(len, model.network.decoder.tokenize(texts)), longest, "this command")
         yield numbers, texts
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from latentext.api.streaming import ANY_LENGTH, Line, line_batches
+from latentext.api.streaming import ANY_LENGTH, ANY_TEXT, Line, line_batches
 from latentext.cli import files
 from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding, with_flags
 from latentext.cli.files import FileOrSentence, Reading, with_reading
@@ -66,7 +66,7 @@ def edit(
     lines, label, attribute_in = _inputs(file, given, reading, as_written=True)
     loaded, outcomes = load(model, device), Counter[str]()
     attribute = attribute_in(loaded).reversed() if amount < 0 else attribute_in(loaded)
-    for numbers, texts in files.checked_batches(loaded, lines, label, files.DECODED_AT_ONCE, ANY_LENGTH):
+    for numbers, texts in files.checked_batches(loaded, lines, label, files.DECODED_AT_ONCE, ANY_TEXT):
         editor = loaded.editor(attribute, writer=writer)
         for number, edited in zip(numbers, editor(texts, abs(amount)), strict=True):
             outcomes.update(each.outcome for each in edited.sentences)

@@ -21,6 +21,7 @@ from latentext.vae.fast.inference import speed_up
 from latentext.vae.fast.int8 import Int8Matrix
 from latentext.vae.folder import read_network
 from latentext.vae.options import DecodingOptions
+from latentext.vae.readability import unreadable
 
 ENCODE_BATCH = 2048
 DECODE_BATCH, SMALL_DECODER_BATCH = 100, 250
@@ -81,6 +82,11 @@ class TrainedAutoencoder:
         """Within this share of the encoder's limit."""
         with self._turn:
             return self.network.encoder.lengths([text])[0] <= share * self.network.encoder.max_tokens
+
+    def can_read(self, texts: Sequence[str]) -> np.ndarray:
+        """For each text, whether the encoder knows most of its letters."""
+        with self._turn:
+            return np.logical_not(unreadable(self.network.encoder, texts))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return self.posterior(texts).mean

@@ -15,12 +15,10 @@ FORMAT = 2  # format 1 has two more vectors, which nothing needs
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
-    direction: np.ndarray
-    """From the mean z of the examples that lack it to the mean of those that have it."""
+    direction: np.ndarray  # from the mean z of the examples that lack it to the mean of those that have it
     away: tuple[str, ...] = ()
     toward: tuple[str, ...] = ()
-    model: str | None = None
-    """The hash of the model's weights."""
+    model: str | None = None  # the hash of its weights
 
     def reversed(self) -> "Attribute":
         return Attribute(-self.direction, self.toward, self.away, self.model)

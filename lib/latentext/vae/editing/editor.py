@@ -39,27 +39,28 @@ class Editor:
 
     def __init__(self, writer: Writer, attribute: Attribute) -> None:
         self._writer, self._direction = writer, attribute.direction[: writer.autoencoder.meaning_size]
-        if not self._direction.any():
-            raise LatentextError("the direction between the two sides is zero; give examples that differ")
+        if not self._direction.any() or (attribute.away and set(attribute.away) == set(attribute.toward)):
+            raise LatentextError("the two sides are the same; give examples that differ")
         away, toward = (attribute.away, attribute.toward) if attribute.away else self._imagined()
-        texts, has = np.array([*away, *toward], object), np.repeat([False, True], [len(away), len(toward)])
-        self._sides = Sides(writer, [*away, *toward], meanings := writer.meanings([*away, *toward]), has)
+        texts, has = [*away, *toward], np.repeat([False, True], [len(away), len(toward)])
+        self._sides = Sides(writer, texts, meanings := writer.meanings(texts), has)
         self.accuracy = held_out_accuracy(writer, texts, meanings, has) if away[1:] and toward[1:] else None
         self.pairs = _varied(_given_pairs(away, toward)) or self._make_pairs(away, toward)
         self._prompt = writer.prompt([*PLAIN_PAIRS, *self.pairs[::-1]][-PAIRS:])
 
     def __call__(self, texts: Sequence[str], amount: float = 1.0) -> list[Edited]:
         def edits(sentences: list[str]) -> Iterator[Edit]:
+            legible = self._writer.autoencoder.can_read(sentences)
             # The worse the examples can be told apart, the surer the classifier must be to skip a sentence.
-            has = expit(self._sides.log_odds(sentences, self._writer.meanings(sentences)))
-            lacking = list(compress(sentences, has <= 1.5 - (self.accuracy or 1)))
-            best = self._best(lacking, CUE_WEIGHTS, amount)
-            for text in sentences:
+            chance = expit(self._sides.log_odds(sentences, self._writer.meanings(sentences)))
+            already = legible & (chance > 1.5 - (self.accuracy or 1))
+            best = self._best(list(compress(sentences, legible & ~already)), CUE_WEIGHTS, amount)
+            for text, has in zip(sentences, already, strict=True):
                 score, draft = best.get(text, (None, text))
                 if score is not None and score > 0:
                     yield Edit.between(text, draft, score)
                 else:
-                    yield Edit("unsure" if text in lacking else "already", score, [])
+                    yield Edit("already" if has else "unsure", score, [])
 
         return by_sentence(texts, self._writer.fits, edits)
 
@@ -113,7 +114,7 @@ def _given_pairs(away: Sequence[str], toward: Sequence[str]) -> Pairs:
     """Two lists are pairs if, on most lines, more words stay than change."""
     lines = zip(away, toward, strict=False)
     alike = [(old, new) for old, new in lines if len(words(old) & words(new)) >= len(words(old) - words(new))]
-    are_pairs = len(away) == len(toward) < 2 * len(alike)
+    are_pairs = len(away) == len(toward) and len(alike) > len(away) / 2
     return sorted(alike, key=lambda pair: _unusual_length(pair[0])) if are_pairs else []
 
 
@@ -127,5 +128,6 @@ def _varied(pairs: Pairs) -> Pairs:
     seen, kept = Counter[frozenset[str]](), []
     for old, new in dict.fromkeys(pairs):
         seen[change := words(old) ^ words(new)] += 1
-        kept += [(old, new)] * (bool(change) and seen[change] <= 2)
+        if change and seen[change] <= 2:
+            kept.append((old, new))
     return kept[:PAIRS]

@@ -1,6 +1,7 @@
 """Tells an attribute's two sides apart, by a sentence's tokens and its meaning."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -15,12 +16,12 @@ class Sides:
         self._writer = writer
         self._words = np.unique(writer.word_of[np.concatenate(list(map(writer.tokenize, texts)))])
         used = self._used(texts)
-        self._odds = np.subtract(
-            *(np.log(used[side].mean(axis=0) * len(has) / 2 + 1) for side in (has, ~has))
-        )
+        wanted, other = (np.log(used[side].mean(axis=0) * len(has) / 2 + 1) for side in (has, ~has))
+        self._odds = wanted - other
         # Tokens are scaled by their log-odds, as in Wang and Manning (2012).
         self._tokens = LogisticRegression(max_iter=1000, class_weight="balanced").fit(used * self._odds, has)
-        self._low, self._line = (low := meanings[~has].mean(axis=0)), meanings[has].mean(axis=0) - low
+        self._low = meanings[~has].mean(axis=0)
+        self._line = meanings[has].mean(axis=0) - self._low
         noise = sum(meanings[side].var(axis=0).sum() / side.sum() for side in (has, ~has))
         self.trust = max(1 - noise / (self._line @ self._line + 1e-9), 0) ** 2
         """In `places`, from 0 to 1. With few examples, the line between the means is mostly their topics."""
@@ -40,10 +41,10 @@ class Sides:
         return np.reshape(used, (len(texts), len(self._words)))
 
 
-def held_out_accuracy(writer: Writer, texts: np.ndarray, meanings: np.ndarray, has: np.ndarray) -> float:
+def held_out_accuracy(writer: Writer, texts: list[str], meanings: np.ndarray, has: np.ndarray) -> float:
     """By five-fold cross-validation. Lines with one number share a fold, since they may be a pair."""
-    folds, right = np.r_[: (~has).sum(), : has.sum()] % 5, 0
+    folds, right = np.concatenate([np.arange(side.sum()) % 5 for side in (~has, has)]), 0
     for held in (folds == fold for fold in np.unique(folds)):
-        sides = Sides(writer, texts[~held].tolist(), meanings[~held], has[~held])
-        right += np.sum((sides.log_odds(texts[held].tolist(), meanings[held]) > 0) == has[held])
+        sides = Sides(writer, list(compress(texts, ~held)), meanings[~held], has[~held])
+        right += np.sum((sides.log_odds(list(compress(texts, held)), meanings[held]) > 0) == has[held])
     return float(right / len(has))

@@ -46,10 +46,8 @@ def plain_language_model(
     with BUILDING, PrivateDraws():
         pretrained = language_model(backbone, beside.device, beside.dtype)
     model = pretrained.model.to(beside.device).eval().requires_grad_(False)
-    layers, weight = (
-        stock_layers(model, pretrained.config.num_hidden_layers),
-        model.get_output_embeddings().weight,
-    )
+    layers = stock_layers(model, pretrained.config.num_hidden_layers)
+    weight = model.get_output_embeddings().weight
     head: nn.Module = CpuLinear(weight)
     if rounds and multiplies_int8(beside.device):
         tokens = torch.tensor([pretrained.tokenizer.encode(ANY_SENTENCE).ids])
