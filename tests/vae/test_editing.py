@@ -49,6 +49,8 @@ def test_no_draft_changes_a_name_a_number_an_address_or_an_emoji(old, new):
         ("for the day, sir", "for the day was sir", "for the day was sir"),
         ("the day,sir", "the day sir", "the day sir"),
         ("it (is) so", "it (never is) so", "it (never is) so"),
+        ("it is cold", "it was cold.", "it was cold"),
+        ("it too is the third one", "It too was the fourth one", "it too was the third one"),
         ("Tom is here.", "Is Tom here?", "Is Tom here?"),
         ("It is cafe\u0301 (new) .", "It was café new.", "It was cafe\u0301 (new) ."),
         ("It is at O'Neil's", "It was at O'Hara's", "It was at O'Neil's"),

@@ -14,7 +14,8 @@ _UNIT = regex.compile(rf"{_MARKED}|{_LITERAL}|\w+(?:['’-]\w+)*|(?=\S)\X")
 _PLAIN = regex.compile(r"[\p{L}\p{M}'-]+|[.,;:!?]")
 _NUMBER = regex.compile(
     r"(?i)(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half|hundred|thousand"
-    r"|\w+illion|(twen|thir|fou?r|fif|six|seven|eigh|nine)(ty|teen))s?(-[\w-]+)?"
+    r"|\w+illion|(twen|thir|fou?r|fif|six|seven|eigh|nine)(ty|teen|th|teenth)|first|second|third|twice)s?"
+    r"(-[\w-]+)?"
 )
 UNCHANGED = {"already": "already on that side", "unsure": "with no good edit", "too long": "too long"}
 
@@ -101,6 +102,7 @@ def facts(text: str, is_common: Callable[[str], bool]) -> list[str | None]:
 def differences(source: str, draft: str) -> Iterator[tuple[Change, range, range]]:
     """Each change, with its units in the source and in the draft. Spacing alone is no change."""
     draft = draft.replace("'", "’") if "’" in source and "'" not in source else draft
+    draft = draft.removesuffix(".") if source[-1:].isalnum() else draft  # a writer likes to add it
     matcher = SequenceMatcher(None, units(source), units(draft), autojunk=False)
     for kind, first, last, begin, end in matcher.get_opcodes():
         if kind != "equal":
@@ -135,6 +137,7 @@ def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> li
         for change, gone, come in differences(source, draft)
         if [old[at] for at in gone if old[at]] == [new[at] for at in come if new[at]]
         and "\n" not in change.old
+        and change.old.lower() != change.new.lower()
     }
     added = words(" ".join(change.new for change in sizes))
     fewer = [change for change in sizes if change.new or added & words(change.old)]  # a moved word must go

@@ -53,7 +53,7 @@ class Editor:
             legible = self._writer.autoencoder.can_read(sentences)
             # The worse the examples can be told apart, the surer the classifier must be to skip a sentence.
             chance = expit(self._sides.log_odds(sentences, self._writer.meanings(sentences)))
-            already = legible & (chance > 1.5 - (self.accuracy or 1))
+            already = legible & (chance > 1.5 - (self.accuracy or 1)) & ~self._sides.tokens_deny(sentences)
             best = self._best(list(compress(sentences, legible & ~already)), CUE_WEIGHTS, amount)
             for text, has in zip(sentences, already, strict=True):
                 score, draft = best.get(text, (None, text))

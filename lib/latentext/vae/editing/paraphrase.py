@@ -1,5 +1,6 @@
 """`paraphrase`: of the writer's drafts that keep a sentence's names and numbers, the nearest in meaning."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from latentext.vae.editing.changes import Edit, Edited, by_sentence, differences
 from latentext.vae.editing.writer import Writer
 
 DRAFTS = 8
+_NEGATION = re.compile(r"(?i)\b(no|not|never|cannot)\b|n['’]t\b")
 PAIRS = (
     ("The shop closes at 6 on Fridays.", "On Fridays the store shuts at 6."),
     ("I can't find my keys anywhere.", "My keys are nowhere to be found."),
@@ -23,11 +25,13 @@ def paraphrase(writer: Writer, texts: Sequence[str], seed: int) -> list[Edited]:
     prompt = writer.prompt(PAIRS)
     noise = np.random.default_rng(seed).normal(scale=0.5, size=(DRAFTS, len(writer.pieces)))
 
+    def held(text: str) -> tuple[list[str], bool]:
+        return sorted(filter(None, facts(text, writer.is_common))), bool(_NEGATION.search(text))
+
     def rewords(text: str, draft: str) -> bool:
         """A change of one word is too often one of tense or person."""
-        old, new = (sorted(filter(None, facts(each, writer.is_common))) for each in (text, draft))
         size = sum(max(len(gone), len(come)) for _, gone, come in differences(text, draft))
-        return old == new and size > 1 and bool(words(text) ^ words(draft))
+        return held(text) == held(draft) and size > 1 and bool(words(text) ^ words(draft))
 
     def nearest(sentences: list[str]) -> Iterator[Edit]:
         for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise)), strict=True):

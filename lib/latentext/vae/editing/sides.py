@@ -36,6 +36,9 @@ class Sides:
         by_tokens = self._used(texts) * self._odds @ self._tokens.coef_[0] + self._tokens.intercept_
         return by_tokens + 2 * self.places(meanings)
 
+    def tokens_deny(self, texts: Sequence[str]) -> np.ndarray:
+        return self._used(texts) * self._odds @ self._tokens.coef_[0] < 0
+
     def _used(self, texts: Sequence[str]) -> np.ndarray:
         used = [np.isin(self._words, self._writer.word_of[self._writer.tokenize(text)]) for text in texts]
         return np.reshape(used, (len(texts), len(self._words)))
