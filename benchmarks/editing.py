@@ -28,7 +28,7 @@ ATTRIBUTES = {
     "future": ((PRESENT, f"{PAST}|{MODAL}"), (FUTURE, PAST)),
 }
 EXAMPLES, TESTED = slice(500, 548), slice(1000, 1050)
-"""Of each side. The constants were tuned on the first 250."""
+"""Of each side, in random order."""
 TAGGER = "dslim/bert-base-NER"
 
 

@@ -81,7 +81,8 @@ class Rival:
         """Greedily, to the end of the turn."""
         hidden = self._run(rests, [prompt.length] * len(rests), read := PrefixRecorder(prompt))
         going, ends = list(range(len(rests))), [prompt.length + len(rest) for rest in rests]
-        hidden, cache = hidden[going, [len(rest) - 1 for rest in rests]], read.branches(going, ends)
+        hidden = hidden[going, [len(rest) - 1 for rest in rests]]
+        cache = read.branches(going, list(map(len, rests)))
         answers: list[list[int]] = [[] for _ in rests]
         special = set(self.tokenizer.all_special_ids)
         while True:
