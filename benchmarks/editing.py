@@ -27,7 +27,7 @@ ATTRIBUTES = {
     "negation": ((".", NEGATED + r"|\b(no|nothing|nobody|none)\b"), (NEGATED, "^$")),
     "future": ((PRESENT, f"{PAST}|{MODAL}"), (FUTURE, PAST)),
 }
-EXAMPLES, TESTED = slice(500, 548), slice(1000, 1050)
+EXAMPLES, TESTED = slice(600, 648), slice(1500, 1550)
 """Of each side, in random order."""
 TAGGER = "dslim/bert-base-NER"
 
@@ -55,7 +55,7 @@ def main(model: Path, sentences: Path, outputs: Path) -> None:
             rows.append(row | {"outcome": outcome, "score": score and round(score, 1)})
         write_csv(outputs, rows)
         if name == "past":
-            held = _names_and_numbers(away[2000:], 200)
+            held = _names_and_numbers(away[5000:], 200)
             _count_kept("edit", held, loaded.edit(list(held), direction=attribute))
             _count_kept("paraphrase", held, loaded.paraphrase(list(held)))
 

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
-from scipy.special import expit
 
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.vae.editing.attribute import Attribute
@@ -21,9 +20,9 @@ from latentext.vae.editing.writer import Pairs, Writer
 # The five tuned constants. The last four make a draft's score, with its log-probability.
 CUE_WEIGHTS = (0, 0, 1, 1, 2, 4)  # one draft each; at 0 the writer has its own way
 DIRECTION_WEIGHT = 18.0  # on the cosine between the change of meaning and the pairs' direction
-PROGRESS_WEIGHT = 14.0  # on the gain in `Sides.places`, up to the wanted examples' mean
+PROGRESS_WEIGHT = 12.0  # on the gain in `Sides.places`, up to the wanted examples' mean
 WORD_PRICE = 0.5
-ALLOWANCE = 3.0  # so that an edit is made if its score is above zero
+ALLOWANCE = 2.0  # so that an edit is made if its score is above zero
 
 PAIRS, STUDIED = 12, 32
 PLAIN_PAIRS = (  # they show only what a small edit looks like
@@ -39,11 +38,11 @@ class Editor:
 
     def __init__(self, writer: Writer, attribute: Attribute) -> None:
         self._writer, self._direction = writer, attribute.direction[: writer.autoencoder.meaning_size]
-        if not self._direction.any() or (attribute.away and set(attribute.away) == set(attribute.toward)):
+        if not attribute.direction.any() or (attribute.away and set(attribute.away) == set(attribute.toward)):
             raise LatentextError("the two sides are the same; give examples that differ")
         away, toward = (attribute.away, attribute.toward) if attribute.away else self._imagined()
         texts, has = [*away, *toward], np.repeat([False, True], [len(away), len(toward)])
-        self._sides = Sides(writer, texts, meanings := writer.meanings(texts), has)
+        self._sides = Sides(writer, texts, meanings := writer.meanings(texts)[0], has)
         self.accuracy = held_out_accuracy(writer, texts, meanings, has) if away[1:] and toward[1:] else None
         self.pairs = _varied(_given_pairs(away, toward)) or self._make_pairs(away, toward)
         self._prompt = writer.prompt([*PLAIN_PAIRS, *self.pairs[::-1]][-PAIRS:])
@@ -51,9 +50,7 @@ class Editor:
     def __call__(self, texts: Sequence[str], amount: float = 1.0) -> list[Edited]:
         def edits(sentences: list[str]) -> Iterator[Edit]:
             legible = self._writer.autoencoder.can_read(sentences)
-            # The worse the examples can be told apart, the surer the classifier must be to skip a sentence.
-            chance = expit(self._sides.log_odds(sentences, self._writer.meanings(sentences)))
-            already = legible & (chance > 1.5 - (self.accuracy or 1)) & ~self._sides.tokens_deny(sentences)
+            already = legible & self._sides.has(sentences, self._writer.meanings(sentences)[0])
             best = self._best(list(compress(sentences, legible & ~already)), CUE_WEIGHTS, amount)
             for text, has in zip(sentences, already, strict=True):
                 score, draft = best.get(text, (None, text))
@@ -75,10 +72,12 @@ class Editor:
             for safe, size in safe_drafts(source, draft, writer.is_common)
         ]
         sources, drafts = [each[0] for each in options], [each[1] for each in options]
-        before, after = np.split(writer.meanings(sources + drafts), 2)
-        lengths = np.linalg.norm(after - before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
+        (before, after), (z_before, z_after) = (
+            np.split(each, 2) for each in writer.meanings(sources + drafts)
+        )
         start, end = ((sign * sides.places(each)).clip(max=1) for each in (before, after))
-        cosines = sign * (after - before) @ self._direction / lengths
+        lengths = np.linalg.norm(z_after - z_before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
+        cosines = sign * (z_after - z_before) @ self._direction / lengths
         gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.trust * (end - start)
         moved = sign * (sides.log_odds(drafts, after) - sides.log_odds(sources, before)) > 0
         scored = [
@@ -95,7 +94,7 @@ class Editor:
             best = self._best(sorted(fitting, key=_unusual_length)[:STUDIED], (2, 2), sign)
             found += [(score, (old, new) if sign > 0 else (new, old)) for old, (score, new) in best.items()]
         if pairs := _varied([pair for _, pair in sorted(found, reverse=True)]):
-            before, after = map(self._writer.meanings, zip(*pairs, strict=True))
+            before, after = (self._writer.meanings(side)[1] for side in zip(*pairs, strict=True))
             self._direction = (after - before).mean(axis=0)
         return pairs
 

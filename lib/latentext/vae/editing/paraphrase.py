@@ -35,7 +35,7 @@ def paraphrase(writer: Writer, texts: Sequence[str], seed: int) -> list[Edited]:
 
     def nearest(sentences: list[str]) -> Iterator[Edit]:
         for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise)), strict=True):
-            meanings = writer.meanings([text, *(kept := [each for each in drafts if rewords(text, each)])])
+            meanings = writer.meanings([text, *(kept := [each for each in drafts if rewords(text, each)])])[1]
             distances = np.linalg.norm(meanings[1:] - meanings[0], axis=1)
             yield Edit.between(text, kept[distances.argmin()]) if kept else Edit("unsure", None, [])
 

@@ -23,8 +23,8 @@ class Sides:
         self._low = meanings[~has].mean(axis=0)
         self._line = meanings[has].mean(axis=0) - self._low
         noise = sum(meanings[side].var(axis=0).sum() / side.sum() for side in (has, ~has))
-        self.trust = max(1 - noise / (self._line @ self._line + 1e-9), 0) ** 2
-        """In `places`, from 0 to 1. With few examples, the line between the means is mostly their topics."""
+        self.trust = max(1 - noise / (self._line @ self._line + 1e-9), 0) ** 8
+        """In `places`, from 0 to 1. It is near 1 only if hardly any of the line is the examples' noise."""
         self.cues = np.bincount(self._words, self._odds, len(writer.word_of))[writer.word_of]
         """For each token, the log of how much more often the examples with the attribute use it."""
 
@@ -36,8 +36,10 @@ class Sides:
         by_tokens = self._used(texts) * self._odds @ self._tokens.coef_[0] + self._tokens.intercept_
         return by_tokens + 2 * self.places(meanings)
 
-    def tokens_deny(self, texts: Sequence[str]) -> np.ndarray:
-        return self._used(texts) * self._odds @ self._tokens.coef_[0] < 0
+    def has(self, texts: Sequence[str], meanings: np.ndarray) -> np.ndarray:
+        """Not if the tokens speak against it, since a few examples place meanings badly."""
+        by_tokens = self._used(texts) * self._odds @ self._tokens.coef_[0]
+        return (self.log_odds(texts, meanings) > 0) & (by_tokens >= 0)
 
     def _used(self, texts: Sequence[str]) -> np.ndarray:
         used = [np.isin(self._words, self._writer.word_of[self._writer.tokenize(text)]) for text in texts]

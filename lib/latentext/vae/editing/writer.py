@@ -60,9 +60,12 @@ class Writer:
         """With room for the encoder to read a longer draft."""
         return len(self.tokenize(text)) <= self.longest and self.autoencoder.can_encode(text, share=0.5)
 
-    def meanings(self, texts: Sequence[str]) -> np.ndarray:
-        distinct, rows = np.unique(np.array(list(map(clean, texts)), dtype=object), return_inverse=True)
-        return self.autoencoder.encode(distinct.tolist())[rows, : self.autoencoder.meaning_size]
+    def meanings(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The encoder's vectors, in which a broad attribute stands out, and z, in which a slight one does."""
+        distinct, rows = np.unique(np.array(["", *map(clean, texts)], dtype=object), return_inverse=True)
+        with self.autoencoder.working():
+            features = self.autoencoder.network.encoder(distinct.tolist())[rows[1:]]
+            return features.cpu().numpy(), self.autoencoder.network.latent(features).mean.cpu().numpy()
 
     def is_common(self, word: str) -> bool:
         """Whether it is more usual in lower case. A tokenizer numbers its tokens by their frequency."""
