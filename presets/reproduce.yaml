@@ -14,14 +14,18 @@ corpora:
 
 # The default's optimisers suit runs of a hundred steps, so longer ones name their own.
 models:
-  llamavae: &large
+  llamavae:
     validation_sentences: 200
     training: {sentences: 80000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
     continuation: {sentences: 4800, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
     beta_cycles: 4
     beta_hold: 0.5
   optimus:
-    <<: *large
+    validation_sentences: 200
+    training: {sentences: 80000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
+    continuation: {sentences: 4800, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
+    beta_cycles: 4
+    beta_hold: 0.5
     encoder: google-bert/bert-base-cased
     decoder: openai-community/gpt2
     trained_encoder_layers: 4

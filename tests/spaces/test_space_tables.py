@@ -47,13 +47,13 @@ def test_rows_over_one_frozen_network_share_a_job():
 
 def test_a_trained_encoder_shares_nothing_and_a_model_can_be_left_out():
     planned = plan({"table4": {"without": ["optimus", "llamavae-plus"]}})
-    assert row_names(planned, "table4") == [["llamavae-beta0.0"], ["llamavae-beta1.0"]]
+    assert row_names(planned, "table4") == [["llamavae-encoder"], ["llamavae-beta0.0"], ["llamavae-beta1.0"]]
 
 
 def test_wikipedia_is_preferred_where_the_config_has_it():
     corpora = {"wiki": {"dataset": "wikipedia"}}
-    assert "/wiki/llamavae-beta0.0/" in rows(plan({}, corpora=corpora), "table4")[0].autoencoder
-    assert "/wordnet/" in rows(plan({"corpus": "wordnet"}, corpora=corpora), "table4")[0].autoencoder
+    assert "/wiki/llamavae-beta0.0/" in rows(plan({}, corpora=corpora), "table4")[1].autoencoder
+    assert "/wordnet/" in rows(plan({"corpus": "wordnet"}, corpora=corpora), "table4")[1].autoencoder
 
 
 @pytest.mark.parametrize(
