@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import torch
 from scipy.optimize import linear_sum_assignment
 from sklearn.feature_extraction.text import TfidfVectorizer
-from torch import Tensor
 
 from latentext.errors import LatentextError
 from latentext.runtime.products import CpuLinear, for_inference
@@ -18,7 +17,7 @@ from latentext.runtime.progress import progress
 from latentext.storage.backbones import Backbone, hub_file, loading
 from latentext.training.devices import choose_device
 from latentext.vae.fast.inference import run_plain
-from latentext.vae.injection import Context, PrefixRecorder
+from latentext.vae.injection import PrefixRecorder
 from latentext.vae.language_model import attention_span
 from latentext.vae.pretrained import language_model
 
@@ -62,7 +61,7 @@ class Rival:
         if not texts:
             return list(sentences)
         shared = list(os.path.commonprefix([chats[text][:-1] for text in texts]))  # noqa: RUF071
-        self._run([shared], [0], prompt := PrefixRecorder())
+        run_plain(self.model, [shared], [0], prompt := PrefixRecorder())
         rewrites: dict[str, str] = {}
         for start in progress(range(0, len(texts), AT_ONCE), "rewriting", unit="batch"):
             batch = texts[start : start + AT_ONCE]
@@ -79,7 +78,7 @@ class Rival:
 
     def _answers(self, prompt: PrefixRecorder, rests: list[list[int]], limits: list[int]) -> list[str]:
         """Greedily, to the end of the turn."""
-        hidden = self._run(rests, [prompt.length] * len(rests), read := PrefixRecorder(prompt))
+        hidden = run_plain(self.model, rests, [prompt.length] * len(rests), read := PrefixRecorder(prompt))
         going, ends = list(range(len(rests))), [prompt.length + len(rest) for rest in rests]
         hidden = hidden[going, [len(rest) - 1 for rest in rests]]
         cache = read.branches(going, list(map(len, rests)))
@@ -96,14 +95,7 @@ class Rival:
                 cache.select(tokens.new_tensor(kept))
             going = [going[place] for place in kept]
             positions = [ends[row] + len(answers[row]) - 1 for row in going]
-            hidden = self._run([answers[row][-1:] for row in going], positions, cache)[:, 0]
-
-    def _run(self, rows: list[list[int]], starts: list[int], context: Context) -> Tensor:
-        """[rows, tokens, hidden]. Shorter rows are padded at their ends, which no real token sees."""
-        width = max(map(len, rows))
-        tokens = torch.tensor([own + [0] * (width - len(own)) for own in rows], device=self.device)
-        positions = (torch.tensor(starts)[:, None] + torch.arange(width)).to(self.device)
-        return run_plain(self.model, tokens, positions, context)
+            hidden = run_plain(self.model, [answers[row][-1:] for row in going], positions, cache)[:, 0]
 
 
 def most_alike(away: Sequence[str], toward: Sequence[str]) -> Pairs:

@@ -10,14 +10,13 @@ from itertools import compress
 import numpy as np
 import regex
 import torch
-from torch import Tensor
 
 from latentext.data.readers.sentences import clean
 from latentext.runtime.progress import progress
 from latentext.storage.backbones import Backbone
 from latentext.vae.fast.inference import plain_language_model, run_plain
 from latentext.vae.inference import TrainedAutoencoder
-from latentext.vae.injection import Context, PrefixRecorder
+from latentext.vae.injection import PrefixRecorder
 from latentext.vae.language_model import attention_span
 
 LONGEST, TOKENS_AT_ONCE = 128, 256
@@ -78,7 +77,7 @@ class Writer:
         if len(tokens) > self.room and pairs:
             return self.prompt(pairs[1:])
         with self.autoencoder.working():
-            self._run([tokens], [0], recorder := PrefixRecorder())
+            run_plain(self.model, [tokens], [0], recorder := PrefixRecorder())
         return recorder
 
     def drafts(
@@ -105,7 +104,8 @@ class Writer:
 
     def _write(self, prompt: PrefixRecorder, sources: Rows, bonuses: Sequence[np.ndarray]) -> list[Draft]:
         copies = [own + self.middle + own[:-1] for own in sources]
-        hidden, drafts = self._run(copies, [prompt.length] * len(copies), read := PrefixRecorder(prompt)), []
+        read, drafts = PrefixRecorder(prompt), []
+        hidden = run_plain(self.model, copies, [prompt.length] * len(copies), read)
         for row, own in enumerate(sources):
             before, places = len(own) + len(self.middle), range(len(own))
             scores = self.head(hidden[row, before - 1 : len(copies[row])]).float().log_softmax(dim=1)
@@ -120,7 +120,7 @@ class Writer:
         going, cache = drafts, read.branches([each.row for each in drafts], [each.last for each in drafts])
         while going:  # greedily, to the line's end or to a few tokens more than the sentence has
             positions = [prompt.length + each.last for each in going]
-            hidden = self._run([each.tokens[-1:] for each in going], positions, cache)[:, 0]
+            hidden = run_plain(self.model, [each.tokens[-1:] for each in going], positions, cache)[:, 0]
             steps, tokens = self.head(hidden).float().log_softmax(dim=1).max(dim=1)
             for each, step, token in zip(going, steps.tolist(), tokens.tolist(), strict=True):
                 each.tokens, each.likelihood = [*each.tokens, token], each.likelihood + step
@@ -132,10 +132,3 @@ class Writer:
 
     def _encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False).ids
-
-    def _run(self, rows: Rows, starts: list[int], context: Context) -> Tensor:
-        """[rows, tokens, hidden]. Shorter rows are padded at their ends, which no real token sees."""
-        width = max(map(len, rows))
-        tokens = torch.tensor([own + [0] * (width - len(own)) for own in rows], device=self.device)
-        positions = (torch.tensor(starts)[:, None] + torch.arange(width)).to(self.device)
-        return run_plain(self.model, tokens, positions, context)

@@ -50,20 +50,21 @@ def plain_language_model(
     weight = model.get_output_embeddings().weight
     head: nn.Module = CpuLinear(weight)
     if rounds and multiplies_int8(beside.device):
-        tokens = torch.tensor([pretrained.tokenizer.encode(ANY_SENTENCE).ids])
-        states = run_plain(model, tokens, torch.arange(tokens.shape[1])[None], PrefixRecorder())
+        states = run_plain(model, [pretrained.tokenizer.encode(ANY_SENTENCE).ids], [0], PrefixRecorder())
         head = _rounded_head(weight, None, states[0, 1:])  # a model's first token has very large states
         _round_matrices(layers)
     for_inference(layers)
     return pretrained, head
 
 
-def run_plain(model: Any, tokens: Tensor, positions: Tensor, context: Context) -> Tensor:
-    """[rows, tokens] in, [rows, tokens, hidden] out."""
+def run_plain(model: Any, rows: list[list[int]], starts: list[int], context: Context) -> Tensor:
+    """[rows, tokens, hidden]. Shorter rows are padded at their ends, which no real token sees."""
+    width = max(map(len, rows))
+    tokens = torch.tensor([own + [0] * (width - len(own)) for own in rows], device=model.device)
+    positions = (torch.tensor(starts)[:, None] + torch.arange(width)).to(model.device)
     embedded, run = model.get_input_embeddings()(tokens).float(), model.get_decoder()
-    return run(
-        inputs_embeds=embedded, position_ids=positions, use_cache=False, context=context
-    ).last_hidden_state
+    output = run(inputs_embeds=embedded, position_ids=positions, use_cache=False, context=context)
+    return output.last_hidden_state
 
 
 def _use_int8(network: Network, decoder: PretrainedDecoder) -> None:
