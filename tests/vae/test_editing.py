@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoModelForCausalLM
 
-from latentext.vae.editing.changes import Edit, applied, by_sentence, differences, safe_drafts, units
+from latentext.vae.editing.changes import applied, by_sentence, differences, safe_drafts, units
 from latentext.vae.editing.writer import Writer
 from latentext.vae.inference import TrainedAutoencoder
 
@@ -72,7 +72,7 @@ def test_a_draft_is_also_offered_without_its_deletions():
 def test_each_sentences_changes_lie_at_their_place_in_the_line(parts):
     def rewrite(texts):
         for text in texts:
-            yield Edit.between(text, text.replace(" is", " was"))
+            yield "edited", None, text.replace(" is", " was")
 
     (edited,) = by_sentence([line := " ".join(parts)], lambda text: True, rewrite)
     assert edited.text == line.replace(" is", " was")

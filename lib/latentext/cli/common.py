@@ -16,6 +16,7 @@ from latentext.vae.options import DecodingOptions
 if TYPE_CHECKING:
     from latentext.api.model import Model
 
+UNCHANGED = {"already": "already on that side", "unsure": "with no good edit", "too long": "too long"}
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A model folder or a Hugging Face Hub id.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on each line.")]

@@ -12,7 +12,7 @@ from typer import Option
 
 from latentext.api.streaming import ANY_LENGTH, ANY_TEXT, Line, line_batches
 from latentext.cli import files
-from latentext.cli.common import Device, Json, ModelPath, load, show, with_decoding, with_flags
+from latentext.cli.common import UNCHANGED, Device, Json, ModelPath, load, show, with_decoding, with_flags
 from latentext.cli.files import FileOrSentence, Reading, with_reading
 from latentext.cli.outputs import Overwrite, check_output, output_path
 from latentext.data.readers.delimited import HEADER_SEARCH_LINES, table_kind
@@ -21,7 +21,7 @@ from latentext.data.readers.sentences import is_sentence, read_columns, read_ite
 from latentext.data.settings import FileSettings
 from latentext.errors import LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.changes import UNCHANGED, Change, applied
+from latentext.vae.editing.changes import Change, applied
 from latentext.vae.options import WRITER, DecodingOptions, EncodingOptions, Movement
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from html import escape
 
 import numpy as np
 
-from latentext.vae.editing.changes import UNCHANGED, Edit, Edited
+from latentext.cli.common import UNCHANGED
+from latentext.vae.editing.changes import Edit, Edited
 
 ACCENT = "#c2410c"
 

@@ -1,6 +1,7 @@
 """An attribute of sentences: its examples, and the direction between them in one model's latent space."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -33,9 +34,6 @@ class Attribute:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         record = read_record(Path(path).expanduser(), FORMAT)
-        try:
-            if np.isfinite(direction := np.array(record["direction"], np.float32)).all():
-                return cls(direction, model=record["model"])
-        except (KeyError, TypeError, ValueError):
-            pass
+        with suppress(KeyError, TypeError, ValueError):
+            return cls(np.asarray_chkfinite(record["direction"], np.float32), model=record["model"])
         raise LatentextError(f"{path} does not hold a direction; write one with `latentext direction`")

@@ -17,7 +17,9 @@ _NUMBER = regex.compile(
     r"|\w+illion|(twen|thir|fou?r|fif|six|seven|eigh|nine)(ty|teen|th|teenth)|first|second|third|twice)s?"
     r"(-[\w-]+)?"
 )
-UNCHANGED = {"already": "already on that side", "unsure": "with no good edit", "too long": "too long"}
+Outcome = Literal["edited", "already", "unsure", "too long"]
+Rewrite = tuple[Outcome, float | None, str]  # with the score and the new sentence
+Rewriter = Callable[[list[str]], Iterator[Rewrite]]
 
 
 class Change(NamedTuple):
@@ -28,13 +30,9 @@ class Change(NamedTuple):
 
 
 class Edit(NamedTuple):
-    outcome: Literal["edited", "already", "unsure", "too long"]
+    outcome: Outcome
     score: float | None
     changes: list[Change]
-
-    @classmethod
-    def between(cls, old: str, new: str, score: float | None = None) -> "Edit":
-        return cls("edited", score, [change for change, *_ in differences(old, new)])
 
 
 class Edited(NamedTuple):
@@ -50,10 +48,7 @@ class Edited(NamedTuple):
         return applied(self.input, self.changes)
 
 
-def by_sentence(
-    texts: Sequence[str], fits: Callable[[str], bool], rewrite: Callable[[list[str]], Iterator[Edit]]
-) -> list[Edited]:
-    """`rewrite` gives an edit for each sentence, with offsets that start at that sentence."""
+def by_sentence(texts: Sequence[str], fits: Callable[[str], bool], rewrite: Rewriter) -> list[Edited]:
     split = [
         [(each["end_index"] - len(own), own.rstrip()) for each in found if (own := each["text"].lstrip())]
         for found in (get_sentence_boundaries("en", text) for text in texts)
@@ -62,7 +57,8 @@ def by_sentence(
     edits = dict(zip(distinct, rewrite(distinct), strict=True))
 
     def placed(start: int, sentence: str) -> Edit:
-        outcome, score, changes = edits.get(sentence, Edit("too long", None, []))
+        outcome, score, new = edits.get(sentence, ("too long", None, sentence))
+        changes = (change for change, *_ in differences(sentence, new))
         return Edit(outcome, score, [Change(start + at, start + end, *rest) for at, end, *rest in changes])
 
     return [Edited(text, [placed(*each) for each in own]) for text, own in zip(texts, split, strict=True)]
@@ -108,8 +104,9 @@ def differences(source: str, draft: str) -> Iterator[tuple[Change, range, range]
         if kind != "equal":
             start, stop = _span(source, first, last, with_space=kind != "replace")
             text = draft[slice(*_span(draft, begin, end, with_space=kind != "replace"))]
-            text += _gap(text, source[stop:])
-            text = _gap(source[:start], text + source[stop:]) + text
+            # A word that takes a mark's place must not run into its neighbours.
+            text += " " * (text[-1:].isalnum() and source[stop:][:1].isalnum())
+            text = " " * (source[:start][-1:].isalnum() and (text + source[stop:])[:1].isalnum()) + text
             yield Change(start, stop, source[start:stop], text), range(first, last), range(begin, end)
 
 
@@ -119,11 +116,6 @@ def _span(text: str, first: int, last: int, with_space: bool) -> tuple[int, int]
     if not with_space:
         return starts[first], ends[last - 1]
     return (ends[first - 1], ends[last - 1]) if first else (0, starts[last])
-
-
-def _gap(left: str, right: str) -> str:
-    """A word that takes a mark's place must not run into its neighbours."""
-    return " " if left[-1:].isalnum() and right[:1].isalnum() else ""
 
 
 def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> list[tuple[str, int]]:

@@ -13,17 +13,16 @@ import numpy as np
 
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.vae.editing.attribute import Attribute
-from latentext.vae.editing.changes import Edit, Edited, by_sentence, safe_drafts, words
+from latentext.vae.editing.changes import Edited, Rewrite, by_sentence, safe_drafts, words
 from latentext.vae.editing.sides import Sides, held_out_accuracy
 from latentext.vae.editing.writer import Pairs, Writer
 
-# The five tuned constants. The last four make a draft's score, with its log-probability.
+# The five tuned constants. The last four make a draft's score. An edit is made if it scores above zero.
 CUE_WEIGHTS = (0, 0, 1, 1, 2, 4)  # one draft each; at 0 the writer has its own way
-DIRECTION_WEIGHT = 18.0  # on the cosine between the change of meaning and the pairs' direction
+DIRECTION_WEIGHT = 21.0  # on the cosine between the change of meaning and the pairs' direction
 PROGRESS_WEIGHT = 12.0  # on the gain in `Sides.places`, up to the wanted examples' mean
-WORD_PRICE = 0.5
-ALLOWANCE = 2.0  # so that an edit is made if its score is above zero
-
+SIGNAL_POWER = 8  # so that progress counts only where the sides lie far apart
+WORD_PRICE = 0.5  # in nats of the draft's log-probability
 PAIRS, STUDIED = 12, 32
 PLAIN_PAIRS = (  # they show only what a small edit looks like
     ("The dog sleeps in a basket by the door.", "The dogs sleep in a basket by the door."),
@@ -48,16 +47,14 @@ class Editor:
         self._prompt = writer.prompt([*PLAIN_PAIRS, *self.pairs[::-1]][-PAIRS:])
 
     def __call__(self, texts: Sequence[str], amount: float = 1.0) -> list[Edited]:
-        def edits(sentences: list[str]) -> Iterator[Edit]:
+        def edits(sentences: list[str]) -> Iterator[Rewrite]:
             legible = self._writer.autoencoder.can_read(sentences)
             already = legible & self._sides.has(sentences, self._writer.meanings(sentences)[0])
             best = self._best(list(compress(sentences, legible & ~already)), CUE_WEIGHTS, amount)
             for text, has in zip(sentences, already, strict=True):
                 score, draft = best.get(text, (None, text))
-                if score is not None and score > 0:
-                    yield Edit.between(text, draft, score)
-                else:
-                    yield Edit("already" if has else "unsure", score, [])
+                left: Rewrite = ("already" if has else "unsure", score, text)
+                yield ("edited", score, draft) if score and score > 0 else left
 
         return by_sentence(texts, self._writer.fits, edits)
 
@@ -65,25 +62,19 @@ class Editor:
         """The score and text of each sentence's best draft. A negative `amount` wants the other side."""
         writer, sides, sign = self._writer, self._sides, np.sign(amount)
         found = writer.drafts(self._prompt, texts, [weight * amount * sides.cues for weight in weights])
-        options = [
-            (source, safe, likelihood - WORD_PRICE * size)
-            for source, own in zip(texts, found, strict=True)
-            for draft, likelihood in own.items()
-            for safe, size in safe_drafts(source, draft, writer.is_common)
-        ]
-        sources, drafts = [each[0] for each in options], [each[1] for each in options]
-        (before, after), (z_before, z_after) = (
-            np.split(each, 2) for each in writer.meanings(sources + drafts)
-        )
+        options = []
+        for source, own in zip(texts, found, strict=True):
+            for draft, likelihood in own.items():
+                for safe, size in safe_drafts(source, draft, writer.is_common):
+                    options.append((source, safe, likelihood - WORD_PRICE * size))
+        sources, drafts, merits = zip(*options, strict=True) if options else ((), (), ())
+        (before, z_before), (after, z_after) = writer.meanings(sources), writer.meanings(drafts)
         start, end = ((sign * sides.places(each)).clip(max=1) for each in (before, after))
         lengths = np.linalg.norm(z_after - z_before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
         cosines = sign * (z_after - z_before) @ self._direction / lengths
-        gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.trust * (end - start)
+        gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.signal**SIGNAL_POWER * (end - start)
         moved = sign * (sides.log_odds(drafts, after) - sides.log_odds(sources, before)) > 0
-        scored = [
-            (float(merit + abs(amount) * (ALLOWANCE + gain)), draft, source)
-            for (source, draft, merit), gain in compress(zip(options, gains, strict=True), moved)
-        ]
+        scored = compress(zip((merits + abs(amount) * gains).tolist(), drafts, sources, strict=True), moved)
         return {source: (score, draft) for score, draft, source in sorted(scored)}  # the last one stays
 
     def _make_pairs(self, away: Sequence[str], toward: Sequence[str]) -> Pairs:

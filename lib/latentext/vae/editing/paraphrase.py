@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from latentext.vae.editing.changes import Edit, Edited, by_sentence, differences, facts, words
+from latentext.vae.editing.changes import Edited, Rewrite, by_sentence, differences, facts, words
 from latentext.vae.editing.writer import Writer
 
 DRAFTS = 8
@@ -25,18 +25,17 @@ def paraphrase(writer: Writer, texts: Sequence[str], seed: int) -> list[Edited]:
     prompt = writer.prompt(PAIRS)
     noise = np.random.default_rng(seed).normal(scale=0.5, size=(DRAFTS, len(writer.pieces)))
 
-    def held(text: str) -> tuple[list[str], bool]:
-        return sorted(filter(None, facts(text, writer.is_common))), bool(_NEGATION.search(text))
-
     def rewords(text: str, draft: str) -> bool:
         """A change of one word is too often one of tense or person."""
+        old, new = (sorted(filter(None, facts(each, writer.is_common))) for each in (text, draft))
+        is_faithful = old == new and bool(_NEGATION.search(text)) == bool(_NEGATION.search(draft))
         size = sum(max(len(gone), len(come)) for _, gone, come in differences(text, draft))
-        return held(text) == held(draft) and size > 1 and bool(words(text) ^ words(draft))
+        return is_faithful and size > 1 and bool(words(text) ^ words(draft))
 
-    def nearest(sentences: list[str]) -> Iterator[Edit]:
+    def nearest(sentences: list[str]) -> Iterator[Rewrite]:
         for text, drafts in zip(sentences, writer.drafts(prompt, sentences, list(noise)), strict=True):
             meanings = writer.meanings([text, *(kept := [each for each in drafts if rewords(text, each)])])[1]
             distances = np.linalg.norm(meanings[1:] - meanings[0], axis=1)
-            yield Edit.between(text, kept[distances.argmin()]) if kept else Edit("unsure", None, [])
+            yield ("edited", None, kept[distances.argmin()]) if kept else ("unsure", None, text)
 
     return by_sentence(texts, writer.fits, nearest)

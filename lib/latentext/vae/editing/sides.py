@@ -17,15 +17,15 @@ class Sides:
         self._words = np.unique(writer.word_of[np.concatenate(list(map(writer.tokenize, texts)))])
         used = self._used(texts)
         wanted, other = (np.log(used[side].mean(axis=0) * len(has) / 2 + 1) for side in (has, ~has))
-        self._odds = wanted - other
-        # Tokens are scaled by their log-odds, as in Wang and Manning (2012).
-        self._tokens = LogisticRegression(max_iter=1000, class_weight="balanced").fit(used * self._odds, has)
+        odds = wanted - other  # tokens are scaled by these, as in Wang and Manning (2012)
+        fitted = LogisticRegression(max_iter=1000, class_weight="balanced").fit(used * odds, has)
+        self._weights, self._bias = odds * fitted.coef_[0], fitted.intercept_
         self._low = meanings[~has].mean(axis=0)
         self._line = meanings[has].mean(axis=0) - self._low
         noise = sum(meanings[side].var(axis=0).sum() / side.sum() for side in (has, ~has))
-        self.trust = max(1 - noise / (self._line @ self._line + 1e-9), 0) ** 8
-        """In `places`, from 0 to 1. It is near 1 only if hardly any of the line is the examples' noise."""
-        self.cues = np.bincount(self._words, self._odds, len(writer.word_of))[writer.word_of]
+        self.signal = max(1 - noise / (self._line @ self._line + 1e-9), 0)
+        """The share of the squared gap between the sides' means that is not the examples' noise."""
+        self.cues = np.bincount(self._words, odds, len(writer.word_of))[writer.word_of]
         """For each token, the log of how much more often the examples with the attribute use it."""
 
     def places(self, meanings: np.ndarray) -> np.ndarray:
@@ -33,13 +33,11 @@ class Sides:
         return 2 * (meanings - self._low) @ self._line / (self._line @ self._line + 1e-9) - 1
 
     def log_odds(self, texts: Sequence[str], meanings: np.ndarray) -> np.ndarray:
-        by_tokens = self._used(texts) * self._odds @ self._tokens.coef_[0] + self._tokens.intercept_
-        return by_tokens + 2 * self.places(meanings)
+        return self._used(texts) @ self._weights + self._bias + 2 * self.places(meanings)
 
     def has(self, texts: Sequence[str], meanings: np.ndarray) -> np.ndarray:
         """Not if the tokens speak against it, since a few examples place meanings badly."""
-        by_tokens = self._used(texts) * self._odds @ self._tokens.coef_[0]
-        return (self.log_odds(texts, meanings) > 0) & (by_tokens >= 0)
+        return (self.log_odds(texts, meanings) > 0) & (self._used(texts) @ self._weights >= 0)
 
     def _used(self, texts: Sequence[str]) -> np.ndarray:
         used = [np.isin(self._words, self._writer.word_of[self._writer.tokenize(text)]) for text in texts]

@@ -20,6 +20,7 @@ from latentext.vae.injection import PrefixRecorder
 from latentext.vae.language_model import attention_span
 
 LONGEST, TOKENS_AT_ONCE = 128, 256
+_WORD = regex.compile(r" ?[\p{L}\p{M}]+|['’]\p{Ll}*")
 Pairs = Sequence[tuple[str, str]]
 Rows = list[list[int]]
 
@@ -27,13 +28,9 @@ Rows = list[list[int]]
 @dataclass
 class Draft:
     row: int
-    before: int  # tokens between the prompt and the draft: its sentence, and the word "After"
+    last: int  # the place of its last token, counted from the prompt's end
     tokens: list[int]
     likelihood: float
-
-    @property
-    def last(self) -> int:
-        return self.before + len(self.tokens) - 1
 
 
 class Writer:
@@ -46,8 +43,7 @@ class Writer:
         self.pieces = self.tokenizer.decode_batch([[token] for token in range(pretrained.config.vocab_size)])
         spellings = [piece.strip().lower().replace("’", "'") for piece in self.pieces]
         self.word_of = np.unique(spellings, return_inverse=True)[1]  # one number for " The" and "the"
-        is_word = regex.compile(r" ?[\p{L}\p{M}]+|['’]\p{Ll}*").fullmatch
-        self.no_word = torch.tensor([not is_word(piece) for piece in self.pieces], device=self.device)
+        self.no_word = torch.tensor([not _WORD.fullmatch(piece) for piece in self.pieces], device=self.device)
         self.middle = self._encode("\nAfter:")
         self.room = attention_span(pretrained.config) // 2  # half for the prompt, half for the rest
         self.longest = min(LONGEST, self.room // 2 - len(self.middle) - 1)
@@ -88,11 +84,9 @@ class Writer:
         It leaves the sentence at the likeliest place and token not yet taken, counting the gain in bonus.
         """
         tokens, found = list(map(self.tokenize, sentences)), [dict[str, float]() for _ in sentences]
-        batches: Rows = []
-        for row in sorted(range(len(tokens)), key=lambda row: -len(tokens[row])):
-            if not batches or len(batches[-1]) * len(tokens[batches[-1][0]]) >= TOKENS_AT_ONCE:
-                batches.append([])
-            batches[-1].append(row)
+        order = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
+        numbers = np.cumsum([len(tokens[row]) for row in order]) // TOKENS_AT_ONCE
+        batches = [list(compress(order, numbers == number)) for number in np.unique(numbers)]
         for batch in progress(batches, "editing", unit="batch"):
             with self.autoencoder.working():
                 drafts = self._write(prompt, [tokens[row] for row in batch], bonuses)
@@ -104,10 +98,10 @@ class Writer:
 
     def _write(self, prompt: PrefixRecorder, sources: Rows, bonuses: Sequence[np.ndarray]) -> list[Draft]:
         copies = [own + self.middle + own[:-1] for own in sources]
-        read, drafts = PrefixRecorder(prompt), []
+        read, drafts, room = PrefixRecorder(prompt), [], [len(own + self.middle) for own in sources]
         hidden = run_plain(self.model, copies, [prompt.length] * len(copies), read)
         for row, own in enumerate(sources):
-            before, places = len(own) + len(self.middle), range(len(own))
+            before, places = room[row], range(len(own))
             scores = self.head(hidden[row, before - 1 : len(copies[row])]).float().log_softmax(dim=1)
             copying = scores[places, own][:, None]
             scores += copying.cumsum(dim=0) - copying  # [places, vocabulary]: the copy so far, then a token
@@ -115,7 +109,7 @@ class Writer:
             for bonus in map(scores.new_tensor, bonuses):
                 best, tokens = (scores + bonus).max(dim=1)
                 token = int(tokens[place := int((best - bonus[own]).argmax())])
-                drafts.append(Draft(row, before, [*own[:place], token], scores[place, token].item()))
+                drafts.append(Draft(row, before + place, [*own[:place], token], scores[place, token].item()))
                 scores[place, token] = -torch.inf
         going, cache = drafts, read.branches([each.row for each in drafts], [each.last for each in drafts])
         while going:  # greedily, to the line's end or to a few tokens more than the sentence has
@@ -123,8 +117,9 @@ class Writer:
             hidden = run_plain(self.model, [each.tokens[-1:] for each in going], positions, cache)[:, 0]
             steps, tokens = self.head(hidden).float().log_softmax(dim=1).max(dim=1)
             for each, step, token in zip(going, steps.tolist(), tokens.tolist(), strict=True):
-                each.tokens, each.likelihood = [*each.tokens, token], each.likelihood + step
-            on = ["\n" not in self.pieces[it.tokens[-1]] and len(it.tokens) <= it.before for it in going]
+                each.tokens.append(token)
+                each.last, each.likelihood = each.last + 1, each.likelihood + step
+            on = ["\n" not in self.pieces[it.tokens[-1]] and len(it.tokens) <= room[it.row] for it in going]
             if not all(on):
                 cache.select(tokens.new_tensor(on).nonzero()[:, 0])
                 going = list(compress(going, on))
