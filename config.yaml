@@ -171,7 +171,7 @@ geometry:
       attribute: [ARG2]
       modifier: [ARGM-ADV, ARGM-TMP, ARGM-LOC, ARGM-MOD, ARGM-MNR, ARGM-PRP, ARGM-DIR, ARGM-CAU]
 
-# The table of control; see docs/editing.md.
+# The table of control; see docs/editor.md.
 control:
   # Every model shifts. Only llamavae-plus also runs `edit`, unless `edit_with` lists others.
   sentences: 50

@@ -1,4 +1,4 @@
-# `latentext stages` writes these from the config's targets; see docs/scaling.md.
+# `latentext stages` writes these from the config's targets; see docs/dvc.md.
 stages:
   data:
     cmd: [latentext stages --check, mkdir -p data results/backbones results/corpora results/curves results/datasets

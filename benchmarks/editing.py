@@ -1,4 +1,4 @@
-"""Edits everyday sentences, for reading and for counting kept names. docs/editing.md has the figures."""
+"""Edits everyday sentences, for reading and for counting kept names. docs/editor.md has the figures."""
 
 import random
 import re

@@ -1,4 +1,4 @@
-# Editing Yelp's sentiment and ParaDetox's rudeness, beside other systems. See docs/editing.md.
+# Editing Yelp's sentiment and ParaDetox's rudeness, beside other systems. See docs/editor.md.
 
 results_dir: results/yelp
 scale: "two CPU cores: a 135M decoder and 14,400 unlabelled sentences"

@@ -85,7 +85,7 @@ def one_of(names):
 
 
 def table(name, category):
-    """A table's outputs: its CSV, two twins and record."""
+    """A table's outputs: its CSV, Markdown, LaTeX and JSON files."""
     files = {suffix: f"<results>/{name}.{suffix}" for suffix in ("csv", "md", "tex", "json")}
     return files | {suffix: report(files[suffix], category=category) for suffix in ("csv", "md")}
 

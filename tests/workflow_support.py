@@ -64,7 +64,7 @@ def warm_start():
     server.stdout.readline()
     atexit.register(lambda: (server.communicate(), folder.cleanup()))
     client = shlex.join([sys.executable, "-IS", str(program), address])
-    file.write_text(f'python() {{ shift 2; {client} "$@"; }}')
+    file.write_text(f'python() {{ shift; {client} "$@"; }}; latentext() {{ {client} latentext.cli "$@"; }}')
     return {"BASH_ENV": str(file)}
 
 

@@ -1,4 +1,4 @@
-"""A model's speed beside its peers, on one thread, in turns. docs/scaling.md has the commands and figures."""
+"""A model's speed beside its peers, on one thread, in turns. docs/speed.md has the commands and figures."""
 
 import csv
 import json

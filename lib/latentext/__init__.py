@@ -1,4 +1,4 @@
-"""Sentence autoencoders and word aligners. docs/library.md lists the public names."""
+"""Sentence autoencoders and word aligners. docs/python.md lists the public names."""
 
 import os
 from importlib import import_module

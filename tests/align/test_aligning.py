@@ -1,4 +1,4 @@
-"""`latentext align`, `substitute` and their Python twins."""
+"""`latentext align`, `substitute` and their Python functions."""
 
 import json
 

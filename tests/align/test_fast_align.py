@@ -94,14 +94,14 @@ def test_symmetrising_in_python_and_from_alternating_lines(command):
     )
     assert command("atools", "-i", "-", "-j", "-", "-c", "grow-diag-final", given=given.encode())[1] == wanted
     for wrong in ([[(0, -1)]], [[3]], [[], []]):
-        with pytest.raises(latentext.LatentextError, match=r"is no link|make them equal"):
+        with pytest.raises(latentext.LatentextError, match=r"is not a link|make them equal"):
             latentext.symmetrize(wrong, [[]])
 
 
 def test_atools_refuses_files_that_do_not_match(command, link_files):
     options = ["atools", "-i", link_files[0], "-j", "-", "-c", "union"]
     assert "- ends before pair 2" in command(*options, given=b"0-0\n")[0]
-    assert "line 1: '0-99999999999' is no link" in command(*options, given=b"0-99999999999\n")[0]
+    assert "line 1: '0-99999999999' is not a link" in command(*options, given=b"0-99999999999\n")[0]
 
 
 @pytest.mark.slow

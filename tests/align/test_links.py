@@ -87,7 +87,7 @@ def test_each_file_of_links_has_its_own_encoding(command, write, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a", "0-0\n0-0 1_1\n", "line 2: '1_1' is no link"),
+        ("a", "0-0\n0-0 1_1\n", "line 2: '1_1' is not a link"),
         ("a", "1\t0-0\n10\t0-0\n2\t0-0\n", "line 3: the id 2 follows 10"),
         ("a", "0-0\n1_1\t0-0\n", "line 2: an id and tab"),
         ("a", "1 1 1 S\n1 1\n", "line 2: .* no NAACL link"),

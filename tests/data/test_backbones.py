@@ -58,7 +58,7 @@ def test_a_partial_cache_is_refused_offline(hub, files):
         hf_hub_download(NAME, file)
     hub.go_offline()
     for attempt in (lambda: fetch(NAME), lambda: fetch(NAME, offline=True), Backbone(NAME, COMMIT).folder):
-        with pytest.raises(LatentextError, match=r"only part of|nor whole"):
+        with pytest.raises(LatentextError, match=r"only part of|nor complete"):
             attempt()
 
 

@@ -134,7 +134,9 @@ def test_only_the_paper_preset_names_a_set_that_needs_a_person():
 
 
 def test_the_manual_lists_every_source():
-    table = (ROOT / "docs/data.md").read_text(encoding="utf-8").partition("## Where datasets")[2].splitlines()
+    table = (
+        (ROOT / "docs/datasets.md").read_text(encoding="utf-8").partition("## Where datasets")[2].splitlines()
+    )
     for name, dataset in datasets().items():
         (row,) = [line for line in table if line.startswith("|") and f"`{name}`" in line.split("|")[1]]
         for download in (each for source in dataset.sources for each in source):

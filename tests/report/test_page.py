@@ -56,7 +56,9 @@ def test_the_page_is_whole_offline_fits_the_screen_and_keeps_text_as_text(tmp_pa
             "strong",
         ):
             assert AWKWARD in page.locator(place).first.inner_text()
-        assert "publ. 0.83" in page.locator("#table2 .grid td").first.inner_text()
+        assert "(0.83)" in page.locator("#table2 .grid td").first.inner_text()
+        assert "control" not in page.locator("#table2 .grid").first.inner_text()
+        assert "control" in page.locator("#table2 details .grid td").first.text_content()
         assert (
             page.locator("[id=table3] + dd")
             .text_content()
@@ -85,8 +87,8 @@ def test_claims_csv_has_every_claim_and_no_formula(tmp_path):
     assert AWKWARD in rows[0]["covers"] and not any(
         cell.startswith("=") for row in rows for cell in row.values()
     )
-    twin = (tmp_path / "claims.md").read_text(encoding="utf-8")
-    assert twin.count("| as published") == sum(bool(row["fidelity"]) for row in rows) == 2
+    printed = (tmp_path / "claims.md").read_text(encoding="utf-8")
+    assert printed.count("| as published") == sum(bool(row["fidelity"]) for row in rows) == 2
 
 
 def compare(*arguments):

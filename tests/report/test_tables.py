@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from latentext.report.tables.twins import write_scores
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.writing import write_csv, write_table
 from report_support import table2_rows
 
@@ -88,7 +88,7 @@ def test_markdown_shows_text_as_written(tmp_path_factory, text):
     assert shown == [" ".join(part.split()) for part in [text + "x", text, text, text + "y"]]
 
 
-def test_the_twins_have_the_papers_shape(tmp_path):
+def test_the_printed_tables_have_the_papers_shape(tmp_path):
     write_table(tmp_path / "t.csv", [{"a": 1}], grouped([["[a]_1", "5%", None]]), "R&D", ["<none>"])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["t.csv", "t.json", "t.md", "t.tex"]
     assert "| Model  | WordNet BLEU | WordNet Loss |" in (tmp_path / "t.md").read_text()
@@ -151,7 +151,7 @@ def test_any_script_compiles_and_only_what_pdflatex_lacks_becomes_a_code(tmp_pat
     assert all(f"(U+{ord(each):04X})" in printed for each in "ƙ«ж中🙂") and "U+00E9" not in printed
 
 
-def test_a_scored_twin_has_the_papers_columns_and_marks(tmp_path):
+def test_a_scored_printed_table_has_the_papers_columns_and_marks(tmp_path):
     rows = table2_rows(
         0.1, betas=[0.0], published_bleu=0.83, published_bleurt=-0.2, fidelity="another method"
     )
@@ -181,7 +181,7 @@ def test_a_scored_twin_has_the_papers_columns_and_marks(tmp_path):
     assert latex.count(r"\begin{tabular}{ll" + "r@{}l" * 8 + "}") == 2 and r"\textbf{0.60} & " in latex
 
 
-def test_table_8s_twin_ranks_within_a_kind_of_vectors_and_leaves_controls_to_the_csv(tmp_path):
+def test_table_8s_printed_table_ranks_within_a_kind_of_vectors_and_leaves_controls_to_the_csv(tmp_path):
     run = {"dictionary": "words", "name": "optimus-beta1.0", "beta": 1.0}
     rows = [
         run | {"model": model, "flow": flow, "vectors": vectors, "mse": mse}

@@ -101,15 +101,15 @@ WAYS = [Example((f"{way} {row}",), way) for row in range(10) for way in ("east",
 
 def test_table3(build):
     tasks = [Task("STS-B", "similarity", {"test": PAIRS}), Task("flat", "similarity", {"test": PAIRS[:1]})]
-    rows, twin = build("table3", tasks, {"glove": {}, "flowed": {"flow": {"blocks": 1}}})
+    rows, printed = build("table3", tasks, {"glove": {}, "flowed": {"flow": {"blocks": 1}}})
     row = rows["glove", "STS-B", "cosine"]
     assert (row["spearman"], row["spearman_weighted"], row["test_examples"]) == ("50.0", "50.0", "3")
     assert (row["encoder"], row["published_spearman"], row["notes"]) == ("words.txt", "58.02", "small run")
-    assert re.search(r"\| glove ‡ +\| 50\.00†? \(58\.02\)", twin)
+    assert re.search(r"\| glove ‡ +\| 50\.00†? \(58\.02\)", printed)
     for key, reason in {("glove", "flat"): "no correlation", ("flowed", "STS-B"): "a flow needs 20"}.items():
         assert rows[*key, "cosine"]["spearman"] == ""
         assert reason in rows[*key, "cosine"]["notes"]
-        assert reason in twin
+        assert reason in printed
 
 
 def test_table4_states_samples_and_what_was_not_run(build):
@@ -118,16 +118,16 @@ def test_table4_states_samples_and_what_was_not_run(build):
         tense.sampled({"test": 20}, 0),
         Task("TopConst", "classification", {}, notes=["not run: no data"]),
     ]
-    rows, twin = build("table4", tasks, {"fasttext": {}}, protocols=["mlp", "sklearn"], hidden_sizes=[2])
+    rows, printed = build("table4", tasks, {"fasttext": {}}, protocols=["mlp", "sklearn"], hidden_sizes=[2])
     row = rows["fasttext", "Tense", "sklearn"]
     assert (row["accuracy"], row["accuracy_majority"], row["test_examples"]) == ("100.0", "75.0", "20")
     assert rows["majority", "Tense", "majority"]["accuracy"] == "75.0"
     assert (row["published_accuracy"], rows["fasttext", "Tense", "mlp"]["published_accuracy"]) == ("", "89.1")
     assert "subsampled to 20 of 40 test examples" in row["notes"]
-    assert "subsampled to 20 of 40 test examples" in twin
+    assert "subsampled to 20 of 40 test examples" in printed
     absent = [(row["accuracy"], row["notes"]) for row in rows.values() if row["dataset"] == "TopConst"]
     assert absent == [("", "small run; not run: no data")] * 3
-    assert re.search(r"\| fasttext, sklearn ‡ +\| \*\*100\.0\*\* ", twin) and "not run: no data" in twin
+    assert re.search(r"\| fasttext, sklearn ‡ +\| \*\*100\.0\*\* ", printed) and "not run: no data" in printed
 
 
 def test_a_sentence_is_encoded_once_for_all_rows_tasks_and_tables(build, monkeypatch):

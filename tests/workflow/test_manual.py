@@ -1,18 +1,20 @@
 import re
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
 
-from latentext import manual
 from latentext.experiment.config import Config
-from workflow_support import ROOT
+from latentext.manual.__main__ import pages
+from latentext.manual.keys import places
+from workflow_support import ROOT, call
 
-PAGES = manual.pages()
+PAGES = pages()
 
 
 def test_every_key_has_a_description_and_a_row():
-    classes = {settings for settings, _ in manual.places()}
+    classes = {settings for settings, _ in places()}
     assert len(classes) == 1 + len(Config.model_json_schema()["$defs"])
     for settings in classes:
         for key, field in settings.model_fields.items():
@@ -24,15 +26,20 @@ def test_every_key_has_a_description_and_a_row():
 @pytest.mark.parametrize("name", PAGES)
 def test_the_generated_pages_are_current(name):
     written = (ROOT / "docs" / name).read_text(encoding="utf-8")
-    assert written == PAGES[name], f"docs/{name} is out of date; run `./run {manual.COMMAND}`"
+    assert written == PAGES[name], f"docs/{name} is out of date; run `./run python -m latentext.manual`"
 
 
-def test_links_to_keys_lead_to_one_section():
-    anchors = [manual.anchor(heading) for heading in re.findall(r"^## (.*)", PAGES["keys.md"], re.M)]
-    assert len(set(anchors)) == len(anchors)
-    assert set(re.findall(r"\]\(#(.*?)\)", PAGES["keys.md"])) <= set(anchors)
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        assert set(re.findall(r"keys\.md#(.*?)\)", page.read_text(encoding="utf-8"))) <= set(anchors), page
+def test_the_site_builds_and_every_link_leads_somewhere(tmp_path):
+    """The README's and the changelog's links too, which are not pages of the site."""
+    call("mkdocs", "build", "--strict", "--config-file", ROOT / "mkdocs.yml", "--site-dir", tmp_path)
+    assert "Carry labels" in (tmp_path / "search/search_index.json").read_text(encoding="utf-8")
+    for name in ("README.md", "CHANGELOG.md"):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", (ROOT / name).read_text("utf-8")):
+            assert (ROOT / file).exists(), file
+            if anchor:
+                assert f'id="{anchor}"' in (tmp_path / Path(file).stem / "index.html").read_text("utf-8"), (
+                    anchor
+                )
 
 
 def test_the_citation_has_the_packages_version_and_licence():

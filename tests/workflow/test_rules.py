@@ -40,7 +40,7 @@ def test_lint_passes_and_the_manual_shows_todays_rule_graph():
     edges = {
         (names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", graph) if names[b] != "default"
     }
-    assert edges == set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs/architecture.md").read_text("utf-8")))
+    assert edges == set(re.findall(r"(\w+) --> (\w+)", (ROOT / "README.md").read_text("utf-8")))
 
 
 def test_a_script_runs_by_hand_with_the_flags_that_its_rule_shows():

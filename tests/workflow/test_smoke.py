@@ -62,14 +62,14 @@ def test_table_2_agrees_with_the_readable_reconstructions(built):
 @pytest.mark.parametrize(
     "name", [*(f"table{n}" for n in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)), "disentanglement", "control"]
 )
-def test_every_table_has_rows_and_twins(built, name):
+def test_every_table_has_rows_and_printed_tables(built, name):
     assert read_rows(built / f"results/smoke/{name}.csv")
     assert "| ---" in (built / f"results/smoke/{name}.md").read_text()
     assert r"\begin{tabular}" in (built / f"results/smoke/{name}.tex").read_text()
 
 
 @pytest.mark.parametrize("name", ["aer", "lexsub", "senteval", "ablation", "sts", "probing"])
-def test_the_slides_tables_have_rows_and_twins(built, name):
+def test_the_slides_tables_have_rows_and_printed_tables(built, name):
     rows = read_rows(built / f"results/smoke/embedalign/{name}.csv")
     assert all("smoke test" in row["notes"] and (row["corpus"] or row["model"] == "random") for row in rows)
     assert "embedalign2" in {row["model"] for row in rows}
@@ -118,7 +118,7 @@ def test_the_report_shows_every_table_and_says_that_a_smoke_test_is_not_as_publi
     assert all(row["fidelity"] in ("scaled down", "another method") and row["effect_low"] for row in judged)
 
 
-def test_twins_have_few_short_notes(built):
+def test_printed_tables_have_few_short_notes(built):
     for name, table in read_tables(built / "results/smoke").items():
         assert len(table["notes"]) <= 5 and all(len(note) <= 240 for note in table["notes"]), name
 

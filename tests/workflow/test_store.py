@@ -90,13 +90,13 @@ def test_a_restored_backup_is_judged_by_itself(original):
 
 
 def test_the_same_settings_under_a_second_name_train_nothing():
-    twins = workflow(embedalign={"aligners": {"twin": {"like": "ibm1"}}})
-    assert twins.build("results/models/toy/twin/aligner.json") == []
-    assert Path("results/models/toy/twin/aligner.safetensors").read_bytes() == WEIGHTS.read_bytes()
+    printed = workflow(embedalign={"aligners": {"printed": {"like": "ibm1"}}})
+    assert printed.build("results/models/toy/printed/aligner.json") == []
+    assert Path("results/models/toy/printed/aligner.safetensors").read_bytes() == WEIGHTS.read_bytes()
 
 
 def test_a_row_that_the_config_no_longer_has_is_noticed_without_snakemakes_records():
-    both = workflow(embedalign={"aligners": {"twin": {"like": "ibm1"}}})
+    both = workflow(embedalign={"aligners": {"printed": {"like": "ibm1"}}})
     both.build(AER), shutil.rmtree(".snakemake")
     assert workflow().pending(AER) == [TABLE]
 

@@ -31,8 +31,8 @@ class SimilaritySettings(Settings):
     """Take each sentence's mean vector away, compare subwords too, and let neighbours share a partner. Then
     the direction to use is `union`."""
     weight: PositiveFloat | None = None
-    """Fixes the encoder's say: a link's probability is multiplied by exp(weight x (cosine - neutral)). If
-    unset, the encoder leads, and the table counts for more as its training text grows."""
+    """How much the encoder counts: exp(weight x (cosine - neutral)) multiplies a link's probability. If
+    unset, the cosines come first, and the table counts for more as its training text grows."""
     neutral: float | None = Field(None, ge=-1, le=1)
     """The cosine that leaves a link's probability as it is. Setting one of the two gives `weight` 20 or
     `neutral` 0.6."""
@@ -61,11 +61,11 @@ class CountSettings(Settings):
     kind: Literal["ibm1", "ibm2", "diagonal", "hmm"]
     """IBM Model 1 or 2, fast_align's model, or an HMM."""
     ibm1_iterations: NonNegativeInt = 5
-    """Of EM with IBM Model 1, to start from. 0 for `ibm1` and `diagonal` unless set."""
+    """Iterations of EM with IBM Model 1, to start from. 0 for `ibm1` and `diagonal` unless set."""
     iterations: NonNegativeInt = 5
-    """Of EM with the model itself. 10 for `ibm1` unless set. 0 leaves all to `similarity`."""
+    """Iterations of EM with the model itself. 10 for `ibm1` unless set. 0 leaves all to `similarity`."""
     null_probability: float = Field(0.2, gt=0, lt=1)
-    """Of a link to NULL. 0.08 for `diagonal` unless set."""
+    """The probability that a word has no link. 0.08 for `diagonal` unless set."""
     smoothing: NonNegativeFloat = 0.0
     """Added to the count of every pair of words."""
     dirichlet: PositiveFloat | None = None
@@ -172,13 +172,13 @@ class EmbedAlignSettings(Settings):
     link_threshold: float = Field(0.0, ge=0, lt=1)
     """The posterior that a link needs, besides being its word's likeliest."""
     embedding_size: PositiveInt = 128
-    """Of each word."""
+    """The size of each word's embedding."""
     hidden_size: PositiveInt = 100
-    """Of the inference network, and of the gate's bigram model."""
+    """The hidden size of the inference network, and of the gate's bigram model."""
     latent_size: PositiveInt = 100
-    """Of each word's Gaussian."""
+    """The dimensions of each word's Gaussian."""
     sentence_size: PositiveInt = 64
-    """Of the sentence's Gaussian."""
+    """The dimensions of the sentence's Gaussian."""
     vocabulary_size: PositiveInt = 30_000
     """The most words in each language."""
     max_words: PositiveInt = 49
@@ -197,7 +197,7 @@ class EmbedAlignSettings(Settings):
     """Start the layers between a word and its mean as scaled rotations. From the usual small weights, a
     BiLSTM's means grow along a few directions only, and then tell words apart badly."""
     initial_log_variance: float = 0.0
-    """Of the posterior, before training."""
+    """The posterior's log-variance before training."""
     table_learning_rate: PositiveFloat | None = None
     """Update only the rows of the word tables that a batch uses, at this rate."""
     prior_learning_rate: PositiveFloat | None = None

@@ -72,7 +72,7 @@ def require_folder(model: str | os.PathLike[str], other_names: Sequence[str] = (
     """For a model that is no aligner's name, and may be a mistyped one."""
     if "/" not in str(model) and not Path(str(model)).exists():
         known = [AUTO, *NAMED_ALIGNERS, *other_names]
-        raise LatentextError(f"the model '{model}' is no folder; {suggestion(str(model), known)}")
+        raise LatentextError(f"the model '{model}' is not a folder; {suggestion(str(model), known)}")
 
 
 def require_words(text: ParallelText) -> None:
@@ -90,7 +90,8 @@ def _say(choice: str) -> None:
 
 
 class Aligner:
-    """Threads may share one."""
+    """Links words with their translations. `train_aligner` and `load_aligner` give one, which threads may
+    share."""
 
     def __init__(self, counts: CountAligner | None, lower_case: bool = True) -> None:
         """Use `latentext.train_aligner` or `latentext.load_aligner`."""
@@ -278,7 +279,7 @@ class Aligner:
         return self._counts.translations(direction, least)
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """`overwrite` lets it replace an aligner that was saved there before."""
+        """Write it to a folder. `overwrite` lets it replace an aligner that was saved there before."""
         if self._counts is None:
             raise LatentextError("an EmbedAlign model is saved already; copy its folder")
         place = Path(folder).expanduser()
@@ -316,7 +317,7 @@ def symmetrize(
             isinstance(each, Integral) and 0 <= each < POSITIONS for each in positions
         ):
             raise LatentextError(
-                f"{link!r:.40} is no link; give each pair a list of (source, target) positions"
+                f"{link!r:.40} is not a link; give each pair a list of (source, target) positions"
             )
     return combine_lists(first, second, method)
 

@@ -84,7 +84,10 @@ class Model(Evaluable):
         truncate_dim: int | None = None,
         **of_evaluators: Any,
     ) -> Any:
-        """The posterior's mean, or with `sample` a draw. The rest is as in sentence-transformers."""
+        """Each sentence's vector: its posterior's mean, or with `sample` a draw from the posterior.
+
+        The other options are those of sentence-transformers. `decode` refuses normalised vectors.
+        """
         given = {"seed": seed, "batch_size": batch_size, "truncate_dim": truncate_dim}
         options = EncodingOptions.parse(given, "encode")
         if is_from_mteb(texts, of_evaluators):  # which expects a vector for any text
@@ -107,14 +110,18 @@ class Model(Evaluable):
         )
 
     def score(self, texts: Texts, *, samples: int = 10, seed: int = 0) -> Scores:
-        """`loss` per token, `kl`, `log_likelihood` from `samples` importance samples, and `tokens`."""
+        """Each sentence's `loss` per token, `kl` and `log_likelihood` in nats, and its number of `tokens`.
+
+        The log-likelihood is estimated from `samples` importance samples. It always uses float32, for which
+        a model in 8 bits is loaded a second time.
+        """
         options = ScoringOptions.parse({"samples": samples, "seed": seed}, "score")
         sentences = readable(self._autoencoder, texts)
         found = score_sentences(self._exact, sentences, options.samples, options.seed)
         return Scores(*(part[0].item() for part in found)) if isinstance(texts, str) else found
 
     def decode(self, latents: ArrayLike, **decoding: Any) -> Any:
-        """Sentences, in lists nested as the vectors are."""
+        """The sentence of each vector, in lists that are nested as the vectors are."""
         points = checked_vectors(latents, self.latent_size)
         has_length_one = np.abs(np.linalg.norm(points, axis=-1) - 1) < 1e-6
         if points.size and has_length_one.all() and np.abs(points).max() < 0.999:  # an axis is a real point
@@ -168,6 +175,7 @@ class Model(Evaluable):
         )
 
     def reconstruct(self, texts: Texts, **decoding: Any) -> Any:
+        """Each sentence, encoded and decoded again."""
         return self.decode(self._means_to_rewrite(texts, decoding), **decoding)
 
     def interpolate(
@@ -185,8 +193,9 @@ class Model(Evaluable):
         dimension: int | None = None,
         **decoding: Any,
     ) -> Any:
-        """`count` neighbours: draws from the prior, pulled to within `radius` (half of sqrt(latent_size)).
+        """`count` neighbours: draws from the prior, pulled to within `radius` of the sentence.
 
+        The default radius is half of sqrt(latent_size), and a quarter more for `llamavae-plus`.
         With `dimension`, that one alone sweeps from `radius` (3) below the sentence's value to as far above.
         """
         options = _options(decoding)
@@ -212,7 +221,9 @@ class Model(Evaluable):
         """Two lists of examples and the direction between them. It can be saved."""
         having, lacking = (list(filter(None, checked_sentences(_listed_in(each)))) for each in (toward, away))
         if not (having and lacking):
-            raise LatentextError("a direction needs sentences on both sides; give at least one in each list")
+            raise LatentextError(
+                "one of the two lists of examples is empty; give at least one sentence in each"
+            )
         direction = self.encode(having).mean(axis=0) - self.encode(lacking).mean(axis=0)
         kept = tuple(lacking[:KEPT_EXAMPLES]), tuple(having[:KEPT_EXAMPLES])
         return Attribute(direction, *kept, self._autoencoder.weights_sha256)

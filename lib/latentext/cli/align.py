@@ -42,7 +42,7 @@ Columns = Annotated[
         help="Two columns of a table, or two languages of a TMX file.",
     ),
 ]
-Encoder = Annotated[str | None, Option(help="In place of the model's own: a Hugging Face id or a folder.")]
+Encoder = Annotated[str | None, Option(help="Another multilingual encoder: a Hugging Face id or a folder.")]
 
 
 @with_fast_align_flags
@@ -71,7 +71,9 @@ def align(
         float | None,
         Option(help="The confidence that a link needs. Higher is more precise; lower links more."),
     ] = None,
-    confidences: Annotated[bool, Option("--confidences", help="Write each link's, as in 0-1:0.98.")] = False,
+    confidences: Annotated[
+        bool, Option("--confidences", help="Write each link's probability, as in 0-1:0.98.")
+    ] = False,
     scores: Annotated[bool, Option("--scores", help="Add ||| and each pair's score, from 0 to 1.")] = False,
     words: Annotated[bool, Option("--words", help="Write links as words, as in cat<sep>chat.")] = False,
     as_json: Json = False,

@@ -30,7 +30,7 @@ _DECODING = {
     ],
     "temperature": Annotated[float | None, Option(help="Sample at this temperature.")],
     "max_tokens": Annotated[int | None, Option(help="The longest output; by default the model's own limit.")],
-    "seed": Annotated[int, Option(help="Decides all random draws.")],
+    "seed": Annotated[int, Option(help="The random seed.")],
 }
 
 

@@ -66,7 +66,7 @@ def submit(
     output: Annotated[Path, Option("--output", "-o", help="The submission to write.")],
     decoding: DecodingOptions,
     track: Annotated[
-        Literal["defmod", "revdict"] | None, Option(help="By default, told from the file.")
+        Literal["defmod", "revdict"] | None, Option(help="Detected from the file by default.")
     ] = None,
     encoding: Encoding = None,
     overwrite: Overwrite = False,

@@ -27,11 +27,11 @@ from latentext.vae.options import WRITER, DecodingOptions, EncodingOptions, Move
 if TYPE_CHECKING:
     from latentext.api.model import Model
 
-Writer = Annotated[str, Option(help="The language model that drafts: a Hugging Face id or a folder.")]
+Writer = Annotated[str, Option(help="The language model that drafts edits: a Hugging Face id or a folder.")]
 _EXAMPLES = {
-    "toward": Annotated[str | None, Option(metavar="FILE", help="Sentences that have the attribute.")],
-    "away": Annotated[str | None, Option(metavar="FILE", help="Sentences that lack it.")],
-    "pairs": Annotated[str | None, Option(metavar="FILE", help="Or a table with columns before and after.")],
+    "toward": Annotated[str | None, Option(metavar="FILE", help="Examples of what you want.")],
+    "away": Annotated[str | None, Option(metavar="FILE", help="Examples of its opposite.")],
+    "pairs": Annotated[str | None, Option(metavar="FILE", help="Or a table with the columns before, after.")],
 }
 with_attribute = with_flags(
     "given",
@@ -55,13 +55,13 @@ def edit(
     file: FileOrSentence,
     given: Reading,
     reading: Reading,
-    amount: Annotated[float, Option(help="More changes more. A negative one goes the other way.")] = 1.0,
+    amount: Annotated[float, Option(help="Above 1 makes larger changes. Below 0 edits the other way.")] = 1.0,
     diff: Annotated[bool, Option("--diff", help="Mark each change as [-old-]{+new+}.")] = False,
     as_json: Json = False,
     writer: Writer = WRITER,
     device: Device = "auto",
 ) -> None:
-    """Change a few words of the sentence, or of each line or row of the file, towards an attribute."""
+    """Change a few words of a sentence, or of each one in a file, so that it is like your examples."""
     Movement.parse({"amount": amount}, "options")
     lines, label, attribute_in = _inputs(file, given, reading, as_written=True)
     loaded, outcomes = load(model, device), Counter[str]()
@@ -97,11 +97,11 @@ def shift(
     given: Reading,
     reading: Reading,
     decoding: DecodingOptions,
-    amount: Annotated[float, Option(help="Multiplies the direction.")] = 1.0,
+    amount: Annotated[float, Option(help="How far to move, in gaps between the two sides' means.")] = 1.0,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Add a direction to the vector of the sentence, or of each line or row of the file, and decode it."""
+    """Move the vector of a sentence, or of each one in a file, towards your examples, and decode it."""
     Movement.parse({"amount": amount}, "options")
     lines, label, attribute_in = _inputs(file, given, reading)
     attribute = attribute_in(loaded := load(model, device))
@@ -145,7 +145,7 @@ def paraphrase(
     writer: Writer = WRITER,
     device: Device = "auto",
 ) -> None:
-    """Say the sentence, or each line or row of the file, in other words."""
+    """Say a sentence, or each one in a file, in other words."""
     EncodingOptions.parse({"seed": seed}, "options")
     lines, label = files.input_lines(file, reading, as_written=True)
     loaded = load(model, device)

@@ -20,13 +20,13 @@ from latentext.errors import LatentextError
 
 _FLAGS: dict[str, tuple[str, Any, str]] = {
     "favor_diagonal": ("-d", bool, "Prefer links near the diagonal."),
-    "optimize_tension": ("-o", bool, "Learn how near."),
+    "optimize_tension": ("-o", bool, "Learn how strongly to prefer the diagonal."),
     "variational_bayes": ("-v", bool, "Put a Dirichlet prior on the table."),
-    "iterations": ("-I", int, "Of EM; 5."),
-    "p0": ("-q", float, "The probability of NULL; 0.08."),
+    "iterations": ("-I", int, "Iterations of EM; 5 by default."),
+    "p0": ("-q", float, "The probability of no link; 0.08 by default."),
     "no_null_word": ("-N", bool, "Link every word."),
-    "alpha": ("-a", float, "Of the Dirichlet prior; 0.01."),
-    "diagonal_tension": ("-T", float, "To start from; 4. Implies -d."),
+    "alpha": ("-a", float, "The strength of the Dirichlet prior; 0.01 by default."),
+    "diagonal_tension": ("-T", float, "The first tension; 4 by default. Implies -d."),
     "print_scores": ("-s", bool, "Add ||| and the log-probability to each line."),
     "conditional_probabilities": ("-p", Path, "Write the table of log-probabilities here."),
     "beam_threshold": ("-t", float, "Which entries -p keeps; -4."),

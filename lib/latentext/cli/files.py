@@ -58,7 +58,7 @@ def reconstruct(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Print a line for the sentence, or for each line or row of the file: encoded and decoded."""
+    """Encode a sentence, or each one in a file, and print what the model decodes from its vector."""
     lines, label = input_lines(file, reading)
     loaded = load(model, device)
     autoencoder, done = loaded._autoencoder, 0
@@ -83,7 +83,7 @@ def encode(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Give a vector, the posterior's mean, for the sentence or for each line or row of the file."""
+    """Turn a sentence, or each one in a file, into a vector: the mean of its posterior."""
     lines, label = input_lines(file, reading)
     if (output is None) != as_json and (as_json or label != SENTENCE):  # one vector can simply be printed
         raise LatentextError("give one of -o OUT.npy and --json")
@@ -133,7 +133,7 @@ def score(
     file: FileOrSentence,
     reading: Reading,
     samples: Annotated[int, Option(help="Draws from the posterior for the log-likelihood.")] = 10,
-    seed: Annotated[int, Option(help="Decides those draws.")] = 0,
+    seed: Annotated[int, Option(help="The random seed for those draws.")] = 0,
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:

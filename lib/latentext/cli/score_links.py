@@ -26,7 +26,7 @@ score = typer.Typer(help="Score a file of predictions.", no_args_is_help=True, r
 def aer(
     gold: Annotated[str, Argument(help="Gold links: NAACL, Pharaoh, RWTH or TALP.")],
     predicted: Annotated[str, Argument(help="A line of links for each pair; - is standard input.")],
-    gold_format: Annotated[LinkFormat | None, Option(help="By default, told from the file.")] = None,
+    gold_format: Annotated[LinkFormat | None, Option(help="Detected from the file by default.")] = None,
     gold_base: Base = None,
     predicted_base: Base = None,
     reverse_gold: Turned = None,
@@ -35,7 +35,9 @@ def aer(
         str | None, Option(help="The parallel text or its source side, to check the links.")
     ] = None,
     target: Annotated[str | None, Option(help="The target side, if it is a file of its own.")] = None,
-    encoding: Annotated[str | None, Option(help="Of the text, such as cp1252; UTF-8 by default.")] = None,
+    encoding: Annotated[
+        str | None, Option(help="The text's encoding, such as cp1252; UTF-8 by default.")
+    ] = None,
     gold_encoding: Encoding = None,
     predicted_encoding: Encoding = None,
     as_json: Json = False,

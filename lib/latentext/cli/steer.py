@@ -32,7 +32,7 @@ def interpolate(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Print the sentences on the path from SOURCE to TARGET."""
+    """Print the sentences whose vectors lie on the line from SOURCE's to TARGET's."""
     Movement.parse({"steps": steps}, "options")
     loaded = load(model, device)._autoencoder
 
@@ -56,7 +56,7 @@ def traverse(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Print sentences from around SENTENCE."""
+    """Print sentences whose vectors lie near that of SENTENCE."""
     Movement.parse({"count": count, "radius": radius, "dimension": dimension}, "options")
     loaded = load(model, device)._autoencoder
 
@@ -92,7 +92,7 @@ def sample(
     as_json: Json = False,
     device: Device = "auto",
 ) -> None:
-    """Print sentences drawn from the prior."""
+    """Print sentences decoded from random vectors, which are drawn from the prior."""
     Movement.parse({"count": count}, "options")
     loaded = load(model, device)._autoencoder
 

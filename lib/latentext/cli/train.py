@@ -16,7 +16,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
     init_from: Annotated[
         str | None,
-        Option("--from", metavar="MODEL", help="Fine-tune this folder or Hub id, with its own recipe."),
+        Option("--from", metavar="MODEL", help="Fine-tune this folder or Hub id, with its own settings."),
     ] = None,
     encoder: Annotated[
         str | None, Option(help="A sentence-transformers model: a Hub id or a folder.")
@@ -24,7 +24,7 @@ def train(
     decoder: Annotated[str | None, Option(help="A causal language model: a Hub id or a folder.")] = None,
     budget: Annotated[int | None, Option(help="Sentences to see, repeats included. Default: 4,000.")] = None,
     epochs: Annotated[int | None, Option(help="The most passes over the sentences.")] = None,
-    seed: Annotated[int, Option(help="Decides the start and the order of the sentences.")] = 0,
+    seed: Annotated[int, Option(help="The random seed, for the first weights and the sentences' order.")] = 0,
     settings: Annotated[
         Path | None, Option(metavar="FILE", help="YAML with further keys of a model, as in config.yaml.")
     ] = None,
@@ -37,7 +37,7 @@ def train(
     ] = False,
     device: Device = "auto",
 ) -> None:
-    """Train llamavae-plus on the sentences of FILE, and score it. The same command resumes it."""
+    """Train an autoencoder on the sentences of FILE, and score it. The same command resumes it."""
     from latentext.api.training_options import training_options
     from latentext.experiment.overlays import read_yaml
 

@@ -56,7 +56,7 @@ def project(
     translation: Annotated[str, Argument(help="The same segments translated, without tags or labels.")],
     kind: Annotated[
         Literal["markup", "conll", "json"] | None,
-        Option("--format", help="Of SOURCE; by default told from it."),
+        Option("--format", help="The format of SOURCE; detected by default."),
     ] = None,
     tokenized: Annotated[
         bool, Option("--tokenized", help="For CoNLL: split lines of TRANSLATION only at spaces.")
@@ -100,7 +100,7 @@ def _project_conll(
     sentences = list(labelled.read_conll(sources, names[0]))
     blocks = [[columns[0] for _, columns in rows] for rows in labelled.conll_rows(targets)]
     lines = [line for _, line in targets if line.strip()]
-    # A Chinese sentence looks like one word, so the number of lines has a say.
+    # A Chinese sentence looks like one word, so the number of lines counts too.
     has_line_each = len(sentences) in (len(lines), len(targets))
     has_word_lines = not has_line_each and all(len(split_words(line)) == 1 for line in lines)
     if not (has_word_lines or labelled.looks_like_conll(targets)):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Targets = Annotated[list[str] | None, Argument(help="As for snakemake; by default the config's.")]
 Overlays = Annotated[
     list[Path] | None,
-    Option(help="Laid over config.yaml. For several, repeat it here; snakemake takes them all after one."),
+    Option(help="Changes to config.yaml. For several, repeat it here; snakemake takes them all after one."),
 ]
 
 
@@ -121,7 +121,7 @@ def clean(
     remove: Annotated[bool, Option("--remove", help="Delete them. Otherwise they are only listed.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List the superseded models and scores with their sizes, and remove them if asked."""
+    """List the stored models and scores that no result uses, and remove them if asked."""
     from latentext.storage import store
 
     if not results.expanduser().is_dir():

@@ -66,7 +66,7 @@ class CheckpointSettings(Settings):
     dir: str = Field(".cache/checkpoints", min_length=1)
     """Where checkpoints lie until their job succeeds."""
     seconds: NonNegativeFloat = 300
-    """Between two checkpoints. It changes no result."""
+    """The time between two checkpoints. It changes no result."""
 
 
 class ReportSettings(Settings):
@@ -80,7 +80,7 @@ class Config(Settings):
     scale: str = ""
     """What kind of run this is. Every table repeats it, so change it with the budget."""
     seed: NonNegativeInt = 0
-    """For training, sampling and intervals."""
+    """The random seed for training, sampling and intervals."""
     seeds: int = Field(1, ge=1, le=100)
     """Each autoencoder is trained so many times, from `seed` on. Tables then give means and deviations."""
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
@@ -88,9 +88,9 @@ class Config(Settings):
     threads: PositiveInt = 1
     """Cores for each job that runs a model. Snakemake lowers it to `--cores`."""
     parallel_models: PositiveInt | None = None
-    """The most such jobs at once, where memory is scarcer than cores. With GPUs, their number if unset."""
+    """The most jobs that run a model at once, to save memory. If unset, one for each GPU or core."""
     processes: PositiveInt = 1
-    """So many share the training of one LlaMaVAE or Optimus through accelerate, each with its own GPU.
+    """How many processes share the training of one LlaMaVAE or Optimus, each with its own GPU.
     `training.accumulation` must be a multiple of it."""
     large_gpu: str | None = Field(None, pattern=r"^[\w.]+$")
     """Slurm's name for a GPU model that holds the decoder, such as `a100`. Snakemake's executor refuses a

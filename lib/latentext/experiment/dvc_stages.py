@@ -17,7 +17,7 @@ from latentext.storage.files import write_text
 from latentext.storage.stamps import stamp_path, stamps_by_output
 
 FILE = Path("dvc.yaml")
-HEADER = "# `latentext stages` writes these from the config's targets; see docs/scaling.md.\n"
+HEADER = "# `latentext stages` writes these from the config's targets; see docs/dvc.md.\n"
 SECTIONS = {
     "data": [],
     "pretrain": ["models"],

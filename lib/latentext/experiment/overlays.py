@@ -156,7 +156,7 @@ def _is_target(path: Path) -> bool:
 
 def _check_overlay(path: Path) -> None:
     if not path.is_file():
-        raise LatentextError(f"--configfile: {path} is no file; name one such as presets/smoke.yaml")
+        raise LatentextError(f"--configfile: {path} is not a file; name one such as presets/smoke.yaml")
     if not read_yaml(path):
         raise LatentextError(f"{path} sets no key; add one, or leave the file out")
 

@@ -20,7 +20,7 @@ class Paths:
         return f"{self.config.results_dir}/{name}"
 
     def table(self, name: str) -> list[str]:
-        """Its CSV, twins and record."""
+        """Its CSV, Markdown, LaTeX and JSON files."""
         return [self.result(f"{name}.{suffix}") for suffix in ("csv", "md", "tex", "json")]
 
     def dataset(self, name: str) -> str:

@@ -61,7 +61,7 @@ class Plan:
 
 def _outputs(targets: Sequence[str], overlays: Sequence[Path]) -> list[str]:
     if misplaced := [target for target in targets if target.endswith((".yaml", ".yml"))]:
-        raise LatentextError(f"{misplaced[0]} is no target; here, each overlay needs its own --configfile")
+        raise LatentextError(f"{misplaced[0]} is not a target; here, each overlay needs its own --configfile")
     command = [sys.executable, "-m", "snakemake", *targets, "--summary"]
     done = subprocess.run(
         [*command, *["--configfile"] * bool(overlays), *overlays], capture_output=True, text=True

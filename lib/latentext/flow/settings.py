@@ -24,11 +24,11 @@ class InvertibleSettings(Settings):
     """Defaults are the paper's method."""
 
     blocks: PositiveInt = 20
-    """Each has an affine coupling, a permutation and ActNorm."""
+    """The number of blocks. Each has an affine coupling, a permutation and ActNorm."""
     hidden_size: PositiveInt = 512
-    """Of each coupling's network."""
+    """The hidden width of each coupling's network."""
     dropout: float = Field(0.5, ge=0, lt=1)
-    """In each coupling's network."""
+    """The probability of dropout in each coupling's network."""
     initial_scale: PositiveFloat = 1.0
     """Multiplies the untrained flow's outputs. From 1, a short run only learns to shrink them. It must be 1
     with `joint` or `ridge_start`."""
@@ -84,7 +84,7 @@ class DefinitionSettings(Settings):
     beta: NonNegativeFloat = 1.0
     """Start from the LlaMaVAE and Optimus that were trained with this KL weight."""
     fine_tuning: FineTuning = FineTuning()
-    """Of those autoencoders, on the training glosses."""
+    """How long those autoencoders are fine-tuned on the training glosses."""
     dictionaries: dict[str, DictionarySettings]
     """Words with their glosses and vectors."""
     flows: dict[str, FlowEntry]

@@ -18,7 +18,7 @@ _NOT_COMPARED = ("_low", "_high", "_draws", "_by_seed", "notes", "cell_sources")
 def setting_changes(first: Path, second: Path) -> list[tuple[str, Any, Any]] | None:
     """In the settings, the code, the data and the pretrained models. None unless both folders say them.
 
-    Stamps say what each job really ran with. A folder from before them has only its report's word.
+    Stamps record each job's real settings. For a folder without stamps, its report's config is used.
     """
     folders, reports = (first, second), [folder / "provenance.json" for folder in (first, second)]
     one, other = ({stamp.output: stamp for stamp in stamps_in(each)} for each in folders)

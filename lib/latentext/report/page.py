@@ -4,7 +4,6 @@ import base64
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import product
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,14 +12,14 @@ import jinja2
 import pandas as pd
 
 from latentext.report.claims.claims import judge_claims, outcome
-from latentext.report.fidelity import LEVELS, differences_of
+from latentext.report.fidelity import differences_of
 from latentext.report.lineage import Lineage
 from latentext.report.published import published
 from latentext.report.tables.grid import grid_of
 from latentext.report.tables.layouts import FIGURES, LAYOUTS, Row
 from latentext.report.tables.models import config_key, run_title
+from latentext.report.tables.printed import MARKS, printed_rows
 from latentext.report.tables.reading import Tables, add_seed, read_tables
-from latentext.report.tables.twins import MARKS
 from latentext.report.tables.writing import write_table
 from latentext.runtime.installation import code_version
 from latentext.storage.files import read_record, write_record, write_text
@@ -42,7 +41,7 @@ def write_report(results: Path, config: Mapping[str, Any], config_files: Sequenc
         | (_section(name, tables[name], sources) if name in tables else {})
         for name, layout in LAYOUTS.items()
     ]
-    version, counts = code_version(), Counter((row["verdict"], row["fidelity"]) for row, _ in judged)
+    version, counts = code_version(), Counter(row["verdict"] for row, found in judged if found)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -53,7 +52,7 @@ def write_report(results: Path, config: Mapping[str, Any], config_files: Sequenc
     page = environment.get_template("page.html").render(
         scale=config["scale"],
         version=version,
-        counts=[(*each, counts[each]) for each in product(VERDICTS, LEVELS) if counts[each]],
+        counts=[(each, counts[each]) for each in VERDICTS if counts[each]],
         claims=[(row, found, _plotted(row)) for row, found in judged if found],
         unjudged=[row for row, found in judged if not found],
         shared_differences=differences_of((row for row, _ in judged), "substitutes"),
@@ -88,21 +87,24 @@ def _write_claims(path: Path, rows: Sequence[Row], scale: str) -> None:
     shaped = [
         {
             "Claim": row["text"],
+            "Published effect": _signed(row["published_effect"]),
+            "Our effect": _signed(row["effect"]),
+            "95% interval": f"{_signed(row['effect_low'])} to {_signed(row['effect_high'])}",
             "Verdict": row["verdict"],
             "Fidelity": row["fidelity"],
             "Hold, fail, open": "{holds}, {fails}, {open}".format_map(row),
             "Of": row["comparisons"],
-            "Effect": _signed(row["effect"]),
-            "Published": _signed(row["published_effect"]),
         }
         for row in rows
         if row["covers"]
     ]
     notes = [
-        "A claim is judged on the comparisons that were run, of so many in the source. A verdict that is not "
-        "as published is about this run's models.",
-        "An effect is the mean gap over those comparisons, and is positive if it goes as claimed.",
-        f"The CSV has intervals, differences, and {len(rows) - len(shaped)} claims not judged.",
+        "Each claim stands for comparisons between scores. The last two columns count those that hold, fail "
+        "or stay open here, and those that the source makes.",
+        "An effect is the mean gap over the comparisons that were run. It is positive if it goes as claimed.",
+        "A verdict whose fidelity is not 'as published' is about this run's models.",
+        f"The CSV says how the runs differ from the sources, and has {len(rows) - len(shaped)} claims more "
+        "that were not judged.",
     ]
     frame = pd.DataFrame(shaped or None, columns=None if shaped else ["Claim", "Verdict", "Fidelity"])
     write_table(path, rows, frame, "The sources' claims.", notes, scale=scale)
@@ -139,11 +141,13 @@ class _Sources:
 def _section(name: str, table: dict[str, Any], sources: _Sources) -> dict[str, Any]:
     rows = table["rows"]
     layout = LAYOUTS[name].with_own_scores(rows)
+    has_scores = bool(layout.scores and rows)
     return {
         **{key: table[key] for key in ("caption", "header", "body")},
         "details": table.get("details") or table["notes"],
         "source": sources.entry(name, {}),
-        "grid": grid_of(layout, rows, layout.scores) if layout.scores and rows else None,
+        "grid": has_scores and grid_of(layout, printed_rows(layout, rows), layout.scores[: layout.printed]),
+        "whole_grid": has_scores and grid_of(layout, rows, layout.scores),
         "published": published(layout.published) if layout.published else [],
         "differences": differences_of(rows),
     }

@@ -93,7 +93,7 @@ def fetch(name: str, offline: bool = False) -> Backbone:
     pin = None if revision else pinned_commits().get(repository)
     folder = cached_folder(repository, revision or pin)
     if folder is None and offline:
-        raise LatentextError(f"'{name}' is neither a folder nor whole in the Hugging Face cache")
+        raise LatentextError(f"'{name}' is neither a folder nor complete in the Hugging Face cache")
     folder = folder or (_download_pinned(repository, pin) if pin else _download(repository, revision))
     return Backbone(repository, revision=folder.name)
 
@@ -166,7 +166,7 @@ def download_size(name: str, seconds: float) -> int:
         raise _not_downloaded(repository, error) from None
     if not weights:
         raise _no_weights(repository)
-    return sum(sizes[file] * (2 if file.endswith(".bin") else 1) for file in files)  # a pickle gets a twin
+    return sum(sizes[file] * (2 if file.endswith(".bin") else 1) for file in files)  # a pickle is converted
 
 
 def _download_pinned(repository: str, commit: str) -> Path:
@@ -181,7 +181,7 @@ def _download_pinned(repository: str, commit: str) -> Path:
         folder = cached
     if folder.name != commit:
         warnings.warn(
-            f"'{repository}' could not be had at commit {commit}, so {folder.name} is used and recorded; "
+            f"'{repository}' is not available at commit {commit}, so {folder.name} is used and recorded; "
             f"to insist on a commit, name it as {repository}@COMMIT",
             stacklevel=2,
         )

@@ -33,7 +33,7 @@ def file_names(folder: Path) -> list[str]:
 
 
 def without_pickles(folder: Path) -> Path:
-    """`folder` itself if it needs none. Otherwise its twin in the Hugging Face cache, made on first use."""
+    """`folder` itself, or if it holds pickles a converted copy in the Hugging Face cache, made once."""
     names = file_names(folder)
     if not (pickles := needed_pickles(names)):
         return folder
@@ -42,16 +42,16 @@ def without_pickles(folder: Path) -> Path:
     folder = folder.resolve()
     states = [(status.st_size, status.st_mtime_ns) for status in ((folder / name).stat() for name in pickles)]
     key = hashlib.sha256(json.dumps([str(folder), names, states]).encode()).hexdigest()[:24]
-    twin = cached_assets_path("latentext", "converted") / key
-    if not twin.is_dir():
-        with FileLock(twin.with_suffix(".lock")):
-            if not twin.is_dir():
-                _build_twin(folder, names, pickles, twin)
-    return twin
+    converted = cached_assets_path("latentext", "converted") / key
+    if not converted.is_dir():
+        with FileLock(converted.with_suffix(".lock")):
+            if not converted.is_dir():
+                _convert(folder, names, pickles, converted)
+    return converted
 
 
-def _build_twin(folder: Path, names: list[str], pickles: list[str], twin: Path) -> None:
-    staged = twin.with_suffix(".partial")
+def _convert(folder: Path, names: list[str], pickles: list[str], converted: Path) -> None:
+    staged = converted.with_suffix(".partial")
     shutil.rmtree(staged, ignore_errors=True)
     try:
         for name in names:
@@ -63,7 +63,7 @@ def _build_twin(folder: Path, names: list[str], pickles: list[str], twin: Path) 
                 (staged / _converted_name(name)).write_text(index, encoding="utf-8")
             elif not name.endswith(".bin"):
                 (staged / name).symlink_to(folder / name)
-        staged.rename(twin)
+        staged.rename(converted)
     finally:
         shutil.rmtree(staged, ignore_errors=True)
 

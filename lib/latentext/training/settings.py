@@ -18,7 +18,7 @@ class TrainingSettings(Settings):
     """Each batch is computed in so many parts, which divides the memory for activations and lets several
     `processes` share it."""
     learning_rate: PositiveFloat = 5e-4
-    """AdamW's, at its peak."""
+    """AdamW's learning rate, at its peak."""
     schedule: Literal["linear", "constant"] = "linear"
     """After the warm-up, the rate falls linearly to zero or stays."""
     warmup: float = Field(0.0, ge=0, lt=1)
@@ -26,7 +26,7 @@ class TrainingSettings(Settings):
     adam_betas: tuple[float, float] = (0.9, 0.999)
     """AdamW's decay rates for its two moments."""
     weight_decay: float = Field(0.0, ge=0)
-    """AdamW's."""
+    """AdamW's weight decay."""
     clip_norm: PositiveFloat | None = 1.0
     """Largest gradient norm of each parameter group."""
     validations: int = Field(1, ge=0)

@@ -85,7 +85,7 @@ def find_model_folder(name: str) -> Path:
         description = hub_file(name, DESCRIPTION_FILE)  # before any weights, which may be another kind's
         if description is None:
             raise LatentextError(
-                f"'{name}' is not a folder, and no {DESCRIPTION_FILE} could be had from Hugging Face "
+                f"'{name}' is not a folder, and no {DESCRIPTION_FILE} could be downloaded from Hugging Face "
                 "under that id; check the name and the connection"
             )
         # Two files that are cached already are whole, since one holds the other's hash.

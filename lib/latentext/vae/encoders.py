@@ -28,8 +28,8 @@ class SentenceTransformerEncoder(Encoder):
         tokenizer = self.model.tokenizer
         if callable(tokenizer) and tokenizer.pad_token is None:
             raise LatentextError(
-                f"'{backbone.name}' is no sentence encoder: like a model that writes text, it has no padding "
-                "token; name a sentence-transformers model or one like BERT"
+                f"'{backbone.name}' is not a sentence encoder: like a model that writes text, it has no "
+                "padding token; name a sentence-transformers model or one like BERT"
             )
         self.prompt = self.model.prompts.get(self.model.default_prompt_name) or ""
         self.size = self.model.get_embedding_dimension()

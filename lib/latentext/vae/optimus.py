@@ -61,7 +61,7 @@ class BertEncoder(Encoder):
             )
         if pooling == "cls" and _reads_left_to_right(self.model):
             raise LatentextError(
-                f"'{backbone.name}' is no encoder: its first token sees none of the sentence; "
+                f"'{backbone.name}' is not an encoder: its first token sees none of the sentence; "
                 "name a model like BERT, or set pooling: mean"
             )
         self.pooling = pooling

@@ -16,11 +16,11 @@ class AutoencoderSettings(Settings):
     """The longest sentence that is trained on or generated, in the decoder's tokens. Longer ones are left out
     and counted, never cut."""
     initial_log_variance: float = 0.0
-    """Of the posterior, before training."""
+    """The posterior's log-variance before training."""
     posterior_learning_rate: PositiveFloat | None = None
     """For the layers that give the posterior's mean and variance; `training.learning_rate` if unset."""
     validation_sentences: PositiveInt = 1000
-    """Used in each check during training."""
+    """How many validation sentences each check during training scores."""
     init_from: str | None = Field(None, min_length=1)
     """A model's folder, to fine-tune instead of starting afresh. The keys that shape the network have to be
     that model's."""
@@ -106,7 +106,7 @@ class PretrainedVaeSettings(AutoencoderSettings):
     """Compute the decoder's layers again on the way back, instead of keeping their activations."""
     int8: bool = False
     """`latentext.load` and the commands multiply in 8 bits on a CPU with AVX2 or AVX-512. Training and
-    tables never do. `four_bit` wins."""
+    tables never do. It has no effect with `four_bit`."""
 
     @model_validator(mode="after")
     def _check_schedule(self) -> Self:
@@ -171,11 +171,11 @@ class PretrainedVaeSettings(AutoencoderSettings):
 
 class WordCodeSettings(Settings):
     share: float = Field(0.5, gt=0, lt=1)
-    """Of z's dimensions. The encoder's meaning has the others."""
+    """The share of z's dimensions that hold the words. The others hold the meaning."""
     scale: PositiveFloat = 0.16
     """Each token's size in z."""
     turn: NonNegativeFloat = 0.8
-    """The fastest turn, in radians a token."""
+    """The fastest rotation that marks a token's position, in radians a token."""
     damage: float = Field(0.2, ge=0, lt=1)
     """Only records how the model was trained: the share of sentences whose code was spoilt."""
     meaning_weight: NonNegativeFloat = 1.0
@@ -186,21 +186,21 @@ class WordCodeSettings(Settings):
 
 class LearntCodeSettings(Settings):
     share: float = Field(0.375, gt=0, lt=1)
-    """Of z's dimensions. The encoder's meaning has the others."""
+    """The share of z's dimensions that hold the words. The others hold the meaning."""
     scale: PositiveFloat = 0.16
     """The first token's size in z, before training. A larger one counts for more in a cosine."""
     turn: NonNegativeFloat = 3.0
-    """The fastest turn, in radians a token. More marks positions more sharply."""
+    """The fastest rotation that marks a token's position, in radians a token. More is sharper."""
     decay: float = Field(0.89, ge=0.8, le=1)
-    """Each token's size beside the one before. A lower one is read more surely, but not from a noisy z."""
+    """Each token's size over that of the one before. A lower one decodes more surely, unless z is noisy."""
     reach: PositiveFloat = 3.0
-    """The code has faded once the meaning is moved about this far."""
+    """Once the meaning is moved about this far, the decoder no longer reads the words' part of z."""
     meaning_noise: NonNegativeFloat = 0.4
     """Added to the meaning that the language model trains on, so that it is fluent between sentences."""
     meaning_weight: NonNegativeFloat = 1.0
-    """On a second loss without the code, which keeps the decoder able to write from meaning alone."""
+    """The weight of a second loss without the words' part, which teaches writing from the meaning alone."""
     learning_rate: PositiveFloat = 0.001
-    """For the code's own weights."""
+    """The learning rate of the weights that make the words' part."""
 
 
 class LlamaVaeSettings(PretrainedVaeSettings):
@@ -275,11 +275,11 @@ class LstmSettings(AutoencoderSettings):
     vocabulary_size: PositiveInt = 10_000
     """The most words that the model knows."""
     embedding_size: PositiveInt = 512
-    """Of each word."""
+    """The size of each word's embedding."""
     hidden_size: PositiveInt = 1024
-    """Of the LSTMs' states."""
+    """The size of the LSTMs' states."""
     dropout: float = Field(0.5, ge=0, lt=1)
-    """Its probability, in training."""
+    """The probability of dropout in training."""
     write_unknown: bool = True
     """If false, decoding never chooses `<unk>`, which a briefly trained model prefers to any word."""
 
@@ -313,11 +313,11 @@ class AaeSettings(LstmSettings):
     kind: Literal["aae", "laae", "daae"]
     """An adversarial LSTM autoencoder: plain, with a noisy latent, or denoising."""
     adversarial_weight: NonNegativeFloat = 10.0
-    """On the loss for fooling the discriminator."""
+    """The weight of the loss for fooling the discriminator."""
     discriminator_size: PositiveInt = 512
-    """Its hidden width."""
+    """The width of the discriminator's hidden layer."""
     log_variance_weight: NonNegativeFloat = 0.0
-    """On the summed absolute log-variance. 0.01 for `laae` unless set."""
+    """The weight of the summed absolute log-variance. 0.01 for `laae` unless set."""
     word_dropout: float = Field(0.0, ge=0, lt=1)
     """Chance that the encoder misses a word. 0.3 for `daae` unless set."""
 

@@ -60,7 +60,7 @@ class TaggedPair:
         self.absent: set[int] = set()
         """Where the source's placeholders stand that the translation lacks."""
         ours, theirs = (Counter(PLACEHOLDER.findall(TAG.sub(" ", each))) for each in (source, translation))
-        # One under another name was translated, and is not given a twin.
+        # One under another name was translated, so the source's is not added too.
         renamed = islice((ours - theirs).elements(), (theirs - ours).total())
         self._leave_present(self.root, theirs + Counter(renamed))
         self.emptied = 0

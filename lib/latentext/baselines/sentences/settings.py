@@ -8,9 +8,9 @@ from latentext.training.settings import TrainingSettings
 
 class FlowSettings(Settings):
     blocks: PositiveInt = 6
-    """Additive couplings."""
+    """The number of additive couplings."""
     hidden_size: PositiveInt = 32
-    """Of each coupling's network."""
+    """The hidden width of each coupling's network."""
     training: TrainingSettings = TrainingSettings(
         epochs=10, batch_size=64, learning_rate=1e-3, validations=10, keep_best=True
     )

@@ -14,7 +14,7 @@ class TrainedSettings(Settings):
     pair: str
     """The language pair to train on. Of the built-in kinds, only `translation` reads its target side."""
     size: PositiveInt = 128
-    """Of the word vectors and states."""
+    """The size of the word vectors and states."""
     vocabulary_size: PositiveInt = 30_000
     """The most words that the model knows."""
 
@@ -52,12 +52,12 @@ class BayesianSettings(NetworkSettings):
     window: PositiveInt = 5
     """Words on each side."""
     margin: PositiveFloat = 1.0
-    """Of the loss."""
+    """The margin of the hinge loss."""
 
 
 class RecurrentSettings(NetworkSettings):
     layers: PositiveInt = 2
-    """Of LSTMs."""
+    """The number of LSTM layers."""
     support: PositiveInt = 1000
     """Classes in the sampled softmax."""
 

@@ -20,16 +20,16 @@ class ParallelSource(Settings):
     target_path: str | None = Field(None, min_length=1)
     """The target side, if it is in a file of its own."""
     encoding: Encoding = None
-    """Of your own text, such as `cp1252`; UTF-8 if unset."""
+    """The encoding of your own text, such as `cp1252`; UTF-8 if unset."""
 
 
 class GoldSettings(ParallelSource):
     links: str | None = Field(None, min_length=1)
     """The file with the gold links of `path`."""
     links_encoding: Encoding = None
-    """Of `links`; UTF-8 if unset."""
+    """The encoding of `links`; UTF-8 if unset."""
     format: LinkFormat | None = None
-    """Of `links`; detected if unset."""
+    """The format of `links`; detected if unset."""
     base: Literal[0, 1] | None = None
     """What `links` counts from: by default 0 for `pharaoh` and `rwth`, and otherwise 1. With `naacl`,
     set 1 to read position 0 as NULL."""

@@ -33,7 +33,9 @@ def read_paradetox(files: DatasetFiles) -> list[list[str]]:
     for row in filter(None, rows):
         found.append(list(filter(None, map(tokenised, row))))
         if len(found[-1]) < 2:
-            raise LatentextError(f"{path}, line {rows.line_num}: no sentence and rewrite; get a whole copy")
+            raise LatentextError(
+                f"{path}, line {rows.line_num}: no sentence and rewrite; get a complete copy"
+            )
     return found[1:]
 
 

@@ -69,7 +69,7 @@ def probing_task(name: str, files: DatasetFiles, seed: int) -> Task:
         splits[example.subset].append(example._replace(subset=""))
     for split, examples in splits.items():
         if not examples:
-            raise LatentextError(f"{paths[0]} has no {split} examples; get a whole copy")
+            raise LatentextError(f"{paths[0]} has no {split} examples; get a complete copy")
     return Task(name, "classification", splits, files.source)
 
 

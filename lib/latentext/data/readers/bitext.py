@@ -76,7 +76,7 @@ class Bitext(NamedTuple):
             root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal", no_network=True))
         except etree.XMLSyntaxError as error:
             raise LatentextError(
-                f"{self.path} is no whole XML file ({first_line(error)}); export it again"
+                f"{self.path} is not a complete XML file ({first_line(error)}); export it again"
             ) from None
         if (kind := etree.QName(root).localname) not in ("tmx", "xliff"):
             raise LatentextError(f"{self.path} starts with <{kind}>; export it as TMX or XLIFF")

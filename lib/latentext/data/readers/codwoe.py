@@ -21,7 +21,7 @@ def read_items(path: Path, encoding: str | None = None) -> list[Item]:
     except json.JSONDecodeError as error:
         raise LatentextError(
             f"{path}, line {error.lineno}: not a JSON list in CODWOE's format ({error.msg}); "
-            "get a whole copy, or for a table of words and glosses set vector_files"
+            "get a complete copy, or for a table of words and glosses set vector_files"
         ) from None
     if not (isinstance(items, list) and items and all(isinstance(item, dict) for item in items)):
         raise LatentextError(

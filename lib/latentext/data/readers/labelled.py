@@ -43,7 +43,7 @@ def checked_labels(given: Any, size: int, where: str) -> list[Label]:
                 labels.append(Label(int(start), int(end), label))
             case _:
                 raise LatentextError(
-                    f"{where}: {each!r:.60} is no span of this sentence; "
+                    f"{where}: {each!r:.60} is not a span of this sentence; "
                     f"give a start, a later end up to {size}, and a label"
                 )
     return labels
@@ -112,7 +112,7 @@ def read_conll(lines: Lines, path: Path | str) -> Iterator[Labelled]:
         for place, (number, (*columns, tag)) in enumerate(rows):
             if not (columns and (found := _CONLL_TAG.fullmatch(tag))):
                 raise LatentextError(
-                    f"{file_label(path)}, line {number}: '{tag[:30]}' is no tag after a word; "
+                    f"{file_label(path)}, line {number}: '{tag[:30]}' is not a tag after a word; "
                     "end each line with O, B-LABEL or I-LABEL"
                 )
             if goes_on and tag[0] in "IEL" and labels[-1].label == found[1]:

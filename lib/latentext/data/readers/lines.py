@@ -88,7 +88,7 @@ def open_bytes(path: Path | str) -> Iterator[Opened]:
             if isinstance(error, LatentextError | MemoryError) or getattr(error, "errno", None):
                 raise
             raise LatentextError(
-                f"{label} is truncated or damaged ({first_line(error)}); get a whole copy"
+                f"{label} is truncated or damaged ({first_line(error)}); get a complete copy"
             ) from None
 
 

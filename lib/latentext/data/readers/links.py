@@ -146,7 +146,7 @@ def link_lines(path: Path | str, lines: Iterable[tuple[int, str]]) -> Iterator[l
 def _link(path: Path | str, number: int, word: str) -> WrittenLink:
     if not (match := _LINK.fullmatch(word)):
         raise LatentextError(
-            f"{path}, line {number}: '{word[:30]}' is no link; write 3-4, or 3?4 or 3p4 for a possible one"
+            f"{path}, line {number}: '{word[:30]}' is not a link; write 3-4, or 3?4 or 3p4 for a possible one"
         )
     return WrittenLink(number, int(match[1]), int(match[3]), match[2] == "-")
 
@@ -159,7 +159,7 @@ def _naacl(path: Path | str, lines: list[str]) -> dict[int, list[WrittenLink]]:
             found[int(match[1])].append(WrittenLink(number, int(match[2]), int(match[3]), sure))
         elif line:
             raise LatentextError(
-                f"{path}, line {number}: '{line[:30]}' is no NAACL link; "
+                f"{path}, line {number}: '{line[:30]}' is not a NAACL link; "
                 "write SENTENCE SOURCE TARGET and S or P"
             )
     return found

@@ -77,4 +77,4 @@ def parse_markup(segment: str, where: str) -> Element:
 
 
 def _ill_formed(where: str, problem: str) -> LatentextError:
-    return LatentextError(f"{where}: {problem}; mend the tags, or write &lt; for a < that is text")
+    return LatentextError(f"{where}: {problem}; correct the tags, or write &lt; for a < that is text")

@@ -153,7 +153,7 @@ def _parquet(opened: Opened, wanted: Sequence[str] | None) -> Iterator[Row]:
                 yield number, [_as_text(row[name], name, f"{opened.label}, row {number}") for name in chosen]
         except pyarrow.ArrowException as error:
             raise LatentextError(
-                f"{opened.label} is truncated or not Parquet ({first_line(error)}); get a whole copy"
+                f"{opened.label} is truncated or not Parquet ({first_line(error)}); get a complete copy"
             ) from None
 
 

@@ -52,5 +52,5 @@ def load_word_vectors(path: Path, limit: int | None = None) -> "KeyedVectors":
             "each line holds a word and its numbers, separated by single spaces"
         ) from None
     if not vectors.vectors.size or not np.isfinite(vectors.vectors).all():
-        raise LatentextError(f"{path} holds no vectors, or NaN or infinity among them; get a whole copy")
+        raise LatentextError(f"{path} holds no vectors, or NaN or infinity among them; get a complete copy")
     return vectors

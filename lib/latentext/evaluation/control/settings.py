@@ -69,11 +69,11 @@ class ControlSettings(Settings):
     split: Literal["test", "validation"] = "test"
     """`validation` is for choosing settings."""
     shift_amount: PositiveFloat = 2.0
-    """For the plain shift. `edit` runs at its default amount."""
+    """How far the plain shift moves. `edit` runs at its default amount."""
     curve: list[PositiveFloat] = Field([0.25, 0.5, 1.0, 2.0])
     """Multiples of those amounts, for the plot."""
     curve_sentences: PositiveInt = 50
-    """For each side, at each point of the plot."""
+    """Test sentences from each side, for each point of the plot."""
 
     @field_validator("attributes", mode="before")
     @classmethod

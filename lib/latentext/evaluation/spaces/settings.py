@@ -34,7 +34,7 @@ Protocols = Annotated[list[Protocol], Field(min_length=1), AfterValidator(_once_
 
 class VectorTraining(Settings):
     size: PositiveInt = 100
-    """Of each word vector."""
+    """The size of each word vector."""
     epochs: PositiveInt = 15
     """Passes over the corpus."""
 
@@ -77,7 +77,7 @@ class ClassifierSettings(Settings):
     protocols: Protocols = Field(["sklearn", "linear"])
     """The classifiers. Each gets rows of its own."""
     folds: int = Field(10, ge=2)
-    """Of cross-validation, for tasks without a validation split."""
+    """The number of folds of cross-validation, for tasks without a validation split."""
     hidden_sizes: list[PositiveInt] = Field([50, 100, 200], min_length=1)
     """The MLP's sizes to choose from on validation data."""
     dropouts: list[Annotated[float, Field(ge=0, lt=1)]] = Field([0.0, 0.1, 0.2], min_length=1)

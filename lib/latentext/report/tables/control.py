@@ -7,8 +7,8 @@ import pandas as pd
 
 from latentext.report.tables.layouts import Row
 from latentext.report.tables.models import model_columns, paper_order
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import write_csv, write_table
 from latentext.storage.files import read_record
 

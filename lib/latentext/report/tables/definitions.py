@@ -13,8 +13,8 @@ from latentext.report.fidelity import ANOTHER_METHOD, Departure, with_departures
 from latentext.report.published import published
 from latentext.report.tables.layouts import Row
 from latentext.report.tables.models import model_columns
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import joined, with_sentence, write_csv
 from latentext.storage.files import read_record
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from latentext.report.tables.models import model_columns, paper_order
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 

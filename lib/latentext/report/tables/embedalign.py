@@ -8,8 +8,8 @@ from latentext.data.catalog.registry import dataset
 from latentext.data.store import how_to_supply
 from latentext.report.published import published
 from latentext.report.tables.layouts import Row
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.seeds import model_notes, over_seeds, title
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import joined
 
 Table = tuple[list[Row], str, list[str]]

@@ -1,4 +1,4 @@
-"""A table's rows in the paper's shape, for its twins and for the report."""
+"""A table's rows in the paper's shape, for Markdown, LaTeX and the report."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -81,7 +81,7 @@ def grid_of(layout: TableLayout, rows: Sequence[Row], scores: Sequence[Score]) -
     filled = {column for each in cells.values() for column in each}
     columns = [(group, score) for group in groups for score in scores if (group, score) in filled]
     budget = next((name for name in BUDGETS if len({row.get(name) for row in rows} - {None}) > 1), "")
-    # What all rows share, such as the one direction of a twin, need not be repeated in each.
+    # What all rows share, such as a printed table's one direction, need not be repeated in each.
     named = [name for name in layout.lines if len({row.get(name) for row in rows}) > 1] or layout.lines[:1]
     swept, lines = list(dict.fromkeys(key for row in rows for key in layout.swept(row))), []
     for key, own in own_rows.items():

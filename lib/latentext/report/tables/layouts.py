@@ -40,9 +40,9 @@ class TableLayout(NamedTuple):
     published: str | None = None
     """Its name in published.yaml."""
     method: str = ""
-    """The twins' first note."""
+    """The first note under the printed table."""
     printed: int | None = None
-    """The twins have so many of the first scores, as the source does; all if None."""
+    """How many of the scores are printed, which are those that the source has; all if None."""
     printed_rows: tuple[tuple[str, Any], ...] = ()
     """And only the rows with these values, if there are any."""
     unprinted_models: tuple[str, ...] = ()

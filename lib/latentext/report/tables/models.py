@@ -87,7 +87,7 @@ def paper_order(row: Row) -> tuple[Any, ...]:
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    """A cell of a twin. None and NaN are empty."""
+    """A cell of a printed table. None and NaN are empty."""
     return "" if value is None or value != value else f"{value:.{digits}f}"
 
 

@@ -65,16 +65,16 @@ def add_seed(tables: Tables, other: Tables, label: str) -> None:
     problem = f"config: report.other_seeds: {label}"
     for name in sorted(tables.keys() & other.keys()):
         layout = LAYOUTS[name].with_own_scores(tables[name]["rows"])
-        twins = {layout.key(row): row for row in other[name]["rows"]}
+        others = {layout.key(row): row for row in other[name]["rows"]}
         rows = tables[name]["rows"] if layout.scores else []
-        pairs = [(row, twins[layout.key(row)]) for row in rows if layout.key(row) in twins]
-        for row, twin in pairs:
-            if changed := [column for column in _SAME_FOR_EVERY_SEED if twin.get(column) != row.get(column)]:
+        pairs = [(row, others[layout.key(row)]) for row in rows if layout.key(row) in others]
+        for row, same in pairs:
+            if changed := [column for column in _SAME_FOR_EVERY_SEED if same.get(column) != row.get(column)]:
                 raise LatentextError(f"{problem}: its {name} differs in {changed[0]}; change only the seed")
             for column in (score.column for score in layout.scores):
-                if row.get(column) is not None and twin.get(column) is not None:
-                    row[f"{column}_by_seed"] = [*by_seed(row, column), *by_seed(twin, column)]
-        if any(_draws(row) for row, _ in pairs) and all(_draws(row) == _draws(twin) for row, twin in pairs):
+                if row.get(column) is not None and same.get(column) is not None:
+                    row[f"{column}_by_seed"] = [*by_seed(row, column), *by_seed(same, column)]
+        if any(_draws(row) for row, _ in pairs) and all(_draws(row) == _draws(same) for row, same in pairs):
             raise LatentextError(f"{problem}: its {name} has this run's seed; build it with another")
 
 

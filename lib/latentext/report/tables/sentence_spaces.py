@@ -11,8 +11,8 @@ from latentext.evaluation.spaces.rows import Row
 from latentext.report.fidelity import ANOTHER_METHOD, Departure, scaled_down, short_name, with_departures
 from latentext.report.published import published
 from latentext.report.tables.models import is_ours, model_columns, run_title
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import joined
 from latentext.storage.backbones import Backbone
 from latentext.storage.files import read_record

@@ -11,7 +11,7 @@ from latentext.report.published import published
 from latentext.report.tables.writing import write_table
 from latentext.storage.files import read_record
 
-# Each column of the CSV that the twins show, with its heading and number format.
+# Each column of the CSV that is printed, with its heading and number format.
 SHOWN = {
     "corpus": ("Corpus", ""),
     "sentences": ("Sentences", ","),

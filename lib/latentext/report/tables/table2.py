@@ -18,8 +18,8 @@ from latentext.metrics.near_duplicates import NEAR_DUPLICATE, nearly_repeated
 from latentext.report.fidelity import ANOTHER_METHOD, with_departures
 from latentext.report.tables.layouts import Row
 from latentext.report.tables.models import model_columns, model_title, paper_order, published_row, run_title
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 

@@ -9,8 +9,8 @@ import numpy as np
 from latentext.metrics.bootstrap import interval, mean_interval
 from latentext.metrics.perplexity import perplexity
 from latentext.report.tables.models import model_columns, paper_order, published_row
+from latentext.report.tables.printed import write_scores
 from latentext.report.tables.repeats import over_repeats
-from latentext.report.tables.twins import write_scores
 from latentext.report.tables.writing import joined
 from latentext.storage.files import read_record
 

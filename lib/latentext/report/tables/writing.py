@@ -1,4 +1,4 @@
-"""The one way to write a table: a tidy CSV, Markdown and LaTeX twins in the paper's shape, and a record."""
+"""The one way to write a table: a tidy CSV, Markdown and LaTeX in the paper's shape, and a JSON record."""
 
 import csv
 import io

@@ -1,5 +1,3 @@
-"""An attribute of sentences: its examples, and the direction between them in one model's latent space."""
-
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +14,8 @@ FORMAT = 2  # format 1 has two more vectors, which nothing needs
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
+    """What `edit` should change, such as the tense: examples, and the `direction` between their vectors."""
+
     direction: np.ndarray  # from the mean z of the examples that lack it to the mean of those that have it
     away: tuple[str, ...] = ()
     toward: tuple[str, ...] = ()
@@ -25,7 +25,7 @@ class Attribute:
         return Attribute(-self.direction, self.toward, self.away, self.model)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """As JSON, for the `direction` of `edit` and `shift`. It may be shared, so it holds no example."""
+        """Write the direction as JSON, for `edit` and `shift`. It may be shared, so it holds no example."""
         require_room(file := Path(path).expanduser())
         if file.is_dir() or (file.exists() and not overwrite):
             raise LatentextError(f"{file} exists; name another file, or replace a file with overwrite=True")

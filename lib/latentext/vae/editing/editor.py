@@ -38,7 +38,7 @@ class Editor:
     def __init__(self, writer: Writer, attribute: Attribute) -> None:
         self._writer, self._direction = writer, attribute.direction[: writer.autoencoder.meaning_size]
         if not attribute.direction.any() or (attribute.away and set(attribute.away) == set(attribute.toward)):
-            raise LatentextError("the two sides are the same; give examples that differ")
+            raise LatentextError("the two sets of examples are the same; give ones that differ")
         away, toward = (attribute.away, attribute.toward) if attribute.away else self._imagined()
         texts, has = [*away, *toward], np.repeat([False, True], [len(away), len(toward)])
         self._sides = Sides(writer, texts, meanings := writer.meanings(texts)[0], has)

@@ -1,37 +1,24 @@
-"""Writes docs/keys.md from the config's schema, and docs/credits.md from the datasets' declarations."""
+"""docs/keys.md, from the config's schema."""
 
-import argparse
 import inspect
 import json
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from latentext.data.catalog.registry import datasets
 from latentext.experiment.config import Config
+from latentext.manual.markdown import anchor, table
 from latentext.storage.schema import Settings
 
-COMMAND = "python -m latentext.manual"
+INTRODUCTION = """# Config keys
 
-_KEYS = f"""# Keys
+This page lists every key of [the config](configure.md). `NAME` stands for a name of your choice.
 
-Every key of [the config](reproduce.md#changing-the-config). `NAME` is a name of your choice.
-
-The defaults are the schema's, which for models are the papers' methods. **`config.yaml` overrides many
-of them.** An empty default means unset or empty. A default that is a mapping applies only where the key
-is left out altogether.
-
-`{COMMAND}` writes this page from the settings classes' docstrings."""
-
-_CREDITS = f"""# Credits
-
-The datasets keep their own terms. [data.md](data.md#where-datasets-come-from) says how they are found, and
-[CITATION.cff](../CITATION.cff) cites this software and the work that it reproduces.
-
-`{COMMAND}` writes this page from the datasets' declarations."""
+The defaults below apply where no config file sets the key. For models, they are the papers' own settings.
+**The shipped `config.yaml` sets many keys to other values.** An empty default means unset or empty.
+A default that is a mapping applies only if the key is left out altogether."""
 
 Class = type[Settings]
 
@@ -65,11 +52,6 @@ def places(settings: Class = Config, path: str = "") -> Iterator[tuple[Class, st
             yield from places(inner, f"{path}.{key}{suffix}".lstrip("."))
 
 
-def anchor(heading: str) -> str:
-    """As GitHub makes them."""
-    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
-
-
 def _listed(words: list[str], conjunction: str) -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
@@ -82,13 +64,6 @@ def _code(value: Any) -> str:
         return ""
     text = re.sub(r'"([\w.][\w./-]*)"', r"\1", json.dumps(value))
     return f"`{text}`"
-
-
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    def line(cells: list[str]) -> str:
-        return "|".join(["", *(" ".join(["", *cell.replace("|", r"\|").split(), ""]) for cell in cells), ""])
-
-    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
 
 
 class _Reference:
@@ -153,34 +128,9 @@ class _Reference:
             if wider:
                 yield f"Also takes {'; '.join(map(self._link_to_keys, wider))}."
             rows = (self._row(key, field) for key, field in section.fields.items())
-            yield _table(["Key", "Default", "Values", "Meaning"], rows)
+            yield table(["Key", "Default", "Values", "Meaning"], rows)
 
 
-def _credits() -> str:
-    """Datasets with the same credit and terms share a row."""
-    described: dict[tuple[str, str, str], list[str]] = {}
-    for name, each in datasets().items():
-        source = (each.credit, each.licence, each.homepage)
-        described.setdefault(source, []).append(f"`{name}`: {each.description}")
-    rows = (["; ".join(names), *source] for source, names in described.items())
-    return _table(["Dataset", "Credit", "Terms", "Homepage"], rows)
-
-
-def pages() -> dict[str, str]:
-    """Each generated page's text, by its file name."""
-    blocks = {"keys.md": [_KEYS, *_Reference().blocks()], "credits.md": [_CREDITS, _credits()]}
-    return {name: "\n\n".join(parts) + "\n" for name, parts in blocks.items()}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog=COMMAND, description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=Path("docs"), help="by default docs")
-    folder = parser.parse_args().folder
-    if not folder.is_dir():
-        parser.error(f"there is no folder '{folder}'; run this at the top of a clone, or name one")
-    for name, text in pages().items():
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
-
-
-if __name__ == "__main__":
-    main()
+def blocks() -> Iterator[str]:
+    yield INTRODUCTION
+    yield from _Reference().blocks()

@@ -28,7 +28,7 @@ def write_scores(
     """`details` go to the record and the report alone."""
     layout = LAYOUTS[table].with_own_scores(rows)
     rows = [_with_swept_columns(layout, row) for row in rows]
-    shown = [line for row in _printed_rows(layout, rows) for line in _with_meaning_alone(row)]
+    shown = printed_rows(layout, rows)
     grid = grid_of(layout, shown, layout.scores[: layout.printed])
     shaped = _shaped(grid, layout.ranked_within)
     write_table(path, rows, shaped, caption, _notes(layout, grid, shown), details, scale)
@@ -40,20 +40,22 @@ def _with_swept_columns(layout: TableLayout, row: Row) -> Row:
     return dict.fromkeys(names) | layout.swept(row) | row
 
 
-def _printed_rows(layout: TableLayout, rows: Sequence[Row]) -> Sequence[Row]:
+def printed_rows(layout: TableLayout, rows: Sequence[Row]) -> list[Row]:
+    """The rows that the source's table would have, without the controls."""
     rows = [row for row in rows if row["model"] not in layout.unprinted_models]
     kept = [row for row in rows if all(row.get(name) == value for name, value in layout.printed_rows)] or rows
     # A model that is scored on the pair that it was trained on takes one line for all pairs.
-    return [
+    kept = [
         row | {"variant": None} if "pair" in row and row["variant"] == row["pair"] else row for row in kept
     ]
+    return [line for row in kept for line in _with_meaning_alone(row)]
 
 
 def _with_meaning_alone(row: Row) -> list[Row]:
     """A code of the words copies them, so the line to compare with others is the one without it."""
     if row.get("bleu1_meaning") is None:
         return [row]
-    shared = ("model", "beta", "corpus", "fidelity", "sentences_seen", "bleu1_shuffled")
+    shared = ("model", "beta", "corpus", "fidelity", "sentences_seen", "bleu1_shuffled", "cell_sources")
     about = {key: row.get(key) for key in shared}
     scores = {key.replace("_meaning", ""): value for key, value in row.items() if "_meaning" in key}
     name = f"{unswept(row['name']).rpartition('-beta')[0]}, meaning alone"

@@ -1,0 +1,1 @@
+"""The manual's reference pages, which are written from the code by `python -m latentext.manual`."""
