@@ -37,13 +37,12 @@ PRETRAINED = {
 AS_THE_DEFAULT = {
     "results_dir": "results",
     "corpora": {"toy": None, "wordnet": {"inherit": False, "path": "data/sentences.txt"}},
-    "models": {"llamavae": {"betas": [0.0], "continuation": None}, "optimus": None, "betavae": None},
+    "models": {"llamavae": {"betas": [1.0], "continuation": None}, "optimus": None, "betavae": None},
     "reconstruction": {"bleurt": {"checkpoint": "./none", "required": False}},
 }
 # A preset takes hours on real models, so it is only planned, and against the real config.
 RUN = """#!/bin/bash
 if [[ "$*" = *presets/* ]]; then cd ../shipped && exec "$@" --dry-run; fi
-if [[ "$*" = "latentext train "* && "$*" != *--budget* ]]; then set -- "$@" --epochs 1; fi
 "$@"
 """
 
