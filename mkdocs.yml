@@ -2,6 +2,7 @@
 site_name: latentext
 theme: {name: readthedocs, highlightjs: false}  # so that the site loads nothing from elsewhere
 markdown_extensions: [pymdownx.superfences]
+extra_css: [site.css]
 validation: {anchors: warn, omitted_files: warn, unrecognized_links: warn}
 not_in_nav: /results/
 nav:

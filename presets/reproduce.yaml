@@ -1,8 +1,9 @@
-# Every table of the LlaMaVAE paper, from one chain of models. Not yet run whole.
+# Every table of the LlaMaVAE paper from one chain of models, and the EmbedAlign tables that its claims need.
+# Not yet run whole.
 
 results_dir: results/reproduce
 scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and at most five epochs in place of thirty"
-targets: [table1, reconstruction, table3, table4, table5, table6, table7, definitions]
+targets: [table1, reconstruction, table3, table4, table5, table6, table7, definitions, embedalign]
 
 # WordNet is the one corpus that we have at the paper's size, so its models go on to Tables 3, 4, 8 and 9.
 corpora:
@@ -60,9 +61,27 @@ sentence_spaces:
     train_size: 4000
     validation_size: 500
     test_size: 2000
+  transfer: {train_size: null, validation_size: null, test_size: null}  # on samples, EmbedAlign's gaps are noise
 
 definitions:
   corpus: wordnet
   fine_tuning: {sentences: 3200}
   dictionaries:
     wordnet-words: {min_words: 1, max_words: 20, train_size: null, validation_size: 300, test_size: 1000}
+
+embedalign:
+  seeds: 1
+  pairs:
+    en-fr: {train_size: null}
+    en-de: {train_size: null}
+  aligners: {hmm: null, joint-hmm-bert: null}
+  models:
+    embedalign:
+      variants: [en, en-fr, en-de, combo]
+      table_learning_rate: 0.02
+      # A claim needs equal budgets, so the small German corpus gets as many pairs as two passes over Hansards.
+      training: {sentences: 435000, epochs: 14, validations: 8}
+  ablation:
+    changes: {no-sentence-latent: null, no-gate: null, hmm: null}
+  representations:
+    skipgram: {kind: skipgram, pair: en-fr}

@@ -20,10 +20,14 @@ def rows(paths: Paths, space_table: Table) -> list[Row]:
     ]
     wanted = dict(spaces)[space_table]
     scored = config.scored_runs(config.spaces_corpus, wanted.betas)
+    shown = []  # models that start from the same encoder share its row
     for key, settings in config.models.items():
         if isinstance(settings, PretrainedVaeSettings) and unswept(key) not in wanted.without:
             runs = [run for run in scored if config.runs[run].entry == key]
-            found += [_before_training(paths, key, settings)] if runs and space_table != "transfer" else []
+            before = _before_training(paths, key, settings)
+            if runs and space_table != "transfer" and (before.source, before.pooling) not in shown:
+                shown.append((before.source, before.pooling))
+                found.append(before)
             found += [_trained(paths, run, run).model_copy(update={"is_baseline": False}) for run in runs]
     if not found:
         raise LatentextError(

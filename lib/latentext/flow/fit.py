@@ -60,12 +60,17 @@ class FlowLoss(Objective):
 
 
 def fit_flows(
-    pairs: Pairs, settings: InvertibleSettings, seed: int, device: torch.device, label: str
+    pairs: Pairs,
+    settings: InvertibleSettings,
+    seed: int,
+    device: torch.device,
+    label: str,
+    wanted: Sequence[str] = DIRECTIONS,
 ) -> tuple[dict[str, InvertibleNetwork], list[dict[str, float | str]]]:
     """The network for each direction, which is the same one if `joint`, and their history."""
     networks: dict[str, InvertibleNetwork] = {}
     history: list[dict[str, float | str]] = []
-    for directions in [DIRECTIONS] if settings.joint else [(each,) for each in DIRECTIONS]:
+    for directions in [DIRECTIONS] if settings.joint else [(each,) for each in wanted]:
         torch.manual_seed(seed)
         network = _started(pairs, settings, reverse=directions == ("reverse",))
         name = "+".join(directions)
