@@ -1,5 +1,6 @@
 # The manual as a site: ./run mkdocs serve, or ./run mkdocs build --strict
 site_name: latentext
+use_directory_urls: false  # so that the built pages also open from a folder
 theme: {name: readthedocs, highlightjs: false}  # so that the site loads nothing from elsewhere
 markdown_extensions: [pymdownx.superfences]
 extra_css: [site.css]

@@ -36,7 +36,7 @@ def test_rows_over_one_frozen_network_share_a_job():
     encoders = {name: {"model": "bert", "pooling": name} for name in ("mean", "cls")}
     assert row_names(plan({"encoders": encoders}), "table3") == [
         ["mean", "cls"],
-        ["llamavae-encoder", "llamavae-plus-encoder", "llamavae-plus-beta0.0"],
+        ["llamavae-encoder", "llamavae-plus-beta0.0"],
         ["llamavae-beta0.0"],
         ["llamavae-beta1.0"],
         ["optimus-encoder"],

@@ -37,9 +37,7 @@ def test_the_site_builds_and_every_link_leads_somewhere(tmp_path):
         for file, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", (ROOT / name).read_text("utf-8")):
             assert (ROOT / file).exists(), file
             if anchor:
-                assert f'id="{anchor}"' in (tmp_path / Path(file).stem / "index.html").read_text("utf-8"), (
-                    anchor
-                )
+                assert f'id="{anchor}"' in (tmp_path / f"{Path(file).stem}.html").read_text("utf-8"), anchor
 
 
 def test_the_citation_has_the_packages_version_and_licence():

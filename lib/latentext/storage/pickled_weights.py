@@ -46,11 +46,11 @@ def without_pickles(folder: Path) -> Path:
     if not converted.is_dir():
         with FileLock(converted.with_suffix(".lock")):
             if not converted.is_dir():
-                _convert(folder, names, pickles, converted)
+                _build_copy(folder, names, pickles, converted)
     return converted
 
 
-def _convert(folder: Path, names: list[str], pickles: list[str], converted: Path) -> None:
+def _build_copy(folder: Path, names: list[str], pickles: list[str], converted: Path) -> None:
     staged = converted.with_suffix(".partial")
     shutil.rmtree(staged, ignore_errors=True)
     try:
