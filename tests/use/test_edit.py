@@ -71,7 +71,7 @@ def test_what_the_encoder_cannot_read_stays_and_stops_nothing(model, command, fo
 
 
 def test_the_same_examples_in_another_order_are_refused(model):
-    with pytest.raises(LatentextError, match="give examples that differ"):
+    with pytest.raises(LatentextError, match="give ones that differ"):
         model.edit(BAD, GOOD, GOOD[::-1] + GOOD[:1])
 
 
@@ -167,7 +167,7 @@ def test_a_direction_belongs_to_its_model(model, model_folder, tmp_path):
         (["edit", "a b", "--toward", "good.txt"], "give both --toward"),
         (["edit", "a b", "--toward", "good.txt", "--away", "none.txt"], "none.txt"),
         (["edit", "a b", "--toward", "good.txt", "--away", "blank.txt"], "blank.txt has no sentence"),
-        (["edit", "a b", "--toward", "good.txt", "--away", "good.txt"], "give examples that differ"),
+        (["edit", "a b", "--toward", "good.txt", "--away", "good.txt"], "give ones that differ"),
         (["edit", "a b", "--direction", "other.json"], "other.json does not hold a direction"),
         (["edit", "a b", "--toward", "good.txt", "--away", "bad.csv", "--amount", "nan"], "amount"),
         (["edit", "a b", "--pairs", "bad.csv"], "after"),

@@ -7,7 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoModelForCausalLM
 
+from latentext.vae.editing.attribute import Attribute
 from latentext.vae.editing.changes import applied, by_sentence, differences, safe_drafts, units
+from latentext.vae.editing.editor import Editor
+from latentext.vae.editing.sides import Sides
 from latentext.vae.editing.writer import Writer
 from latentext.vae.inference import TrainedAutoencoder
 
@@ -105,3 +108,25 @@ def test_each_draft_is_the_stock_models_greedy_one_from_the_best_place(tiny, mod
             assert draft.likelihood == pytest.approx(
                 found[range(len(found)), draft.tokens].sum().item(), abs=1e-3
             )
+
+
+def test_a_word_is_told_from_another_with_the_same_tokens(tiny, model_folder):
+    writer = Writer(tiny("llama-gqa"), TrainedAutoencoder(model_folder, "cpu"))
+    texts = [f"{start} {word}" for word in ("xqzv", "xzqv") for start in ("a", "the", "one", "no")]
+    assert set(writer.tokenize("a xqzv")) == set(writer.tokenize("a xzqv"))
+    sides = Sides(writer, texts, np.zeros((8, 2)), np.repeat([False, True], 4))
+    worse, better = sides.log_odds(["my xqzv", "my xzqv"], np.zeros((2, 2)))
+    assert better > worse + 1 and not len(sides.log_odds([], np.zeros((0, 2))))
+
+
+@pytest.mark.parametrize("opening", '(["*')
+def test_a_word_after_an_opening_mark_comes_and_goes_with_its_space(opening):
+    long, short = f"He is {opening}not very) tall.", f"He is {opening}very) tall."
+    assert safest(long, short)[0] == short and safest(short, long)[0] == long
+
+
+def test_pairs_that_change_only_the_order_or_the_punctuation_reach_the_writer(tiny, model_folder):
+    pairs = [(f"he is {place} .", f"is he {place} ?") for place in ("here", "in", "out", "up")]
+    writer = Writer(tiny("llama-gqa"), TrainedAutoencoder(model_folder, "cpu"))
+    attribute = Attribute(np.ones(writer.autoencoder.latent_size), *zip(*pairs, strict=True))
+    assert Editor(writer, attribute).pairs == pairs

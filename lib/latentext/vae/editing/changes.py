@@ -111,11 +111,13 @@ def differences(source: str, draft: str) -> Iterator[tuple[Change, range, range]
 
 
 def _span(text: str, first: int, last: int, with_space: bool) -> tuple[int, int]:
-    """Where these units lie. Their space is the one before them, or at the text's start the one after."""
+    """Where these units lie. Their space is the one before them, or if a word has none the next."""
     starts, ends = zip(*(unit.span() for unit in _UNIT.finditer(text)), (len(text), len(text)), strict=True)
     if not with_space:
         return starts[first], ends[last - 1]
-    return (ends[first - 1], ends[last - 1]) if first else (0, starts[last])
+    if not first or (first < last and ends[first - 1] == starts[first] and text[starts[first]].isalnum()):
+        return starts[first] if first else 0, starts[last]
+    return ends[first - 1], ends[last - 1]
 
 
 def safe_drafts(source: str, draft: str, is_common: Callable[[str], bool]) -> list[tuple[str, int]]:

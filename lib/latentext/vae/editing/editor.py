@@ -20,7 +20,7 @@ from latentext.vae.editing.writer import Pairs, Writer
 # The five tuned constants. The last four make a draft's score. An edit is made if it scores above zero.
 CUE_WEIGHTS = (0, 0, 1, 1, 2, 4)  # one draft each; at 0 the writer has its own way
 DIRECTION_WEIGHT = 21.0  # on the cosine between the change of meaning and the pairs' direction
-PROGRESS_WEIGHT = 12.0  # on the gain in `Sides.places`, up to the wanted examples' mean
+PROGRESS_WEIGHT = 4.0  # on the gain in the classifier's log-odds
 SIGNAL_POWER = 8  # so that progress counts only where the sides lie far apart
 WORD_PRICE = 0.5  # in nats of the draft's log-probability
 PAIRS, STUDIED = 12, 32
@@ -69,13 +69,13 @@ class Editor:
                     options.append((source, safe, likelihood - WORD_PRICE * size))
         sources, drafts, merits = zip(*options, strict=True) if options else ((), (), ())
         (before, z_before), (after, z_after) = writer.meanings(sources), writer.meanings(drafts)
-        start, end = ((sign * sides.places(each)).clip(max=1) for each in (before, after))
+        progress = sign * (sides.log_odds(drafts, after) - sides.log_odds(sources, before))
         lengths = np.linalg.norm(z_after - z_before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
         cosines = sign * (z_after - z_before) @ self._direction / lengths
-        gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.signal**SIGNAL_POWER * (end - start)
-        moved = sign * (sides.log_odds(drafts, after) - sides.log_odds(sources, before)) > 0
-        scored = compress(zip((merits + abs(amount) * gains).tolist(), drafts, sources, strict=True), moved)
-        return {source: (score, draft) for score, draft, source in sorted(scored)}  # the last one stays
+        gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.signal**SIGNAL_POWER * progress
+        scored = zip((merits + abs(amount) * gains).tolist(), drafts, sources, strict=True)
+        ranked = sorted(compress(scored, progress > 0))
+        return {source: (score, draft) for score, draft, source in ranked}  # the last one stays
 
     def _make_pairs(self, away: Sequence[str], toward: Sequence[str]) -> Pairs:
         """The best edits of the examples, either way. Their direction is free of the examples' topics."""
@@ -118,6 +118,6 @@ def _varied(pairs: Pairs) -> Pairs:
     seen, kept = Counter[frozenset[str]](), []
     for old, new in dict.fromkeys(pairs):
         seen[change := words(old) ^ words(new)] += 1
-        if change and seen[change] <= 2:
+        if old != new and (seen[change] <= 2 or not change):  # word order and punctuation change no word
             kept.append((old, new))
     return kept[:PAIRS]

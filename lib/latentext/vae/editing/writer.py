@@ -20,7 +20,7 @@ from latentext.vae.injection import PrefixRecorder
 from latentext.vae.language_model import attention_span
 
 LONGEST, TOKENS_AT_ONCE = 128, 256
-_WORD = regex.compile(r" ?[\p{L}\p{M}]+|['’]\p{Ll}*")
+_WORD = regex.compile(r" ?[\p{L}\p{M}]+|'\p{Ll}+")
 Pairs = Sequence[tuple[str, str]]
 Rows = list[list[int]]
 
@@ -41,8 +41,7 @@ class Writer:
         self.model, self.tokenizer = pretrained.model, pretrained.tokenizer
         self.tokenizer.encode_special_tokens = True  # as the text that they are
         self.pieces = self.tokenizer.decode_batch([[token] for token in range(pretrained.config.vocab_size)])
-        spellings = [piece.strip().lower().replace("’", "'") for piece in self.pieces]
-        self.word_of = np.unique(spellings, return_inverse=True)[1]  # one number for " The" and "the"
+        self.spellings = [piece.strip().lower().replace("’", "'") for piece in self.pieces]
         self.no_word = torch.tensor([not _WORD.fullmatch(piece) for piece in self.pieces], device=self.device)
         self.middle = self._encode("\nAfter:")
         self.room = attention_span(pretrained.config) // 2  # half for the prompt, half for the rest
