@@ -331,6 +331,8 @@ def test_another_request_leaves_a_stopped_training(folder, options, monkeypatch)
     with pytest.raises(LatentextError, match=r"holds a stopped training.*--overwrite"):
         latentext.train(TEXTS, "mine", seed=1, **options)
     assert list(Path("mine/.checkpoints").glob("*.safetensors"))
+    with pytest.raises(LatentextError, match="not fully trained; repeat its `latentext train`"):
+        latentext.load("mine")
 
 
 def test_damaged_weights_are_named_with_the_way_to_mend_them(folder, options):

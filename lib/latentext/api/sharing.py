@@ -13,12 +13,11 @@ from latentext.api.card import SCORES_FILE, model_card
 from latentext.errors import LatentextError, first_line
 from latentext.storage.files import require_room, sha256, write_record, write_text
 from latentext.storage.folder import AUTOENCODER
-from latentext.vae.description import OWN_CORPUS, Description, without_paths
+from latentext.vae.description import OWN_CORPUS, REQUEST_FILE, Description, without_paths
 from latentext.vae.folder import write_model
 from latentext.vae.inference import TrainedAutoencoder
 
 CARD_FILE = "README.md"
-REQUEST_FILE = "request.json"
 HISTORY_FILE = "history.csv"
 LOCK_FILE = ".latentext.lock"
 TOLD_TO = "name a new folder, or replace it with --overwrite (in Python, overwrite=True)"

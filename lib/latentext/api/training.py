@@ -17,7 +17,6 @@ from latentext.api.inputs import checked_sentences
 from latentext.api.model import Model
 from latentext.api.sharing import (
     HISTORY_FILE,
-    REQUEST_FILE,
     TOLD_TO,
     another_model,
     clear_model,
@@ -38,7 +37,7 @@ from latentext.storage.folder import AUTOENCODER
 from latentext.training.checkpoints import Store, resumable
 from latentext.training.devices import choose_device, own_random_state
 from latentext.training.live import live_curves
-from latentext.vae.description import OWN_CORPUS
+from latentext.vae.description import OWN_CORPUS, REQUEST_FILE
 from latentext.vae.fit import Fitting, fit_further, fit_new
 from latentext.vae.folder import write_network
 from latentext.vae.inference import TrainedAutoencoder

@@ -1,5 +1,6 @@
 """docs/commands.md, from the commands' `--help`."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 from typing import Any
@@ -34,12 +35,15 @@ def _described(command: Any, name: str) -> Iterator[str]:
     context = typer.Context(command)
     yield f"## {name.removeprefix('latentext ')}"
     yield command.help
-    yield f"```text\n{name} {' '.join(command.collect_usage_pieces(context))}\n```"
+    usage = " ".join(command.collect_usage_pieces(context))
+    yield f"```text\n{name} {re.sub('[{}]', '', usage).upper()}\n```"
     records = filter(None, (each.get_help_record(context) for each in command.params))
-    rows = ([f"`{flags.replace('|', ', ')}`", _as_text(meaning)] for flags, meaning in records)
+    # Markdown cannot have a pipe inside code inside a table.
+    rows = (
+        [
+            f"`{re.sub(' <(str|path)>| range', '', flags).replace('|', ', ')}`",
+            escape(meaning.replace("`", ""), False),
+        ]
+        for flags, meaning in records
+    )
     yield table(["Argument", "Meaning"], rows)
-
-
-def _as_text(meaning: str) -> str:
-    """Code is quoted as Markdown quotes it, but a pipe in it would end the table's cell."""
-    return escape(meaning.replace("`source ||| target`", "source ||| target"), quote=False)

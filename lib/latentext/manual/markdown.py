@@ -10,6 +10,7 @@ def anchor(heading: str) -> str:
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
     def line(cells: list[str]) -> str:
-        return "|".join(["", *(" ".join(["", *cell.replace("|", r"\|").split(), ""]) for cell in cells), ""])
+        texts = (" ".join(cell.replace("|", r"\|").split()) for cell in cells)
+        return f"| {' | '.join(texts)} |"
 
     return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])

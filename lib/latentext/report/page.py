@@ -87,27 +87,32 @@ def _write_claims(path: Path, rows: Sequence[Row], scale: str) -> None:
     shaped = [
         {
             "Claim": row["text"],
+            "Score": _score_title(row),
             "Published effect": _signed(row["published_effect"]),
             "Our effect": _signed(row["effect"]),
             "95% interval": f"{_signed(row['effect_low'])} to {_signed(row['effect_high'])}",
             "Verdict": row["verdict"],
             "Fidelity": row["fidelity"],
-            "Hold, fail, open": "{holds}, {fails}, {open}".format_map(row),
-            "Of": row["comparisons"],
+            "Comparisons": "{holds} hold, {fails} fail, {open} open; {comparisons} in the source".format_map(
+                row
+            ),
         }
         for row in rows
         if row["covers"]
     ]
     notes = [
-        "Each claim stands for comparisons between scores. The last two columns count those that hold, fail "
-        "or stay open here, and those that the source makes.",
         "An effect is the mean gap over the comparisons that were run. It is positive if it goes as claimed.",
         "A verdict whose fidelity is not 'as published' is about this run's models.",
-        f"The CSV says how the runs differ from the sources, and has {len(rows) - len(shaped)} claims more "
-        "that were not judged.",
+        "The CSV says how the runs differ from the sources, and lists the claims that were not judged.",
     ]
     frame = pd.DataFrame(shaped or None, columns=None if shaped else ["Claim", "Verdict", "Fidelity"])
     write_table(path, rows, frame, "The sources' claims.", notes, scale=scale)
+
+
+def _score_title(row: Row) -> str:
+    columns = row["score"].split(" or ")
+    titles = (each.title for each in LAYOUTS[row["table"]].scores if each.column in columns)
+    return " or ".join(dict.fromkeys(title.removesuffix(" ↓").partition(",")[0] for title in titles))
 
 
 class _Sources:
@@ -170,7 +175,7 @@ def _examples(tables: Tables, lineage: Lineage) -> list[dict[str, Any]]:
 
 
 def _signed(value: float | None) -> str:
-    """With two significant digits or more, down to a thousandth."""
+    """With two significant digits or more, and at most four decimals."""
     if value is None or value != value:
         return ""
     decimals = 1 + sum(abs(value) < limit for limit in (1, 0.1, 0.01))

@@ -33,6 +33,7 @@ REQUIRED_KEYS = {
     "reach",
 }
 """Settings that change a model's answers but no weight's shape, so that a default would go unnoticed."""
+REQUEST_FILE = "request.json"  # what `latentext train` was asked for
 _HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+(@\S+)?")
 _TRAINING_KEY = re.compile(
     "training|init_from|continuation|validation_sentences|max_tokens|initial_log_variance|whitening_ridge"
@@ -90,6 +91,8 @@ def find_model_folder(name: str) -> Path:
             )
         # Two files that are cached already are whole, since one holds the other's hash.
         folder = description.parent if description.with_name(WEIGHTS_FILE).exists() else fetch(name).folder()
+    if (folder / REQUEST_FILE).exists() and not (folder / DESCRIPTION_FILE).exists():
+        raise LatentextError(f"{folder} is not fully trained; repeat its `latentext train` command to finish")
     read_description(folder)
     return folder
 

@@ -235,7 +235,7 @@ claims:
     comparisons: 2
   sentence-latent-helps:
     source: EmbedAlign slides, EmbedAlign-2
-    text: Modelling sentences too improves on COMBO for MR, MRPC and SICK-R.
+    text: EmbedAlign-2's vector for the whole sentence improves on COMBO for MR, MRPC and SICK-R.
     <<: *tasks
     where: {dataset: [MR, MRPC, SICK-R]}
     better: {model: embedalign2, variant: en-fr}
