@@ -7,24 +7,24 @@ targets: [table1, reconstruction, table3, table4, table5, table6, table7, defini
 
 # WordNet is the one corpus that we have at the paper's size, so its models go on to Tables 3, 4, 8 and 9.
 corpora:
-  worldtree: {dataset: worldtree-explanations, max_words: 60, budget_scale: 0.6}
+  worldtree: {dataset: worldtree-explanations, max_words: 60, budget_scale: 1.2}
   # The dictionary's test words must come from definitions that no model has seen, hence the large test split.
   wordnet: {min_words: 1, max_words: 20, test_size: 20000, betas: [0.0, 1.0]}
-  wiktionary: {dataset: wiktionary, max_words: 20, betas: [0.0], budget_scale: 0.2}
-  wikipedia: {dataset: wikipedia, max_words: 20, betas: [0.0], budget_scale: 0.1}
+  wiktionary: {dataset: wiktionary, max_words: 20, betas: [0.0], budget_scale: 0.4}
+  wikipedia: {dataset: wikipedia, max_words: 20, betas: [0.0], budget_scale: 0.2}
 
 # The default's optimisers suit runs of a hundred steps, so longer ones name their own.
 models:
   llamavae:
     validation_sentences: 200
-    training: {sentences: 80000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 4800, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
+    training: {sentences: 40000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
+    continuation: {sentences: 2400, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
     beta_cycles: 4
     beta_hold: 0.5
   optimus:
     validation_sentences: 200
-    training: {sentences: 80000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
-    continuation: {sentences: 4800, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
+    training: {sentences: 40000, validations: 10, learning_rate: 0.01, adam_betas: [0.9, 0.999]}
+    continuation: {sentences: 2400, rate_scale: 0.2, posterior_learning_rate: null, noise_learning_rate: 0.1}
     beta_cycles: 4
     beta_hold: 0.5
     encoder: google-bert/bert-base-cased
@@ -36,7 +36,7 @@ models:
     latent_size: 128
     vocabulary_size: 10000
     dropout: 0.2
-    training: {sentences: 320000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
+    training: {sentences: 160000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
   laae: *lstm
   daae: *lstm
   betavae: *lstm
@@ -52,7 +52,7 @@ sentence_spaces:
   corpus: wordnet
   encoders:
     bilstm-ae:
-      lstm: {vocabulary_size: 10000, training: {sentences: 320000, adam_betas: [0.9, 0.99]}}
+      lstm: {vocabulary_size: 10000, training: {sentences: 160000, adam_betas: [0.9, 0.99]}}
   table3:
     tasks: null  # all of them
   table4:
