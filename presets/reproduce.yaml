@@ -68,6 +68,9 @@ definitions:
   fine_tuning: {sentences: 3200}
   dictionaries:
     wordnet-words: {min_words: 1, max_words: 20, train_size: null, validation_size: 300, test_size: 1000}
+  flows:
+    # On validation words, the paper's width of 512 did no better, in twice the time.
+    paper: {hidden_size: 256, initial_scale: 0.15, training: {epochs: 8, learning_rate: 5.0e-4, validations: 8}}
 
 embedalign:
   seeds: 1
