@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
+from scipy.special import log_expit
 
 from latentext.errors import CutOffWarning, LatentextError
 from latentext.vae.editing.attribute import Attribute
@@ -20,7 +21,7 @@ from latentext.vae.editing.writer import Pairs, Writer
 # The five tuned constants. The last four make a draft's score. An edit is made if it scores above zero.
 CUE_WEIGHTS = (0, 0, 1, 1, 2, 4)  # one draft each; at 0 the writer has its own way
 DIRECTION_WEIGHT = 21.0  # on the cosine between the change of meaning and the pairs' direction
-PROGRESS_WEIGHT = 4.0  # on the gain in the classifier's log-odds
+PROGRESS_WEIGHT = 6.0  # on the gain in the classifier's log-probability, which levels off past the boundary
 SIGNAL_POWER = 8  # so that progress counts only where the sides lie far apart
 WORD_PRICE = 0.5  # in nats of the draft's log-probability
 PAIRS, STUDIED = 12, 32
@@ -69,13 +70,13 @@ class Editor:
                     options.append((source, safe, likelihood - WORD_PRICE * size))
         sources, drafts, merits = zip(*options, strict=True) if options else ((), (), ())
         (before, z_before), (after, z_after) = writer.meanings(sources), writer.meanings(drafts)
-        progress = sign * (sides.log_odds(drafts, after) - sides.log_odds(sources, before))
+        odds = sign * sides.log_odds(sources, before), sign * sides.log_odds(drafts, after)
+        progress = log_expit(odds[1]) - log_expit(odds[0])
         lengths = np.linalg.norm(z_after - z_before, axis=1).clip(min=1e-9) * np.linalg.norm(self._direction)
         cosines = sign * (z_after - z_before) @ self._direction / lengths
         gains = DIRECTION_WEIGHT * cosines + PROGRESS_WEIGHT * sides.signal**SIGNAL_POWER * progress
         scored = zip((merits + abs(amount) * gains).tolist(), drafts, sources, strict=True)
-        ranked = sorted(compress(scored, progress > 0))
-        return {source: (score, draft) for score, draft, source in ranked}  # the last one stays
+        return {source: (score, draft) for score, draft, source in sorted(compress(scored, progress > 0))}
 
     def _make_pairs(self, away: Sequence[str], toward: Sequence[str]) -> Pairs:
         """The best edits of the examples, either way. Their direction is free of the examples' topics."""
