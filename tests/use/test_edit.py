@@ -10,6 +10,7 @@ import torch
 
 import latentext
 from latentext import LatentextError
+from latentext.vae.editing.sides import Sides
 from latentext.vae.editing.writer import Writer
 from training_support import SENTENCES
 
@@ -53,6 +54,16 @@ def test_an_edit_changes_the_attribute_and_nothing_else(folder, noise):
     assert model.edit(BAD[12:], direction=model.direction(TOWARD, AWAY)) == GOOD[12:]
     assert model.edit(BAD[12:], TOWARD[::-1], AWAY[1:]) == GOOD[12:]  # unpaired
     assert model.edit(BAD[-1], GOOD[0], BAD[0]) == GOOD[-1]
+
+
+def test_stock_praise_does_not_win_by_pleasing_the_classifier_more(folder, monkeypatch):
+    def log_odds(self, texts, meanings):
+        return np.array([50.0 * (text.count("good") - text.count("bad")) for text in texts])
+
+    editor = (model := latentext.load(folder)).editor(model.attribute(TOWARD, AWAY))
+    monkeypatch.setattr(Sides, "log_odds", log_odds)
+    monkeypatch.setattr(Writer, "drafts", lambda *_: [{GOOD[-1]: -1.0, "good tea good bed good car": -1.0}])
+    assert editor([BAD[-1]])[0].text == GOOD[-1]
 
 
 def test_what_needs_no_edit_stays(model):
