@@ -2,7 +2,7 @@
 # Not yet run whole.
 
 results_dir: results/reproduce
-scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and at most five epochs in place of thirty"
+scale: "two CPU cores: smaller models, less text and fewer epochs than in the sources"
 targets: [table1, reconstruction, table3, table4, table5, table6, table7, definitions, embedalign]
 
 # WordNet is the one corpus that we have at the paper's size, so its models go on to Tables 3, 4, 8 and 9.
