@@ -34,7 +34,7 @@ PLAIN_PAIRS = (  # they show only what a small edit looks like
 
 
 class Editor:
-    """Edits texts towards one attribute."""
+    """Edits texts towards one attribute, by an amount of zero or more. To go back, reverse the attribute."""
 
     def __init__(self, writer: Writer, attribute: Attribute) -> None:
         self._writer, self._direction = writer, attribute.direction[: writer.autoencoder.meaning_size]
