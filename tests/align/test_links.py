@@ -90,7 +90,7 @@ def test_each_file_of_links_has_its_own_encoding(command, write, tmp_path):
         ("a", "0-0\n0-0 1_1\n", "line 2: '1_1' is not a link"),
         ("a", "1\t0-0\n10\t0-0\n2\t0-0\n", "line 3: the id 2 follows 10"),
         ("a", "0-0\n1_1\t0-0\n", "line 2: an id and tab"),
-        ("a", "1 1 1 S\n1 1\n", "line 2: .* no NAACL link"),
+        ("a", "1 1 1 S\n1 1\n", "line 2: .* is not a NAACL link"),
         ("a.talp", "1-1\n0-1\n", "line 2: position 0"),
         ("a", "1-1 2-2\n" * 10, "seems to count from 1"),
     ],

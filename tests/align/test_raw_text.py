@@ -88,7 +88,7 @@ def test_a_memory_of_three_languages_needs_two_named(tmp_path):
     with pytest.raises(latentext.LatentextError, match="has the languages en-gb, en-us; name two"):
         latentext.read_pairs(path, columns=("en", "fr"))
     path.write_bytes(FILES["a.tmx"][:-20])
-    with pytest.raises(latentext.LatentextError, match="no whole XML file"):
+    with pytest.raises(latentext.LatentextError, match="not a complete XML file"):
         latentext.read_pairs(path)
 
 

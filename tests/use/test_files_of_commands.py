@@ -27,7 +27,7 @@ def files(tmp_path, monkeypatch):
         ("encode MODEL toward.txt -o", "out.npy"),
         ("direction MODEL --toward toward.txt --away away.txt -o", "out.json"),
         ("submit FLOW test.json -o", "out.json"),
-        ("align pairs.txt --table", "out.txt"),
+        ("align pairs.txt --model joint-hmm --table", "out.txt"),
         ("align pairs.txt -p", "out.txt"),
     ],
 )

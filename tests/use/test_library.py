@@ -170,7 +170,7 @@ def test_a_large_vocabulary_allows_fewer_beams(model, monkeypatch):
         (lambda model: model.interpolate([FOX] * 2, [FOX] * 3), "2 and 3 sentences"),
         (lambda model: model.interpolate(FOX, " "), "the second sentence is blank"),
         (lambda model: model.analogy(FOX, SEA, [FOX, ""]), "sentence 2 of the third list is blank"),
-        (lambda model: model.direction([""], [FOX]), "at least one in each list"),
+        (lambda model: model.direction([""], [FOX]), "at least one sentence in each"),
         (lambda model: model.sample(10**9), "count: .* 10000000"),
         (lambda model: model.interpolate(FOX, SEA, steps=10**9), "steps: .* 10000000"),
         (lambda model: model.traverse([FOX] * 1000, count=10**6), "over the limit of 10,000,000"),

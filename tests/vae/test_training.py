@@ -220,7 +220,7 @@ def test_the_encoder_equals_sentence_transformers_on_the_sentence_t5_layout(tiny
 
 @pytest.mark.parametrize("kind", ["llamavae", "optimus"])
 def test_a_language_model_is_refused_as_an_encoder(tiny, kind):
-    with pytest.raises(LatentextError, match=r"^'.*gpt2.*' is no (sentence )?encoder: .*$"):
+    with pytest.raises(LatentextError, match=r"^'.*gpt2.*' is not (a sentence|an) encoder: .*$"):
         fit(kind, {"encoder": tiny("gpt2"), "decoder": tiny("gpt2")})
 
 

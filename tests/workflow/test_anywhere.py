@@ -123,7 +123,8 @@ def test_the_wheel_holds_the_workflow(tmp_path):
     }
     for pattern in (
         "Snakefile",
-        "*.y*ml",
+        "*.yaml",
+        "environment.yml",
         ".dvcignore",
         "rules/*.*",
         "presets/*",

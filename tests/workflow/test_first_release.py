@@ -75,7 +75,6 @@ def test_the_second_releases_stamps_and_superseded_models_are_understood():
         "evaluation.senteval.SentEvalAdapter",
         "data.declaration.Dataset",
         "workflow.SNAKEFILE",
-        "manual.main",
     ],
 )
 def test_the_import_paths_that_its_manual_names(path):
