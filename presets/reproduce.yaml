@@ -36,15 +36,15 @@ models:
     latent_size: 128
     vocabulary_size: 10000
     dropout: 0.2
-    training: {sentences: 160000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
+    training: {sentences: 80000, learning_rate: 0.003, adam_betas: [0.9, 0.99]}
   laae: *lstm
   daae: *lstm
   betavae: *lstm
 
-reconstruction: {sentences: 1500, retrieval: true}
+reconstruction: {sentences: 1000, retrieval: true}
 
 geometry:
-  pairs: 200
+  pairs: 100
   examples:
     table7: [animal is a kind of living thing, the sun is a source of light, melting means changing from a solid to a liquid]
 
@@ -52,22 +52,23 @@ sentence_spaces:
   corpus: wordnet
   encoders:
     bilstm-ae:
-      lstm: {vocabulary_size: 10000, training: {sentences: 160000, adam_betas: [0.9, 0.99]}}
+      lstm: {vocabulary_size: 10000, training: {sentences: 80000, adam_betas: [0.9, 0.99]}}
   table3:
+    betas: [0.0]
     tasks: null  # all of them
   table4:
-    betas: [0.0]  # the paper's claims are about these
+    betas: [0.0]
     without: []
-    train_size: 4000
-    validation_size: 500
-    test_size: 2000
+    train_size: 2500
+    validation_size: 300
+    test_size: 1000
   transfer: {train_size: null, validation_size: null, test_size: null}  # on samples, EmbedAlign's gaps are noise
 
 definitions:
   corpus: wordnet
   fine_tuning: {sentences: 3200}
   dictionaries:
-    wordnet-words: {min_words: 1, max_words: 20, train_size: null, validation_size: 300, test_size: 1000}
+    wordnet-words: {min_words: 1, max_words: 20, train_size: null, validation_size: 300, test_size: 600}
   flows:
     # On validation words, the paper's width of 512 did no better, in twice the time.
     paper: {hidden_size: 256, initial_scale: 0.15, training: {epochs: 8, learning_rate: 5.0e-4, validations: 8}}
