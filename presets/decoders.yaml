@@ -1,4 +1,4 @@
-# What a larger frozen decoder buys in a short, equal run. See docs/results.md.
+# What a larger frozen decoder buys in a short, equal run. See docs/models.md.
 
 results_dir: results/decoders
 scale: "1,280 training sentences for each decoder"

@@ -5,7 +5,7 @@ results_dir: results/reproduce
 scale: "two CPU cores: smaller models, less text and fewer epochs than in the sources"
 targets: [table1, reconstruction, table3, table4, table5, table6, table7, definitions, embedalign]
 
-# WordNet is the one corpus that we have at the paper's size, so its models go on to Tables 3, 4, 8 and 9.
+# WorldTree's models train longest, and go on to Tables 3 and 4. WordNet's know definitions, and go on to Tables 8 and 9.
 corpora:
   worldtree: {dataset: worldtree-explanations, max_words: 60, budget_scale: 1.2}
   # The dictionary's test words must come from definitions that no model has seen, hence the large test split.
@@ -49,7 +49,7 @@ geometry:
     table7: [animal is a kind of living thing, the sun is a source of light, melting means changing from a solid to a liquid]
 
 sentence_spaces:
-  corpus: wordnet
+  corpus: worldtree
   encoders:
     bilstm-ae:
       lstm: {vocabulary_size: 10000, training: {sentences: 80000, adam_betas: [0.9, 0.99]}}

@@ -1,4 +1,4 @@
-# LlaMaVAE and Optimus as in presets/worldtree.yaml, three times over and for less long. See docs/results.md.
+# LlaMaVAE and Optimus as in presets/worldtree.yaml, three times over and for less long.
 
 results_dir: results/seeds
 scale: "two CPU cores: three seeds, a 135M decoder in place of LLaMA-7B, and half an epoch in place of thirty"

@@ -1,4 +1,4 @@
-# Table 2's models on the authors' WorldTree lists. See docs/results.md.
+# Table 2's models on the authors' WorldTree lists.
 
 results_dir: results/worldtree
 scale: "two CPU cores: a 135M decoder in place of LLaMA-7B, and three epochs in place of thirty"
