@@ -1,5 +1,5 @@
 # Every table of the LlaMaVAE paper from one chain of models, and the EmbedAlign tables that its claims need.
-# Not yet run whole.
+# docs/results.md has the results.
 
 results_dir: results/reproduce
 scale: "two CPU cores: smaller models, less text and fewer epochs than in the sources"
