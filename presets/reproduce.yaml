@@ -7,11 +7,20 @@ targets: [table1, reconstruction, table3, table4, table5, table6, table7, defini
 
 # WorldTree's models train longest, and go on to Tables 3 and 4. WordNet's know definitions, and go on to Tables 8 and 9.
 corpora:
-  worldtree: {dataset: worldtree-explanations, max_words: 60, budget_scale: 1.2}
+  worldtree:
+    dataset: worldtree-explanations
+    max_words: 60
+    budget_scale: 1.2
+    reconstructions: 3424  # all of them, since a third are near-duplicates and go unscored
   # The dictionary's test words must come from definitions that no model has seen, hence the large test split.
-  wordnet: {min_words: 1, max_words: 20, test_size: 20000, betas: [0.0, 1.0]}
-  wiktionary: {dataset: wiktionary, max_words: 20, betas: [0.0], budget_scale: 0.4}
-  wikipedia: {dataset: wikipedia, max_words: 20, betas: [0.0], budget_scale: 0.2}
+  wordnet: {min_words: 1, max_words: 20, test_size: 20000, betas: [0.0, 1.0], paths: 100}
+  wiktionary:
+    dataset: wiktionary
+    max_words: 20
+    betas: [0.0, 1.0]
+    budget_scale: 0.4
+    learning_rates: {llamavae: 0.005}  # at 0.01, its loss jumps
+  wikipedia: {dataset: wikipedia, max_words: 20, betas: [0.0, 1.0], budget_scale: 0.2}
 
 # The default's optimisers suit runs of a hundred steps, so longer ones name their own.
 models:
@@ -44,7 +53,7 @@ models:
 reconstruction: {sentences: 1000, retrieval: true}
 
 geometry:
-  pairs: 100
+  pairs: 250
   examples:
     table7: [animal is a kind of living thing, the sun is a source of light, melting means changing from a solid to a liquid]
 

@@ -12,7 +12,7 @@ rule decode_paths:
         model=rules.train_autoencoder.output.description,
         test=rules.build_corpus.output.test,
     output: record="<results>/paths/{corpus}/{run}.json"
-    params: pairs=GEOMETRY.pairs, spherical=GEOMETRY.spherical, device=DEVICE, job=job_file
+    params: pairs=lambda w: CONFIG.paths_on(w.corpus), spherical=GEOMETRY.spherical, device=DEVICE, job=job_file
     log: "<logs>/decode_paths/{corpus}/{run}.log"
     benchmark: "<benchmarks>/decode_paths/{corpus}/{run}.tsv"
     threads: CONFIG.threads

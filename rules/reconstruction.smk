@@ -13,7 +13,7 @@ rule reconstruct:
         record="<results>/reconstructions/{corpus}/{run}.json",
         readable="<results>/reconstructions/{corpus}/{run}.csv",
     params:
-        sentences=RECONSTRUCTION.sentences,
+        sentences=lambda w: CONFIG.reconstructions_on(w.corpus),
         sample_seed=CONFIG.seed if RECONSTRUCTION.sampled else None,
         importance_samples=RECONSTRUCTION.importance_samples,
         seed=CONFIG.seed,
@@ -42,7 +42,7 @@ rule reconstruct_own:
         record="<results>/reconstructions/{corpus}/{own}.json",
         readable="<results>/reconstructions/{corpus}/{own}.csv",
     wildcard_constraints: own=one_of(RECONSTRUCTION.autoencoders)
-    params: sentences=RECONSTRUCTION.sentences, seed=CONFIG.seed, job=job_file
+    params: sentences=lambda w: CONFIG.reconstructions_on(w.corpus), seed=CONFIG.seed, job=job_file
     log: "<logs>/reconstruct/{corpus}/{own}.log"
     benchmark: "<benchmarks>/reconstruct/{corpus}/{own}.tsv"
     threads: CONFIG.threads

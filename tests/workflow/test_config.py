@@ -141,3 +141,17 @@ def test_what_a_job_would_meet_is_refused_before_any(tmp_path, monkeypatch, over
     (tmp_path / "t5/config.json").write_text('{"model_type": "t5"}')
     with pytest.raises(LatentextError, match=message):
         check_early(Paths(config(**overlay)))
+
+
+def test_a_corpus_has_its_own_rate_for_one_model_and_its_own_numbers_of_test_sentences():
+    own = {"learning_rates": {"llamavae": 0.002}, "reconstructions": 7, "paths": 3}
+    both = config(corpora={"own": {"dataset": "wordnet"} | own, "usual": {"dataset": "wordnet"}})
+    changed = [name for name in both.runs if both.run_on("own", name) != both.run_on("usual", name)]
+    assert changed == [name for name, run in both.runs.items() if run.entry == "llamavae"]
+    assert {both.run_on("own", name).settings.training.learning_rate for name in changed} == {0.002}
+    assert (both.reconstructions_on("own"), both.paths_on("own")) == (7, 3)
+    assert both.reconstructions_on("usual") == both.reconstruction.sentences
+    assert both.paths_on("usual") == both.geometry.pairs
+    assert both.corpora["own"].text() == both.corpora["usual"].text()
+    with pytest.raises(LatentextError, match=r"corpora\.wordnet\.learning_rates: 'lamavae'.*llamavae"):
+        config(corpora={"wordnet": {"learning_rates": {"lamavae": 0.002}}})

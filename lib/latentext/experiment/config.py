@@ -56,10 +56,16 @@ class CorpusEntry(CorpusSettings):
     """On this corpus, LlaMaVAE and Optimus are trained only at those of their `betas` that are also here."""
     budget_scale: PositiveFloat = 1.0
     """On this corpus, multiplies every model's `training.sentences` and `continuation.sentences`."""
+    learning_rates: dict[str, PositiveFloat] = Field({})
+    """On this corpus, the `training.learning_rate` of each model named."""
+    reconstructions: int | None = Field(None, ge=2)
+    """On this corpus, takes the place of `reconstruction.sentences`."""
+    paths: PositiveInt | None = None
+    """On this corpus, takes the place of `geometry.pairs`."""
 
     def text(self) -> CorpusSettings:
         """What the corpus's files depend on."""
-        return CorpusSettings(**self.model_dump(exclude={"betas", "budget_scale"}, exclude_unset=True))
+        return CorpusSettings(**self.model_dump(include=set(CorpusSettings.model_fields), exclude_unset=True))
 
 
 class CheckpointSettings(Settings):
@@ -151,11 +157,9 @@ class Config(Settings):
         for section in ("sentence_spaces", "definitions"):
             if name := getattr(self, section).corpus:
                 _require(f"{section}.corpus", name, list(self.corpora), "among the corpora")
-        # A kind's own name may stay when an overlay removes that model.
-        models = list(dict.fromkeys([*map(unswept, self.models), "llamavae", "optimus"]))
         for table in BUILTIN_TASKS:
             for key in dict(spaces)[table].without:
-                _require(f"sentence_spaces.{table}.without", key, models, "among the models")
+                _require(f"sentence_spaces.{table}.without", key, self._model_names(), "among the models")
         taken = {"majority", *(f"{key}-encoder" for key in self.models)}
         for name, encoder in spaces.encoders.items():
             key = f"sentence_spaces.encoders.{name}"
@@ -193,6 +197,9 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _budgets_of_corpora(self) -> Self:
+        for name, corpus in self.corpora.items():
+            for key in corpus.learning_rates:
+                _require(f"corpora.{name}.learning_rates", key, self._model_names(), "among the models")
         for (name, corpus), (key, model) in product(self.corpora.items(), self.models.items()):
             if corpus.budget_scale != 1 and not model.training.sentences:
                 raise ValueError(
@@ -211,6 +218,10 @@ class Config(Settings):
             if target not in (known := [*TABLES, *GROUPS]):
                 raise ValueError(f"unknown target '{target}'; {suggestion(target, known)}")
         return targets
+
+    def _model_names(self) -> list[str]:
+        """A kind's own name may stay when an overlay removes that model."""
+        return list(dict.fromkeys([*map(unswept, self.models), "llamavae", "optimus"]))
 
     @property
     def main_corpus(self) -> str:
@@ -250,14 +261,23 @@ class Config(Settings):
         return runs
 
     def run_on(self, corpus: str, name: str) -> ModelRun:
-        """With the budget that it has on this corpus."""
+        """With the budget and the rate that it has on this corpus."""
         run, scale = self.runs[name], self.corpora[corpus].budget_scale
         budgets = {
             key: budget.model_copy(update={"sentences": math.ceil(budget.sentences * scale)})
             for key in ("training", "continuation")
             if (budget := getattr(run.settings, key, None)) and budget.sentences
         }
+        if rate := self.corpora[corpus].learning_rates.get(unswept(run.entry)):
+            training = budgets.get("training", run.settings.training)
+            budgets["training"] = training.model_copy(update={"learning_rate": rate})
         return run._replace(settings=run.settings.model_copy(update=budgets))
+
+    def reconstructions_on(self, corpus: str) -> int | None:
+        return self.corpora[corpus].reconstructions or self.reconstruction.sentences
+
+    def paths_on(self, corpus: str) -> int:
+        return self.corpora[corpus].paths or self.geometry.pairs
 
     def run_names(self, corpus: str, betas: list[float] | None = None) -> list[str]:
         """The runs that tables list for a corpus. `betas` keeps only those values of LlaMaVAE and Optimus."""

@@ -60,7 +60,8 @@ def _size(config: Config, job: Job) -> float:
     corpus = Path(config.results_dir, "corpora", job.wildcards["corpus"], "corpus.json")
     sizes = read_record(corpus)["sizes"] if corpus.exists() else {"train": 10_000, "test": 1000}
     if job.rule == "reconstruct":
-        sentences = RECONSTRUCTED_SENTENCE * min(config.reconstruction.sentences or math.inf, sizes["test"])
+        wanted = config.reconstructions_on(job.wildcards["corpus"]) or math.inf
+        sentences = RECONSTRUCTED_SENTENCE * min(wanted, sizes["test"])
     elif parent and (further := getattr(settings, "continuation", None)):
         sentences = further.sentences
     else:
