@@ -11,6 +11,7 @@ corpora:
     dataset: worldtree-explanations
     max_words: 60
     budget_scale: 1.2
+    learning_rates: {llamavae: 0.005}  # at 0.01, its loss jumps
     reconstructions: 3424  # all of them, since a third are near-duplicates and go unscored
   # The dictionary's test words must come from definitions that no model has seen, hence the large test split.
   wordnet: {min_words: 1, max_words: 20, test_size: 20000, betas: [0.0, 1.0], paths: 100}
