@@ -35,6 +35,7 @@ CPU = torch.device("cpu")
 START_TOLERANCE = 0.15
 LEARNING_TOLERANCE = 0.6
 ARITHMETIC_TOLERANCE = 0.1
+FLOAT32_TOLERANCE = 0.01
 TRAINING = {"epochs": 12, "batch_size": 64, "learning_rate": 0.01}
 SENTENCES = texts.sentences(64, 5)
 
@@ -70,9 +71,9 @@ def checks(folder: Path, device: torch.device) -> dict[str, Check]:
     return found | {name: partial(_compared, training, device) for name, training in trainings.items()}
 
 
-def _compared(training: Training, device: torch.device) -> dict[str, Any]:
+def _compared(training: Training, device: torch.device, loss: str = "loss") -> dict[str, Any]:
     """The first losses, and by how much they fall."""
-    on_cpu, on_device = (np.array([row["loss"] for row in training(each)]) for each in (CPU, device))
+    on_cpu, on_device = (np.array([row[loss] for row in training(each)]) for each in (CPU, device))
     falls = [each[:2].mean() - each[-2:].mean() for each in (on_cpu, on_device)]
     found = _within("start_gap", on_cpu[0], on_device[0], START_TOLERANCE)
     return found | _within("learning_gap", falls[0], falls[1], LEARNING_TOLERANCE)
@@ -86,8 +87,8 @@ def _within(name: str, expected: Any, found: Any, tolerance: float) -> dict[str,
 def _autoencoder(
     values: dict[str, Any], tiny: Callable[[str], Backbone], folder: Path, device: torch.device
 ) -> dict[str, Any]:
-    sizes = {"latent_size": 32, "max_tokens": 12, "initial_log_variance": -6, "training": TRAINING}
-    settings = parse_model(values | sizes)
+    sizes = {"latent_size": 32, "max_tokens": 12, "initial_log_variance": -6}
+    settings = parse_model(values | sizes | {"training": TRAINING | {"validations": TRAINING["epochs"]}})
     backbones: dict[str, Backbone] = {
         role: tiny(values[role]) for role in ("encoder", "decoder") if role in values
     }
@@ -97,12 +98,15 @@ def _autoencoder(
         write_network(folder, trained.network, trained.record)
         return trained.history
 
-    found, few = _compared(training, device), SENTENCES[:8]
+    # A sampled softmax makes the training loss too noisy to compare.
+    found, few = _compared(training, device, "validation_loss"), SENTENCES[:8]
     ours, theirs = latentext.load(folder, "cpu"), latentext.load(folder, str(device))  # the device's model
     found |= _within("encoding_gap", ours.encode(few), theirs.encode(few), ARITHMETIC_TOLERANCE)
-    (cpu_gradient, *_), (gradient, forced, cached) = (_without_noise(folder, each) for each in (CPU, device))
+    cpu_gradient, forced, _ = _without_noise(folder, CPU, torch.float32)
+    gradient, *_ = _without_noise(folder, device, training_dtype(device))
+    *_, cached = _without_noise(folder, device, torch.float32)  # bfloat16 rounds away what z does so early
     found |= _within("gradient_gap", cpu_gradient, gradient, ARITHMETIC_TOLERANCE)
-    found |= _within("cache_gap", forced, cached, ARITHMETIC_TOLERANCE)
+    found |= _within("cache_gap", forced, cached, FLOAT32_TOLERANCE)
     # Only reported: in a random model, rounding decides between tokens.
     points, same = ours.encode(few), []
     for options in ({}, {"beams": 3}, {"top_k": 5, "top_p": 0.9}):
@@ -116,9 +120,8 @@ def _autoencoder(
     return found | {"same_outputs": float(np.mean(same))}
 
 
-def _without_noise(folder: Path, device: torch.device) -> list[np.ndarray]:
+def _without_noise(folder: Path, device: torch.device, dtype: torch.dtype) -> list[np.ndarray]:
     """The gradient of z, and what another z does to the logits: in one pass, and token by token."""
-    dtype = torch.float32 if device == CPU else training_dtype(device)
     network = read_network(folder, read_description(folder).blueprint, device, dtype)
     for layer in network.modules():
         if isinstance(layer, torch.nn.LSTM):

@@ -178,3 +178,23 @@ def test_a_pickles_code_is_never_run(hub, published, tmp_path):
     with pytest.raises(LatentextError, match="never run"):
         fetch(NAME).folder()
     assert not (tmp_path / "ran").exists()
+
+
+def test_no_loader_lets_transformers_download_kernels(tiny, monkeypatch):
+    from latentext.baselines.sentences.pretrained import TokenStates
+    from latentext.metrics.fluency import Fluency
+    from latentext.metrics.mover import MoverDistance
+    from latentext.vae.encoders import SentenceTransformerEncoder
+    from latentext.vae.stock import load_language_model
+
+    bert, gpt2, t5, cpu = tiny("bert"), tiny("gpt2"), tiny("sentence-t5"), torch.device("cpu")
+    asked = []
+    monkeypatch.delenv("USE_HUB_KERNELS", raising=False)
+    monkeypatch.setattr(
+        transformers.PreTrainedModel, "set_use_kernels", lambda _, use, *rest: asked.append(use)
+    )
+    transformers.AutoModel.from_pretrained(bert.folder())
+    assert asked.pop(), "transformers no longer uses them unasked"
+    TokenStates(bert), MoverDistance.contextual(bert.folder(), cpu), SentenceTransformerEncoder(t5)
+    Fluency(gpt2.folder(), cpu), load_language_model(gpt2, torch.float32)
+    assert asked == [False] * 5

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from latentext.errors import LatentextError
 from latentext.runtime.products import for_inference
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 
 DEFAULT_MAX_TOKENS = 512
 TOKENS_AT_ONCE = 1024
@@ -53,9 +53,7 @@ class HubWords:
             # One more than needed, because some models normalise whatever their last layer is. BERT does not.
             spare = config.model_type != "bert" or not max(self.layers)
             config.num_hidden_layers = min(max(self.layers) + spare, depth)
-            model = AutoModel.from_pretrained(
-                folder, config=config, dtype=torch.float32, use_safetensors=True
-            )
+            model = AutoModel.from_pretrained(folder, config=config, dtype=torch.float32, **SAFE_LOADING)
         weights = model.state_dict()
         for name, array in (tuned or {}).items():
             if name not in weights or weights[name].shape != array.shape:

@@ -16,7 +16,7 @@ from latentext.data.build.wordnet_dictionary import Selection
 from latentext.data.dictionary import Dictionary
 from latentext.data.readers.word_vectors import load_word_vectors
 from latentext.runtime.progress import progress
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 from latentext.training.batches import equal_length_batches
 
 SIZE = 256
@@ -90,7 +90,7 @@ def _in_context(
     with loading(backbone) as folder:
         tokenizer, config = AutoTokenizer.from_pretrained(folder), AutoConfig.from_pretrained(folder)
         config.num_hidden_layers = max(config.num_hidden_layers // 2, 1)
-        model = AutoModel.from_pretrained(folder, config=config, dtype=torch.float32, use_safetensors=True)
+        model = AutoModel.from_pretrained(folder, config=config, dtype=torch.float32, **SAFE_LOADING)
     model, lines = for_inference(model.to(device).eval()), list(spans)
     encoded = tokenizer(lines, return_offsets_mapping=True)
     totals = np.zeros((len(words), config.hidden_size))

@@ -70,7 +70,9 @@ def _stock_scores(
         model_class, renames = transformers.BertForSequenceClassification, {r"^bleurt\.": "bert."}
     try:
         with loading(Backbone(str(folder), path=str(folder))) as path:
-            model = load_model(model_class, path, model_class.config_class(**sizes), renames)
+            model = load_model(
+                model_class, path, model_class.config_class(**sizes), renames, use_kernels=False
+            )
             ids, start, separator = _tokenize(folder, references + candidates)
         pairs = [
             ([start, *first, separator, *second, separator], [0] * (len(first) + 2) + [1] * (len(second) + 1))

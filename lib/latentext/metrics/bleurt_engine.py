@@ -24,7 +24,7 @@ class UnusableInput(Exception):
     """A checkpoint that cannot be scored, with the fix."""
 
 
-def load_model(model_class: Any, folder: str, config: Any, renames: dict[str, str]) -> Any:
+def load_model(model_class: Any, folder: str, config: Any, renames: dict[str, str], **options: Any) -> Any:
     """transformers fills absent weights with random ones, which would still give plausible scores."""
     state = {}
     for path in sorted(Path(folder).glob("*.safetensors")):
@@ -39,6 +39,7 @@ def load_model(model_class: Any, folder: str, config: Any, renames: dict[str, st
         dtype=torch.float32,
         ignore_mismatched_sizes=True,
         output_loading_info=True,
+        **options,
     )
     for problem in ["missing", "mismatched", "unexpected"]:
         names = (key if isinstance(key, str) else key[0] for key in report[f"{problem}_keys"])

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from latentext.metrics.bleurt_engine import token_batches
 from latentext.runtime.products import for_inference
+from latentext.storage.backbones import SAFE_LOADING
 
 TOKENS_AT_ONCE = 512
 
@@ -20,7 +21,7 @@ class Fluency:
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
-        self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
+        self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, **SAFE_LOADING)
         for_inference(self.model.to(device))
         self._known = {"": (0.0, 0)}
 

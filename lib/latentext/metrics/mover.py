@@ -12,7 +12,7 @@ from latentext.errors import LatentextError
 from latentext.metrics.codwoe import unit_rows
 from latentext.metrics.words import split_words
 from latentext.runtime.progress import progress
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 
 if TYPE_CHECKING:
     import torch
@@ -87,7 +87,7 @@ class _ContextualVectors:
         with loading(Backbone(str(folder), path=str(folder))) as path:
             self.tokenizer = AutoTokenizer.from_pretrained(path)
             model, report = AutoModel.from_pretrained(
-                path, dtype=torch.float32, use_safetensors=True, output_loading_info=True
+                path, dtype=torch.float32, output_loading_info=True, **SAFE_LOADING
             )
         if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
             raise LatentextError(

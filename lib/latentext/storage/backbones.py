@@ -24,6 +24,8 @@ from latentext.storage.whereabouts import concealed, followed, last_name
 WANTED_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 UNWANTED_FILES = ["onnx/*", "openvino/*", "coreml/*", "original/*", "consolidated*"]
 VOCABULARIES = ["tokenizer.json", "tekken.json", "vocab.*", "*.model"]
+SAFE_LOADING: dict[str, Any] = {"use_safetensors": True, "use_kernels": False}
+"""For `from_pretrained`. On a GPU, it would otherwise download and run code, and fail without a network."""
 
 BUILDING = threading.RLock()
 """Held while a network is built, because transformers then changes torch's defaults for all threads."""

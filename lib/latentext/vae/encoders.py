@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from latentext.errors import LatentextError
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 from latentext.vae.parts import Encoder
 
 
@@ -21,7 +21,7 @@ class SentenceTransformerEncoder(Encoder):
         super().__init__()
         with loading(backbone) as folder:
             _refuse_pickled_modules(Path(folder))
-            options = {"dtype": torch.float32, "use_safetensors": True}
+            options = {"dtype": torch.float32, **SAFE_LOADING}
             self.model = SentenceTransformer(
                 folder, device="cpu", local_files_only=True, model_kwargs=options
             )

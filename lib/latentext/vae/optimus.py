@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from latentext.errors import LatentextError
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 from latentext.vae.encoders import token_counts
 from latentext.vae.injection import Context
 from latentext.vae.language_model import LanguageModel, Projection
@@ -53,7 +53,7 @@ class BertEncoder(Encoder):
         super().__init__()
         with loading(backbone) as folder:
             self.tokenizer = AutoTokenizer.from_pretrained(folder)
-            self.model = AutoModel.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
+            self.model = AutoModel.from_pretrained(folder, dtype=torch.float32, **SAFE_LOADING)
         config = self.model.config
         if config.is_encoder_decoder or not hasattr(config, "max_position_embeddings"):
             raise LatentextError(

@@ -13,7 +13,7 @@ from transformers import (
 )
 
 from latentext.errors import LatentextError
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 from latentext.vae.compatibility import check_architecture, check_behaviour
 from latentext.vae.families import check_decoder
 from latentext.vae.injection import attend_in_context
@@ -32,7 +32,7 @@ def load_language_model(
         check_architecture(backbone.name, AutoConfig.from_pretrained(folder, trust_remote_code=False))
         tokenizer = AutoTokenizer.from_pretrained(folder)
         model = AutoModelForCausalLM.from_pretrained(
-            folder, dtype=dtype, attn_implementation=ATTENTION, use_safetensors=True, **options
+            folder, dtype=dtype, attn_implementation=ATTENTION, **SAFE_LOADING, **options
         )
     for parameter in model.parameters():
         if parameter.ndim == 1:  # norms and biases, which meet the float32 residual stream

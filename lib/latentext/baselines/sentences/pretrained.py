@@ -9,7 +9,7 @@ from torch import Tensor
 
 from latentext.align.hub_words import DEFAULT_MAX_TOKENS
 from latentext.baselines.sentences.cache import Encoded
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 from latentext.vae.parts import Encoder
 
 POOLINGS = ("mean", "cls", "pooler")
@@ -25,7 +25,7 @@ class TokenStates(Encoder):
         with loading(backbone) as folder:
             self.tokenizer = AutoTokenizer.from_pretrained(folder)
             model, loaded = AutoModel.from_pretrained(
-                folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True
+                folder, dtype=torch.float32, output_loading_info=True, **SAFE_LOADING
             )
         # A pooler that the stored weights lack, as RoBERTa's do, has been filled with random numbers.
         self.has_pooler = not any("pooler" in key for key in loaded["missing_keys"])

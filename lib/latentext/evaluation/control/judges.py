@@ -9,7 +9,7 @@ from typing import NamedTuple
 from latentext.errors import LatentextError
 from latentext.evaluation.control.settings import AttributeSettings
 from latentext.metrics.words import split_words
-from latentext.storage.backbones import Backbone, loading
+from latentext.storage.backbones import SAFE_LOADING, Backbone, loading
 from latentext.storage.schema import suggestion
 
 AT_ONCE = 32
@@ -50,7 +50,7 @@ def _classifier(backbone: Backbone, label: str, device: str) -> Judge:
         options = {
             "device": choose_device(device),
             "dtype": "float32",
-            "model_kwargs": {"use_safetensors": True},
+            "model_kwargs": dict(SAFE_LOADING),
         }
         classify = pipeline("text-classification", str(folder), **options)
     if label not in (labels := list(classify.model.config.id2label.values())):
