@@ -1,4 +1,4 @@
-# For one 24 GB GPU: the paper's encoder, trained, around a frozen Llama of 1.1B. Only dry-run so far.
+# For one 24 GB GPU: the paper's encoder, trained, around a frozen Llama of 1.1B. Only its LSTMs have been trained.
 
 results_dir: results/gpu
 scale: "one-GPU run: a 1.1B decoder in place of the paper's LLaMA-7B, and fewer epochs"
