@@ -64,7 +64,8 @@ def _names_and_numbers(texts: list[str], count: int) -> dict[str, list[str]]:
     """By a tagger that the editor does not use."""
     from transformers import pipeline
 
-    tag, found = pipeline("token-classification", TAGGER, aggregation_strategy="first"), {}
+    options = {"aggregation_strategy": "first", "model_kwargs": {"use_kernels": False}}
+    tag, found = pipeline("token-classification", TAGGER, **options), {}
     for text in texts:
         names = [text[each["start"] : each["end"]] for each in tag(text)]
         if held := names + re.findall(NUMBER, text):

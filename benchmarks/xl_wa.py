@@ -35,7 +35,8 @@ Run = Callable[[Sequence[Pair]], list[list[Link]]]
 @cache
 def six_layers() -> tuple[Any, Any]:
     with loading(fetch(LABSE)) as folder:
-        return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder, num_hidden_layers=6)
+        model = AutoModel.from_pretrained(folder, num_hidden_layers=6, use_kernels=False)
+        return AutoTokenizer.from_pretrained(folder), model
 
 
 @torch.no_grad()

@@ -21,7 +21,12 @@ corpora:
     betas: [0.0, 1.0]
     budget_scale: 0.4
     learning_rates: {llamavae: 0.005, optimus: 0.005}  # both have a lower validation loss than at 0.01
-  wikipedia: {dataset: wikipedia, max_words: 20, betas: [0.0, 1.0], budget_scale: 0.2}
+  wikipedia:
+    dataset: wikipedia
+    max_words: 20
+    betas: [0.0, 1.0]
+    budget_scale: 0.2
+    learning_rates: {llamavae: 0.005, optimus: 0.005}
 
 # The default's optimisers suit runs of a hundred steps, so longer ones name their own.
 models:

@@ -52,7 +52,7 @@ def stock(folder: str) -> Callable[..., float]:
     """In float32, as it advises for a CPU. It would keep the float16 of sentence-t5's files."""
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(folder, device="cpu", model_kwargs={"dtype": "float32"})
+    model = SentenceTransformer(folder, device="cpu", model_kwargs={"dtype": "float32", "use_kernels": False})
     return lambda texts: rate(len(texts), lambda: model.encode(texts))
 
 

@@ -180,11 +180,13 @@ def test_a_pickles_code_is_never_run(hub, published, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_no_loader_lets_transformers_download_kernels(tiny, monkeypatch):
+def test_encoders_and_decoders_download_no_kernels(tiny, monkeypatch):
+    from latentext.align.hub_words import HubWords
     from latentext.baselines.sentences.pretrained import TokenStates
     from latentext.metrics.fluency import Fluency
     from latentext.metrics.mover import MoverDistance
     from latentext.vae.encoders import SentenceTransformerEncoder
+    from latentext.vae.optimus import BertEncoder
     from latentext.vae.stock import load_language_model
 
     bert, gpt2, t5, cpu = tiny("bert"), tiny("gpt2"), tiny("sentence-t5"), torch.device("cpu")
@@ -197,4 +199,5 @@ def test_no_loader_lets_transformers_download_kernels(tiny, monkeypatch):
     assert asked.pop(), "transformers no longer uses them unasked"
     TokenStates(bert), MoverDistance.contextual(bert.folder(), cpu), SentenceTransformerEncoder(t5)
     Fluency(gpt2.folder(), cpu), load_language_model(gpt2, torch.float32)
-    assert asked == [False] * 5
+    HubWords(bert, cpu), BertEncoder(bert, "mean")
+    assert asked == [False] * 7

@@ -74,6 +74,16 @@ def test_a_corpus_has_its_own_betas_and_budget_and_its_text_depends_on_neither()
         config(corpora={"wordnet": own}, models={"aae": {"training": {"sentences": None, "epochs": 1}}})
 
 
+@pytest.mark.parametrize("own, usual, rates", [(0.5, [0.1, 0.2], [0.1, 0.2]), (None, 0.1, [0.1])])
+def test_a_corpuss_rate_gives_way_to_a_sweep_and_to_null(own, usual, rates):
+    found = config(
+        corpora={"wordnet": {"learning_rates": {"aae": own}}},
+        models={"aae": {"training": {"learning_rate": usual}}},
+    )
+    runs = [found.run_on("wordnet", name) for name in found.runs if name.startswith("aae")]
+    assert [run.settings.training.learning_rate for run in runs] == rates
+
+
 def test_models_that_differ_in_their_kl_term_alone_have_equal_starts():
     runs = config("ablation").runs
     assert runs["kl-100-start"].settings == runs["kl-400-start"].settings

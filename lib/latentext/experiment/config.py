@@ -56,8 +56,8 @@ class CorpusEntry(CorpusSettings):
     """On this corpus, LlaMaVAE and Optimus are trained only at those of their `betas` that are also here."""
     budget_scale: PositiveFloat = 1.0
     """On this corpus, multiplies every model's `training.sentences` and `continuation.sentences`."""
-    learning_rates: dict[str, PositiveFloat] = Field({})
-    """On this corpus, the `training.learning_rate` of each model named."""
+    learning_rates: dict[str, PositiveFloat | None] = Field({})
+    """On this corpus, the `training.learning_rate` of each model named, unless the model sweeps it."""
     reconstructions: int | None = Field(None, ge=2)
     """On this corpus, takes the place of `reconstruction.sentences`."""
     paths: PositiveInt | None = None
@@ -268,7 +268,8 @@ class Config(Settings):
             for key in ("training", "continuation")
             if (budget := getattr(run.settings, key, None)) and budget.sentences
         }
-        if rate := self.corpora[corpus].learning_rates.get(unswept(run.entry)):
+        rate = self.corpora[corpus].learning_rates.get(unswept(run.entry))
+        if rate and "+training.learning_rate~" not in run.entry:
             training = budgets.get("training", run.settings.training)
             budgets["training"] = training.model_copy(update={"learning_rate": rate})
         return run._replace(settings=run.settings.model_copy(update=budgets))

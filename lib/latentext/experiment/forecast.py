@@ -120,6 +120,7 @@ def other_seconds(config: Config, jobs: Sequence[Job], machine: estimates.Machin
     for job in (job for job in jobs if job.rule == "reconstruct"):
         settings = config.runs[job.wildcards["run"]].settings
         size, words = _corpus_size(config, job.wildcards["corpus"], "test")
-        estimate = estimates.reconstruction_estimate(settings, table.sentences or size, words, passes)
+        count = config.reconstructions_on(job.wildcards["corpus"]) or size
+        estimate = estimates.reconstruction_estimate(settings, count, words, passes)
         total += machine.seconds(estimate) if estimate else 0
     return total
